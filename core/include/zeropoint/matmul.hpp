@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <zeropoint/codes.hpp>
+#include <zeropoint/context.hpp>
+#include <zeropoint/params.hpp>
+#include <zeropoint/quantized_tensor.hpp>
+#include <zeropoint/tensor.hpp>
+
+namespace zeropoint {
+
+enum class WeightLayout : std::uint8_t {
+  k_by_n,  ///< one column per output, as in A × B
+  n_by_k,  ///< one row per output, as in PyTorch's Linear
+};
+
+struct PackOptions {
+  /// [K, N], or [N, K] with WeightLayout::n_by_k.
+  Shape shape = {};
+  WeightLayout layout = WeightLayout::k_by_n;
+  /// One, or one for each of the N outputs.
+  OneOrMany zero_point = 0.0;
+};
+
+/// Weights rearranged once for one kernel. They never change, so threads and copies share them.
+class PackedWeights {
+ public:
+  /// Packs int8 or uint8 codes for the kernel of `context`.
+  PackedWeights(const Context& context, ConstCodeSpan codes, const PackOptions& options);
+
+  std::size_t depth() const;    ///< K
+  std::size_t columns() const;  ///< N
+  std::size_t size_bytes() const;
+  std::string_view kernel() const;
+
+  /// Opaque outside the library.
+  struct State;
+  const State& state() const { return *state_; }
+
+ private:
+  std::shared_ptr<const State> state_;
+};
+
+struct InputOptions {
+  /// [M, K].
+  Shape shape = {};
+  double zero_point = 0;
+};
+
+/// accumulators[m][n] = Σ (a[m][k] − za)(b[k][n] − zb[n]), exactly, for int8 or uint8 codes.
+/// Throws if some input could take a sum over these weights beyond int32.
+void matmul(Context& context, ConstCodeSpan input, const InputOptions& options,
+            const PackedWeights& weights, std::span<std::int32_t> accumulators);
+
+struct MatmulOptions {
+  /// Clips each sum of two neighbouring products to 16 bits, as fast libraries do on x86 without
+  /// VNNI. It needs uint8 × int8.
+  bool saturate_pairs = false;
+};
+
+/// The same for M×K by K×N tensors, packing `b` on the way. Scales play no part. `b` may have a
+/// zero point per column (axis 1).
+Tensor<std::int32_t> matmul(Context& context, const QuantizedTensor& a, const QuantizedTensor& b,
+                            const MatmulOptions& options = {});
+
+}  // namespace zeropoint

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+#include <zeropoint/context.hpp>
+#include <zeropoint/params.hpp>
+#include <zeropoint/quantized_tensor.hpp>
+#include <zeropoint/rule.hpp>
+#include <zeropoint/tensor.hpp>
+
+namespace zeropoint {
+
+/// A bias per output channel, in one form or the other. Both empty means no bias.
+struct Bias {
+  /// Real values. A rule that wants integers converts them as its framework does.
+  std::vector<float> real = {};
+  /// Codes at scale input_scale × weight_scale, as ONNX and TFLite files hold them.
+  std::vector<std::int32_t> integer = {};
+};
+
+struct RequantizeOptions {
+  double input_scale = 1;
+  /// One, or one per channel along the last axis.
+  OneOrMany weight_scale = 1.0;
+  /// One value per channel along the last axis.
+  Bias bias = {};
+  /// Per-tensor parameters of the result, 16 bits wide at most.
+  Params output = {};
+  /// Clamps below at the output zero point.
+  bool relu = false;
+  Rule rule = default_rule();
+};
+
+/// Turns int32 accumulators into output codes: bias, rescale, round, add z, clamp.
+QuantizedTensor requantize(Context& context, const Tensor<std::int32_t>& accumulators,
+                           const RequantizeOptions& options);
+
+/// A real multiplier as TFLite holds it: multiplier × 2^(shift − 31).
+struct FixedPoint {
+  std::int32_t multiplier = 0;
+  int shift = 0;
+
+  bool operator==(const FixedPoint&) const = default;
+};
+
+/// Splits a positive real multiplier into 31 bits and a shift.
+FixedPoint to_fixed_point(double real_multiplier);
+
+}  // namespace zeropoint

@@ -1,0 +1,23 @@
+#pragma once
+
+// The whole of zeropoint::core. The readers of zeropoint::formats are in <zeropoint/formats.hpp>.
+
+#include <zeropoint/calibration.hpp>
+#include <zeropoint/codes.hpp>
+#include <zeropoint/context.hpp>
+#include <zeropoint/diagnosis.hpp>
+#include <zeropoint/dtype.hpp>
+#include <zeropoint/error.hpp>
+#include <zeropoint/explain.hpp>
+#include <zeropoint/layers.hpp>
+#include <zeropoint/matmul.hpp>
+#include <zeropoint/network.hpp>
+#include <zeropoint/numbers.hpp>
+#include <zeropoint/params.hpp>
+#include <zeropoint/quantize.hpp>
+#include <zeropoint/quantized_tensor.hpp>
+#include <zeropoint/requantize.hpp>
+#include <zeropoint/rule.hpp>
+#include <zeropoint/statistics.hpp>
+#include <zeropoint/steps.hpp>
+#include <zeropoint/tensor.hpp>
