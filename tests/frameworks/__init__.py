@@ -1,0 +1,1 @@
+"""Records what PyTorch, ONNX Runtime and TFLite compute. The entry point is `record`."""
