@@ -2,9 +2,11 @@
 
 // zeropoint::formats: tensors from and to text and files.
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
+#include <zeropoint/codes.hpp>
 #include <zeropoint/tensor.hpp>
 
 namespace zeropoint {
@@ -17,5 +19,16 @@ struct ParsedTensor {
 
 /// Reads a tensor from text or from the bytes of a .npy file, which it recognises by content.
 ParsedTensor read_tensor(std::string_view content);
+
+enum class TensorFormat : std::uint8_t { npy, csv, tsv, txt, json };
+
+/// The format that a file name's extension stands for. The error for any other lists them.
+TensorFormat format_of_file(std::string_view file_name);
+
+/// The content of a file that holds float32 values. CSV and TSV hold two axes at most.
+std::string write_tensor(TensorFormat format, const Tensor<float>& tensor);
+
+/// The same for integers. A .npy file gets their storage type.
+std::string write_tensor(TensorFormat format, const Shape& shape, ConstCodeSpan codes);
 
 }  // namespace zeropoint

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <zeropoint/formats.hpp>
+
+#include "preamble.hpp"
+#include "text.hpp"
+
+namespace zeropoint::formats {
+
+/// Reads nested brackets: JSON, Python lists, printouts of PyTorch and NumPy, C initializers.
+ParsedTensor read_nested(const Source& source, const Preamble& preamble);
+
+}  // namespace zeropoint::formats

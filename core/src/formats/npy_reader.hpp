@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+#include <zeropoint/formats.hpp>
+
+namespace zeropoint::formats {
+
+/// Reads a .npy file into row-major order.
+ParsedTensor read_npy(std::string_view file);
+
+}  // namespace zeropoint::formats

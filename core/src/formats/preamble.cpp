@@ -1,0 +1,97 @@
+#include "preamble.hpp"
+
+#include <string>
+
+#include "number_text.hpp"
+#include "scanner.hpp"
+#include "text.hpp"
+
+namespace zeropoint::formats {
+namespace {
+
+/// Tells "[1, 2]" from a heading such as "[mV]" by the first thing inside the brackets.
+bool opens_tensor(Scanner scanner) {
+  if (is_wrapper(scanner.peek_token())) {
+    scanner.take_token();
+    if (scanner.peek() != '(') {
+      return false;
+    }
+  }
+  if (!is_opening(scanner.peek())) {
+    return false;
+  }
+  scanner.take_token();
+  const char first = scanner.peek();
+  const std::string_view token = scanner.peek_token();
+  return is_opening(first) || is_closing(first) || is_quote(first) || starts_like_number(token) ||
+         try_number(token) || is_wrapper(token) || is_one_of(to_lower(token), {"true", "false"});
+}
+
+/// A bracket in front is a tensor even with a mistake inside, unless a table follows a heading.
+bool is_all_bracketed(std::string_view text) {
+  text = trim(text);
+  return !text.empty() && is_opening(text.front()) &&
+         (is_closing(text.back()) || !contains(text, '\n'));
+}
+
+/// Reads the "[2][3]" that ends "int8_t w[2][3] =".
+std::optional<Shape> declared_shape(std::string_view declaration) {
+  if (!declaration.ends_with('=')) {
+    return std::nullopt;
+  }
+  declaration = trim(declaration.substr(0, declaration.size() - 1));
+  Shape shape;
+  while (declaration.ends_with(']') && contains(declaration, '[') && shape.size() < max_rank) {
+    const std::size_t open = declaration.rfind('[');
+    const auto length =
+        try_length(trim(declaration.substr(open + 1, declaration.size() - open - 2)));
+    if (!length) {
+      return std::nullopt;
+    }
+    shape.insert(shape.begin(), *length);
+    declaration = trim(declaration.substr(0, open));
+  }
+  return shape.empty() ? std::nullopt : std::optional(shape);
+}
+
+}  // namespace
+
+bool is_wrapper(std::string_view name) {
+  if (name.empty() || !is_letter(name.front())) {
+    return false;
+  }
+  if (const std::size_t dot = name.rfind('.'); dot != std::string_view::npos) {
+    name.remove_prefix(dot + 1);
+  }
+  const std::string lower = to_lower(name);
+  return lower.ends_with("tensor") || lower.ends_with("array") ||
+         is_one_of(lower, {"matrix", "parameter", "constant", "float", "float16", "float32",
+                           "float64", "int8", "uint8", "int16", "uint16", "int32", "int64"});
+}
+
+std::optional<Preamble> find_preamble(std::string_view text) {
+  Scanner scanner(text);
+  if (is_all_bracketed(scanner.rest())) {
+    return Preamble{.text = {}, .body = scanner.rest(), .declared_shape = {}};
+  }
+  const std::string_view start = scanner.rest();
+  std::string_view previous;
+  bool starts_line = true;
+  while (!scanner.at_end()) {
+    const std::string_view here = scanner.rest();
+    // "shape=(2, 3)" describes a tensor and is none.
+    const bool introduced = is_one_of(previous, {"=", ":"}) && scanner.peek() != '(';
+    if ((starts_line || introduced) && opens_tensor(scanner)) {
+      const std::string_view before = trim(start.substr(0, start.size() - here.size()));
+      return Preamble{before, here, scanner.peek() == '{' ? declared_shape(before) : std::nullopt};
+    }
+    previous = scanner.take_token();
+    if (starts_line && (starts_like_number(unquote(previous)) || try_number(previous))) {
+      return std::nullopt;  // a row of a table
+    }
+    starts_line = contains(here.substr(0, here.size() - scanner.rest().size()), '\n');
+  }
+  return std::nullopt;
+}
+
+}  // namespace zeropoint::formats

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <zeropoint/tensor.hpp>
+
+namespace zeropoint::formats {
+
+/// What stands before a bracketed tensor: "Parameter containing:", "x =", "int8_t w[2][3] =".
+struct Preamble {
+  std::string_view text;
+  /// The rest of the input, from the tensor on.
+  std::string_view body;
+  /// The lengths in a C declaration, if all of them are numbers.
+  std::optional<Shape> declared_shape;
+};
+
+/// Finds where a bracketed tensor starts. Gives nothing for a table.
+std::optional<Preamble> find_preamble(std::string_view text);
+
+/// Whether this call only wraps its first argument, as "tensor", "np.array" and "np.float32" do.
+bool is_wrapper(std::string_view name);
+
+}  // namespace zeropoint::formats

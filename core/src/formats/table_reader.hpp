@@ -1,0 +1,12 @@
+#pragma once
+
+#include <zeropoint/formats.hpp>
+
+#include "text.hpp"
+
+namespace zeropoint::formats {
+
+/// Reads rows of numbers: CSV, TSV, spreadsheet pastes and plain lines.
+ParsedTensor read_table(const Source& source);
+
+}  // namespace zeropoint::formats
