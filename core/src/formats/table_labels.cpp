@@ -56,10 +56,9 @@ bool is_heading(const Row& row, const Row& data) {
   if (numbers == 0) {
     return count_cells(row, is_mistyped_number) < filled;
   }
-  // "Layer 1 weights" holds a number, but is unlike the rows of data.
-  const std::size_t words = count_cells(row, is_word);
+  // A title such as "Layer 1 weights" holds a number, but is not as wide as the data.
   const bool labelled_rows = is_word(data.cells.front());
-  return !labelled_rows && (words > numbers || (words == numbers && filled != data.cells.size()));
+  return !labelled_rows && count_cells(row, is_word) >= numbers && filled != data.cells.size();
 }
 
 bool counts_up(Cells cells, std::size_t start) {
