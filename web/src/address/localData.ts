@@ -1,0 +1,50 @@
+/** Data that stays out of the link. The address holds only a token such as `local:k3x9a1`. */
+
+import type { ParsedTensor } from "zeropoint";
+
+export interface LocalData {
+  content: string | Uint8Array;
+  /** A file's name. Text without one is still shown in its field. */
+  name?: string;
+  /** Kept so that a large file is read once. */
+  parsed?: ParsedTensor;
+}
+
+/** Longer text would make a link that mail and chat programs cut short. */
+export const LONGEST_LINKED_TEXT = 2000;
+
+const PREFIX = "local:";
+/** Older data is kept for the back button, within these bounds. */
+const MOST_ENTRIES = 200;
+const MOST_BYTES = 256 * 1024 * 1024;
+
+const store = new Map<string, LocalData>();
+
+export function isLocalToken(text: string): boolean {
+  return text.startsWith(PREFIX);
+}
+
+export function holdLocally(data: LocalData): string {
+  const token = PREFIX + Math.random().toString(36).slice(2, 8);
+  store.set(token, data);
+  forgetOldest();
+  return token;
+}
+
+export function findLocalData(token: string): LocalData | undefined {
+  const data = store.get(token);
+  // Moving it to the end marks it as the most recently used.
+  if (data && store.delete(token)) store.set(token, data);
+  return data;
+}
+
+function forgetOldest() {
+  let bytes = [...store.values()].reduce((sum, data) => sum + data.content.length, 0);
+  // One view uses a few entries at once, and those must stay whatever their size.
+  const inUse = 4;
+  for (const [token, data] of store) {
+    if (store.size <= inUse || (store.size <= MOST_ENTRIES && bytes <= MOST_BYTES)) return;
+    store.delete(token);
+    bytes -= data.content.length;
+  }
+}

@@ -1,0 +1,150 @@
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useCore } from "../core";
+import { useWidth } from "../drawing/hooks";
+import { clamp } from "../drawing/scales";
+import { type Kind, shadeByValue, type Shading } from "../drawing/shading";
+import { describeIndex, sequence, sheetOf } from "../drawing/shape";
+import { abbreviate, typeset } from "../drawing/text";
+import { Overview } from "./Overview";
+
+const NARROWEST_CELL = 52;
+const MOST_ROWS = 8;
+
+export interface HeatMapProps {
+  /** Names the grid for assistive technology, and heads it unless `title` does. */
+  label: string;
+  title?: ComponentChildren;
+  caption?: ComponentChildren;
+  kind: Kind;
+  shape: readonly number[];
+  values: ArrayLike<number>;
+  shading?: Shading;
+  selected?: number;
+  /** The cell to keep in sight where none is selected. */
+  anchor?: number;
+  /** Cells that take part in something; the others fade. */
+  isLit?(flat: number): boolean;
+  /** Cells that carry a corner mark, and the word for it. */
+  marks?: ReadonlyMap<number, string>;
+  onSelect?(flat: number): void;
+}
+
+/** A tensor as tinted numbers. A large one is a picture of the whole above a window of cells. */
+export function HeatMap(props: HeatMapProps) {
+  const { label, kind, shape, values, selected, isLit, marks, onSelect } = props;
+  const zp = useCore();
+  const [figure, width] = useWidth<HTMLElement>();
+  const shading = useMemo(() => props.shading ?? shadeByValue(zp, values), [props.shading, values]);
+
+  const { rows, columns } = sheetOf(shape);
+  const focus = clamp(selected ?? props.anchor ?? 0, 0, values.length - 1);
+  const focusRow = Math.floor(focus / columns);
+  const focusColumn = focus % columns;
+  const shownRows = useWindow(focusRow, rows, MOST_ROWS);
+  const shownColumns = useWindow(
+    focusColumn,
+    columns,
+    Math.max(Math.floor(width / NARROWEST_CELL), 2),
+  );
+  const windowed = shownRows.length < rows || shownColumns.length < columns;
+  const planeHeight = shape.length > 2 ? shape.at(-2) : undefined;
+
+  // The keyboard's focus follows the selection, even when the window moves under it.
+  const movedByKey = useRef(false);
+  useLayoutEffect(() => {
+    if (movedByKey.current) figure.current?.querySelector<HTMLElement>("[tabindex='0']")?.focus();
+    movedByKey.current = false;
+  }, [focus]);
+
+  function onKeyDown(event: KeyboardEvent) {
+    const move = MOVES[event.key];
+    if (!move || !onSelect || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    movedByKey.current = true;
+    const row = clamp(focusRow + move.down, 0, rows - 1);
+    onSelect(row * columns + clamp(focusColumn + move.right, 0, columns - 1));
+  }
+
+  function cell(flat: number) {
+    const value = values[flat] ?? NaN;
+    const digits = zp.formatNumber(value, kind === "integer" ? "integer" : "float32");
+    const mark = marks?.get(flat);
+    return (
+      <td
+        key={flat}
+        class={[isLit && (isLit(flat) ? "lit" : "unlit"), mark && "marked"]
+          .filter(Boolean)
+          .join(" ")}
+        style={{ "--shade": shading(value) }}
+        title={`${describeIndex(shape, flat)} = ${digits}${mark ? `, ${mark}` : ""}`}
+        aria-selected={onSelect && flat === selected}
+        tabIndex={onSelect && (flat === focus ? 0 : -1)}
+        onClick={() => onSelect?.(flat)}
+      >
+        {kind === "integer" ? typeset(digits) : abbreviate(zp, value)}
+      </td>
+    );
+  }
+
+  return (
+    <figure ref={figure} class={`heat-map ${kind}`}>
+      <figcaption>
+        <strong>{props.title ?? label}</strong> <span>{props.caption}</span>
+      </figcaption>
+      {values.length === 0 ? (
+        <p class="empty">No values</p>
+      ) : (
+        <>
+          {windowed && (
+            <Overview {...{ values, rows, columns, shading, shownRows, shownColumns, onSelect }} />
+          )}
+          <table
+            role={onSelect ? "grid" : undefined}
+            aria-label={label}
+            style={{ "--columns": shownColumns.length }}
+            onKeyDown={onKeyDown}
+          >
+            <tbody>
+              {shownRows.map((row) => (
+                <tr
+                  key={row}
+                  class={planeHeight && row % planeHeight === 0 ? "new-plane" : undefined}
+                >
+                  {shownColumns.map((column) => cell(row * columns + column))}
+                </tr>
+              ))}
+            </tbody>
+          </table>
+          {windowed && (
+            <p class="note">
+              Rows {shownRows[0]}–{shownRows.at(-1)} of {rows}, columns {shownColumns[0]}–
+              {shownColumns.at(-1)} of {columns}
+            </p>
+          )}
+        </>
+      )}
+    </figure>
+  );
+}
+
+const MOVES: Partial<Record<string, { down: number; right: number }>> = {
+  ArrowUp: { down: -1, right: 0 },
+  ArrowDown: { down: 1, right: 0 },
+  ArrowLeft: { down: 0, right: -1 },
+  ArrowRight: { down: 0, right: 1 },
+  PageUp: { down: -MOST_ROWS, right: 0 },
+  PageDown: { down: MOST_ROWS, right: 0 },
+  Home: { down: 0, right: -Infinity },
+  End: { down: 0, right: Infinity },
+  Enter: { down: 0, right: 0 },
+};
+
+/** The positions shown along one axis. They move only as far as keeping `focus` in sight needs. */
+function useWindow(focus: number, length: number, most: number): number[] {
+  const start = useRef(0);
+  const count = Math.min(length, most);
+  const inSight = clamp(start.current, focus - count + 1, focus) || 0;
+  start.current = clamp(inSight, 0, length - count);
+  return sequence(start.current, count);
+}

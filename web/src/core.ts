@@ -1,0 +1,51 @@
+/** The page's access to the WebAssembly core, which computes every number shown. */
+
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { Handle, Zeropoint } from "zeropoint";
+
+export const CoreContext = createContext<Zeropoint | null>(null);
+
+export function useCore(): Zeropoint {
+  const zp = useContext(CoreContext);
+  if (!zp) throw new Error("The core is not loaded.");
+  return zp;
+}
+
+/** Validates the smallest module that holds a SIMD instruction. */
+export function supportsSimd(): boolean {
+  const header = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
+  const typeReturningV128 = [1, 5, 1, 0x60, 0, 1, 0x7b];
+  const oneFunction = [3, 2, 1, 0];
+  const bodySplattingZero = [10, 8, 1, 6, 0, 0x41, 0, 0xfd, 0x0f, 0x0b];
+  const bytes = [...header, ...typeReturningV128, ...oneFunction, ...bodySplattingZero];
+  return typeof WebAssembly === "object" && WebAssembly.validate(new Uint8Array(bytes));
+}
+
+/** Uses a handle once and frees it, whatever happens. */
+export function withHandle<H extends Handle, Result>(handle: H, use: (handle: H) => Result) {
+  try {
+    return use(handle);
+  } finally {
+    handle.dispose();
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export type Attempt<Value> = { ok: true; value: Value } | { ok: false; message: string };
+
+/** Makes a call that the core may refuse, where the refusal is itself worth showing. */
+export function attempt<Value>(compute: () => Value): Attempt<Value> {
+  try {
+    return { ok: true, value: compute() };
+  } catch (error) {
+    return { ok: false, message: messageOf(error) };
+  }
+}
+
+export function titleOfRule(zp: Zeropoint, name: string): string {
+  return zp.rules.find((rule) => rule.name === name)?.title ?? name;
+}

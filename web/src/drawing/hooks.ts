@@ -1,0 +1,30 @@
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+
+/** An element's width, so that a drawing is laid out in pixels and its text never shrinks. */
+export function useWidth<E extends HTMLElement = HTMLDivElement>() {
+  const ref = useRef<E>(null);
+  const [width, setWidth] = useState(320);
+  useLayoutEffect(() => {
+    const element = ref.current;
+    if (!element) return undefined;
+    const measure = () => {
+      if (element.clientWidth > 0) setWidth(element.clientWidth);
+    };
+    const observer = new ResizeObserver(measure);
+    observer.observe(element);
+    measure();
+    return () => observer.disconnect();
+  }, []);
+  return [ref, width] as const;
+}
+
+export function useMediaQuery(query: string): boolean {
+  const [matches, setMatches] = useState(() => matchMedia(query).matches);
+  useEffect(() => {
+    const list = matchMedia(query);
+    const update = () => setMatches(list.matches);
+    list.addEventListener("change", update);
+    return () => list.removeEventListener("change", update);
+  }, [query]);
+  return matches;
+}

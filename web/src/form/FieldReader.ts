@@ -1,0 +1,97 @@
+import type { ParsedTensor, Zeropoint } from "zeropoint";
+import { findLocalData, isLocalToken } from "../address/localData";
+import { messageOf } from "../core";
+import { type Feedback, isOn, type Values } from "./useForm";
+
+/** An error that is already shown beside a field. */
+export class FieldError extends Error {}
+
+/** Turns a form's text into numbers with the core's parser, and ties each error to a field. */
+export class FieldReader<Name extends string> {
+  readonly feedback: Partial<Record<Name, Feedback>> = {};
+  /** The text of every field that was read, which decides when to read again. */
+  readonly seen = new Map<Name, string>();
+
+  constructor(
+    readonly zp: Zeropoint,
+    private readonly values: Values<Name>,
+  ) {}
+
+  text(name: Name): string {
+    this.seen.set(name, this.values[name]);
+    return this.values[name];
+  }
+
+  isBlank(name: Name): boolean {
+    return this.text(name).trim() === "";
+  }
+
+  /** Runs a call, and shows what it throws beside the field. */
+  blame<Result>(name: Name, call: () => Result): Result {
+    try {
+      return call();
+    } catch (error) {
+      if (error instanceof FieldError) throw error;
+      return this.refuse(name, messageOf(error));
+    }
+  }
+
+  refuse(name: Name, problem: string): never {
+    this.feedback[name] = { ...this.feedback[name], problem };
+    throw new FieldError(problem);
+  }
+
+  flag(name: Name): boolean {
+    return isOn(this.choice(name, ["", "0", "1", "false", "true"], "0 or 1"));
+  }
+
+  choice<Option extends string>(
+    name: Name,
+    options: readonly Option[],
+    expected = options.join(" or "),
+  ): Option {
+    const text = this.text(name);
+    const option = options.find((candidate) => candidate === text);
+    return option ?? this.refuse(name, `The link says ${name}=${text}; it must be ${expected}.`);
+  }
+
+  tensor(name: Name): ParsedTensor {
+    const tensor = this.blame(name, () => this.parse(this.text(name)));
+    this.feedback[name] = { notes: tensor.notes };
+    return tensor;
+  }
+
+  /** The field's numbers in one flat list; undefined where it is blank. */
+  list(name: Name): number[] | undefined {
+    return this.isBlank(name) ? undefined : Array.from(this.tensor(name).values);
+  }
+
+  /** One number, or a list where there are several. */
+  oneOrMany(name: Name): number | number[] | undefined {
+    const list = this.list(name);
+    return list?.length === 1 ? list[0] : list;
+  }
+
+  optionalNumber(name: Name): number | undefined {
+    const list = this.list(name);
+    if (list && list.length !== 1) {
+      this.refuse(name, `This takes one number, and there are ${list.length}.`);
+    }
+    return list?.[0];
+  }
+
+  number(name: Name): number {
+    return this.optionalNumber(name) ?? this.refuse(name, "Type a number.");
+  }
+
+  private parse(text: string): ParsedTensor {
+    if (!isLocalToken(text)) return this.zp.readTensor(text);
+    const data = findLocalData(text);
+    if (!data) {
+      throw new Error(
+        "This link was made with a file, or with data too large for a link, which stayed in that browser tab. Drop or paste it here again.",
+      );
+    }
+    return (data.parsed ??= this.zp.readTensor(data.content));
+  }
+}

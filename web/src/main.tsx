@@ -1,0 +1,32 @@
+import { render } from "preact";
+import { load } from "zeropoint";
+import { App } from "./App";
+import { DeadEnd } from "./components/DeadEnd";
+import { CoreContext, messageOf, supportsSimd } from "./core";
+import "./styles/index.css";
+
+async function start() {
+  if (!supportsSimd()) {
+    return (
+      <DeadEnd title="This browser cannot run zeropoint">
+        Every number here is computed in WebAssembly SIMD, which this browser lacks or has switched
+        off. A current Chrome, Edge, Firefox or Safari has it.
+      </DeadEnd>
+    );
+  }
+  try {
+    return (
+      <CoreContext.Provider value={await load()}>
+        <App />
+      </CoreContext.Provider>
+    );
+  } catch (error) {
+    return (
+      <DeadEnd title="The WebAssembly core did not load">
+        Reload the page to try again. The browser said: {messageOf(error)}
+      </DeadEnd>
+    );
+  }
+}
+
+void start().then((page) => render(page, document.getElementById("page") ?? document.body));

@@ -1,0 +1,38 @@
+/** What the view needs of a matrix product, a dynamic Linear or a convolution. */
+
+import type { Diagnosis, QuantizedTensor, RuleOptions, Tensor, Trace } from "zeropoint";
+
+export interface Operand {
+  /** As typed, or what typed codes stand for. */
+  real: Tensor;
+  /** Missing for the input of a dynamic Linear, which the layer quantizes itself. */
+  quantized?: QuantizedTensor;
+}
+
+/** The cells of an operand that one output is made from. */
+export interface Footprint {
+  anchor: number;
+  isLit(flat: number): boolean;
+}
+
+export type Output =
+  | { kind: "codes"; values: ArrayLike<number>; tensor: QuantizedTensor; restored: Float32Array }
+  | { kind: "accumulators"; values: Int32Array }
+  | { kind: "floats"; values: Float32Array; restored: Float32Array };
+
+export interface Operation {
+  names: { a: string; b: string; sign: string };
+  a: Operand;
+  b: Operand;
+  rule: RuleOptions;
+  saturatePairs: boolean;
+  /** The same operation in floating point. It has the output's shape. */
+  floatAnswer: Tensor<Float32Array>;
+  output: Output;
+  footprints(flat: number): { a: Footprint; b: Footprint };
+  explain(flat: number, saturatePairs: boolean): Trace;
+  /** `expected` is the whole output, or one number for the output at `flat`. */
+  diagnose(expected: Tensor, flat: number): Diagnosis;
+  /** The same for sums before rescaling, where the operation shows them. */
+  diagnoseAccumulators?(expected: Tensor, flat: number): Diagnosis;
+}

@@ -1,0 +1,61 @@
+import { useMemo } from "preact/hooks";
+import type { ErrorStatistics } from "zeropoint";
+import { HeatMap } from "../../components/HeatMap";
+import { ParamsCaption } from "../../components/ParamsCaption";
+import { useCore } from "../../core";
+import { shadeByMagnitude } from "../../drawing/shading";
+import { describeShape } from "../../drawing/shape";
+import { abbreviate } from "../../drawing/text";
+import type { Stored } from "./readStored";
+
+export interface Selection {
+  selected: number;
+  onSelect(flat: number): void;
+}
+
+/** Floats, codes and error, with one selection between them. */
+export function LinkedMaps({ stored, ...selection }: { stored: Stored } & Selection) {
+  const { source, tensor, errors, statistics, edits } = stored;
+  const errorShading = useMemo(() => shadeByMagnitude(statistics.maxAbs), [statistics]);
+  const marks = new Map([...edits.keys()].map((flat) => [flat, "edited"]));
+  const shared = { shape: tensor.shape, ...selection };
+  return (
+    <div class="card trio">
+      <HeatMap
+        {...shared}
+        kind="real"
+        label="Real values"
+        caption={describeShape(tensor.shape)}
+        values={source.data.values}
+      />
+      <HeatMap
+        {...shared}
+        kind="integer"
+        label="Codes"
+        caption={<ParamsCaption params={tensor} />}
+        values={tensor.codes}
+        marks={marks}
+      />
+      <HeatMap
+        {...shared}
+        kind="error"
+        label="Error"
+        caption={<ErrorCaption statistics={statistics} />}
+        values={errors}
+        shading={errorShading}
+      />
+    </div>
+  );
+}
+
+export function ErrorCaption({ statistics }: { statistics: ErrorStatistics }) {
+  const zp = useCore();
+  const { maxAbs, rms, sqnrDb } = statistics;
+  if (maxAbs === 0) return <>none</>;
+  return (
+    <>
+      max {abbreviate(zp, maxAbs, 7)}, rms {abbreviate(zp, rms, 7)},{" "}
+      <abbr title="signal to quantization noise ratio">SQNR</abbr> {abbreviate(zp, sqnrDb, 4)} dB
+    </>
+  );
+}

@@ -1,0 +1,145 @@
+import type {
+  CalibrationOptions,
+  Diagnosis,
+  DynamicOptions,
+  Method,
+  Observer,
+  ParamsOptions,
+  QuantizedTensor,
+  RuleOptions,
+  Step,
+  Tensor,
+  TensorLike,
+} from "zeropoint";
+import { withHandle } from "../../core";
+import { sizeOf } from "../../drawing/shape";
+import type { FieldReader } from "../../form/FieldReader";
+import { readGivenParams, readGrid, readRule } from "../../form/readOptions";
+import type { TensorField } from "./fields";
+
+type Reader = FieldReader<TensorField>;
+type Data = Tensor<Float32Array>;
+
+/** A tensor's codes under given, calibrated or dynamic parameters. */
+interface Scheme {
+  quantized: QuantizedTensor;
+  /** How one group's s and z were chosen. Given parameters have no such steps. */
+  explainParams?(group: number): Step[];
+  diagnose(expected: TensorLike): Diagnosis;
+  /** The calibration to use when comparing one scale with many. */
+  calibration: CalibrationOptions;
+}
+
+export interface Quantization extends Scheme {
+  data: Data;
+  rule: RuleOptions;
+}
+
+export function readQuantization(read: Reader): Quantization {
+  const { shape, values } = read.tensor("data");
+  const data = { shape, values: new Float32Array(values) };
+  const rule = readRule(read);
+  const grid = {
+    ...readGrid(read),
+    reduceRange: read.flag("reduce_range"),
+    ...readGroups(read, data),
+  };
+  const scheme =
+    readGiven(read, data, grid, rule) ??
+    (read.text("method") === "dynamic" ? readDynamic : readCalibrated)(read, data, grid, rule);
+  return { data, rule, ...scheme };
+}
+
+/** Which values share a scale. */
+function readGroups(read: Reader, { shape }: Data): ParamsOptions {
+  const axis = read.optionalNumber("axis");
+  const blockSize = read.optionalNumber("block_size");
+  if (axis === undefined && blockSize === undefined) return {};
+  // Zeros keep a fault in the data from being taken for a fault of the axis.
+  const zeros = { shape, values: new Float32Array(sizeOf(shape)) };
+  read.blame("axis", () => read.zp.calibrate(zeros, { axis }));
+  if (blockSize !== undefined) {
+    read.blame("block_size", () => read.zp.calibrate(zeros, { axis, blockSize }));
+  }
+  return { axis, blockSize };
+}
+
+function readGiven(
+  read: Reader,
+  data: Data,
+  grid: ParamsOptions,
+  rule: RuleOptions,
+): Scheme | undefined {
+  const params = readGivenParams(read, { scale: "scale", zeroPoint: "zero_point" }, grid);
+  if (!params) return undefined;
+  const options = { ...params, ...rule };
+  return {
+    quantized: read.blame("scale", () => read.zp.quantize(data, options)),
+    diagnose: (expected) => read.zp.diagnoseQuantize(data, expected, options),
+    calibration: { ...grid, ...rule },
+  };
+}
+
+function readDynamic(read: Reader, data: Data, grid: ParamsOptions, rule: RuleOptions): Scheme {
+  const { zp } = read;
+  for (const name of ["axis", "block_size", "quant_min", "quant_max"] as const) {
+    if (!read.isBlank(name))
+      read.refuse(name, "Dynamic quantization does not take this; clear it.");
+  }
+  for (const name of ["symmetric", "float_zero_point"] as const) {
+    if (read.flag(name)) read.refuse(name, "Dynamic quantization does not take this; turn it off.");
+  }
+  const options = { dtype: grid.dtype, reduceRange: grid.reduceRange, ...rule } as DynamicOptions;
+  read.blame("method", () => zp.dynamicQuantize([0, 1], options));
+  return {
+    quantized: read.blame("data", () => zp.dynamicQuantize(data, options)),
+    explainParams: () => zp.explainDynamicParams(data, options),
+    diagnose: (expected) => zp.diagnoseQuantize(data, expected, { ...options, dynamic: true }),
+    calibration: options,
+  };
+}
+
+function readCalibrated(read: Reader, data: Data, grid: ParamsOptions, rule: RuleOptions): Scheme {
+  const { zp } = read;
+  let options: CalibrationOptions = { ...grid, ...rule };
+  const add = (name: TensorField, more: CalibrationOptions) => {
+    options = { ...options, ...more };
+    read.blame(name, () => zp.observer(options).dispose());
+  };
+  add("method", { method: read.text("method") as Method });
+  add("symmetric", { symmetric: read.flag("symmetric") });
+  if (options.method === "percentile") {
+    add("percentile", { percentile: read.optionalNumber("percentile") });
+  }
+  let batches = [data];
+  if (options.method === "moving-average") {
+    add("averaging_constant", { averagingConstant: read.optionalNumber("averaging_constant") });
+    if (read.flag("batches")) batches = splitFirstAxis(data);
+  }
+
+  const observed = <Result>(use: (observer: Observer) => Result) =>
+    withHandle(zp.observer(options), (observer) => {
+      for (const batch of batches) observer.observe(batch);
+      return use(observer);
+    });
+  const params = read.blame("data", () => observed((observer) => observer.params()));
+  const batched = batches.length > 1;
+  return {
+    quantized: read.blame(batched ? "batches" : "like", () =>
+      zp.quantize(data, { ...params, ...rule }),
+    ),
+    explainParams: (group) => observed((observer) => observer.explain(group)),
+    // A diagnosis would calibrate on the tensor as one batch, so it gets the parameters instead.
+    diagnose: (expected) => zp.diagnoseQuantize(data, expected, batched ? params : options),
+    calibration: options,
+  };
+}
+
+function splitFirstAxis({ shape, values }: Data): Data[] {
+  const [count = 1, ...rest] = shape;
+  const size = sizeOf(rest);
+  return Array.from({ length: count }, (_, batch) => ({
+    shape: [1, ...rest],
+    values: values.subarray(batch * size, (batch + 1) * size),
+  }));
+}
