@@ -66,9 +66,10 @@ def random_layer(draw: Draw, kind: Kind) -> Layer:
     if kind.op == "conv2d":
         input_shape, weight_shape, geometry = _convolution_shapes(draw, kind)
     else:
-        depth = draw.size(1, 19, 70)
-        input_shape = (draw.size(kind.least_batch, 6, 80), depth)
-        weight_shape = (draw.size(2, 19, 80), depth)
+        # A fixture's bytes go to outputs rather than depth: it is the ties that tell rules apart.
+        depth = draw.size(1, 9, 70)
+        input_shape = (draw.size(kind.least_batch, 16, 80), depth)
+        weight_shape = (draw.size(2, 35, 80), depth)
         geometry = None
 
     small = draw.cycle([False, True])

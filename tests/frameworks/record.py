@@ -60,13 +60,16 @@ def main() -> None:
     failed = []
     for name in args.suite:
         start = time.monotonic()
+        path = args.output / f"{name}.json"
+        if args.live:  # an earlier run's file must not pass for this one's
+            path.unlink(missing_ok=True)
         try:
             recorded = _record_in_child(name)
         except cpu.UnsupportedError as error:
             print(f"{name}: {error}", file=sys.stderr)
             recorded = False
         if recorded:
-            size = (args.output / f"{name}.json").stat().st_size
+            size = path.stat().st_size
             print(f"{name:28}{size / 1000:10,.0f} kB{time.monotonic() - start:7.1f} s", flush=True)
         else:
             failed.append(name)

@@ -81,6 +81,7 @@ def calibrate_activations(draw: Draw) -> Case:
 def calibrate_weights(draw: Draw) -> Case:
     (batch,) = draw.batches(0, 254, count=1)
     weight = batch.reshape(len(batch), -1)
+    weight[~weight.any(axis=1)] = 1  # a channel of zeros would get the invalid scale 0
     x, bias = np.ones_like(weight), np.zeros(len(weight), np.float32)
     _, quantized, _ = quantize_linear([x], weight, bias, per_channel=draw.cycle([False, True]))
     return _calibration_case([weight], quantized.params, symmetric=True)

@@ -53,7 +53,7 @@ def reference_rules() -> list[Rule]:
             ]
             for scheme, per_channel in _SCHEMES.items()
         ),
-        *_layer_rules(run_reference, "tflite", ["CONV_2D", "DEPTHWISE_CONV_2D"], 6),
+        *_layer_rules(run_reference, "tflite", ["CONV_2D", "DEPTHWISE_CONV_2D"], 12),
         Rule("hybrid FULLY_CONNECTED", partial(layers.hybrid_linear, run_reference), 8),
         Rule("LOGISTIC", partial(tensors.sigmoid, run_reference), 8),
         Rule("quantizer activations", quantizer.calibrate_activations, 32),
@@ -73,7 +73,7 @@ def micro_rules() -> list[Rule]:
 def single_rounding_rules() -> list[Rule]:
     """With RUY_PATHS=1, the layers that LiteRT gives to ruy take its portable path."""
     operators = ["FULLY_CONNECTED", "CONV_2D"]
-    return _layer_rules(run_optimized, "tflite-single", operators, 6)
+    return _layer_rules(run_optimized, "tflite-single", operators, 12)
 
 
 def variant_rules() -> list[Rule]:

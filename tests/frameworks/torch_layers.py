@@ -7,7 +7,7 @@ import torch
 from . import cpu
 from .cases import Array, Case, Flat
 from .draw import Draw
-from .layers import Geometry, Kind, Layer, random_bias, random_layer, random_weight
+from .layers import Geometry, Kind, Layer, bias_probe, random_bias, random_layer, random_weight
 from .rules import Rule
 from .torch_tensors import from_torch, to_torch
 
@@ -62,7 +62,7 @@ def _optional(values: Array | None) -> torch.Tensor | None:
 def layer_kind(engine: str, op: str, *, per_channel: bool) -> Kind:
     zero_points = None if engine == "onednn" else "any"
     # With one input channel feeding several outputs, oneDNN pairs in ways that vary with the
-    # shape, and for a few shapes its results are plainly wrong.
+    # shape. Its results can also be plainly wrong, when the output is one column wide.
     fan_out = (convolution_engine(engine, symmetric_weights=True) or engine) != "onednn"
     return Kind(op, per_channel, weight_zero_points=zero_points, fan_out=fan_out, doubles=True)
 
@@ -77,6 +77,13 @@ def _static_layer(engine: str, kind: Kind, draw: Draw) -> Case:
             saturate_pairs |= _takes_fbgemm_depthwise_kernel(layer, layer.geometry)
     case = layer.case(engine, run_layer(engine, layer), saturate_pairs=saturate_pairs)
     return case | {"conv_like": conv_like}
+
+
+def _qnnpack_bias(draw: Draw) -> Case:
+    kind = layer_kind("qnnpack", "linear", per_channel=draw.cycle([False, True]))
+    weight = random_weight(draw, kind, (draw.size(16, 40, 4000), 1))
+    layer = bias_probe(draw, draw.params("uint8", doubles=True), weight)
+    return layer.case("qnnpack", run_layer("qnnpack", layer))
 
 
 def _dynamic_linear(engine: str, draw: Draw) -> Case:
@@ -119,7 +126,7 @@ def _layer_rules(engines: tuple[str, ...]) -> list[Rule]:
         Rule(
             f"{engine} {op} per {'channel' if per_channel else 'tensor'}",
             partial(_static_layer, engine, layer_kind(engine, op, per_channel=per_channel)),
-            6,
+            8 if op == "linear" else 6,
         )
         for engine in engines
         for op in ("linear", "conv2d")
@@ -129,7 +136,7 @@ def _layer_rules(engines: tuple[str, ...]) -> list[Rule]:
 
 def rules() -> list[Rule]:
     sigmoids = [Rule(f"{engine} sigmoid", partial(_sigmoid, engine), 8) for engine in ENGINES]
-    return _layer_rules(ENGINES) + sigmoids
+    return [*_layer_rules(ENGINES), Rule("qnnpack bias", _qnnpack_bias, 10), *sigmoids]
 
 
 def saturating_rules() -> list[Rule]:

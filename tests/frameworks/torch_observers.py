@@ -75,7 +75,13 @@ def _calibrate(method: str, scheme: str, draw: Draw) -> Case:
     if method == "moving_average" and draw.chance():
         options["averaging_constant"] = draw.pick([0.1, 0.3, 0.5, 1.0])
     levels = (high - low) >> options["reduce_range"]
-    return _observe("calibrate", draw.batches(options.get("axis"), levels), options)
+    while True:
+        try:
+            return _observe("calibrate", draw.batches(options.get("axis"), levels), options)
+        except AssertionError as error:
+            # Rounding can carry a moving minimum past the maximum, and PyTorch then gives up.
+            if "should be less than max" not in str(error):
+                raise
 
 
 def _histogram(draw: Draw) -> Case:
