@@ -16,6 +16,7 @@ TEST_CASE("brackets: every everyday form gives the same matrix") {
   for (const char* text : {
            "[[1, -2.5], [3, 4]]",
            "[\r\n  [1, -2.5],\r\n  [3, 4],\r\n]\r\n",
+           "```json\n[[1, -2.5], [3, 4]]\n```",
            "((1, -2.5), (3, 4))",
            "[[ 1.  -2.5]\n [ 3.   4. ]]",
            "[1, -2.5]\n[3, 4]\n",

@@ -10,6 +10,7 @@ TEST_CASE("text: numbers in every spelling") {
   check_reads("0x7F -0x80 0Xff 0b101", {4}, {127, -128, 255, 5});
   check_reads("0x1.8p+1 -0x1p-2 0x1.8cccccp+0f", {3}, {3, -0.25, 0x1.8cccccp+0});
   check_reads("{0.5f, 1.F, 1e-1f, 7u, 8UL, 0xFFu}", {6}, {0.5, 1, 0.1, 7, 8, 255});
+  check_reads("－０．５", {}, {-0.5});
   check_reads("1e-999", {}, {0});
 }
 

@@ -76,6 +76,7 @@ TEST_CASE("tables: a typo in the first row is not a header") {
   check_refuses("x,2\n3,4", "line 1, column 1: \"x\" is not a number");
   check_refuses("x,y,2\n3,4,5", "line 1, column 1: \"x\" is not a number");
   check_refuses("O.5\n1.5", "line 1, column 1: \"O.5\" is not a number");
+  check_refuses("w\nabout 0.5\n1.5", "line 2, column 1");
   check_refuses("1.2.3\n4", "line 1, column 1");
   check_refuses("#N/A\n4", "line 1, column 1");
   check_refuses("NA,NA\n3,4", "line 1, column 1");
@@ -85,6 +86,7 @@ TEST_CASE("tables: a typo in the first row is not a header") {
 TEST_CASE("tables: mistakes are named with their place") {
   check_refuses("1,2\n3", "line 2, column 1: this row has 1 value but the first has 2 values");
   check_refuses("1\n2,3", "line 2, column 1: this row has 2 values");
+  check_refuses("1\n\"\"\n3", "line 2, column 2: this cell is empty");
   check_refuses("1,,3", "line 1, column 3: this cell is empty");
   check_refuses("1\t2\n\t4", "line 2, column 1: this cell is empty");
   check_refuses("1\t2\n3\t", "line 2, column 3: this cell is empty");
@@ -102,6 +104,7 @@ TEST_CASE("tables: what is ambiguous is refused") {
   check_refuses("1.234;5", "\"1.234\" is ambiguous");
   check_refuses("1,5;2.5", "use one decimal mark");
   check_refuses("0,05\n1,25", "\"05\" is ambiguous");
+  check_refuses("weight\n0,5\n1,25", "\"0,5\" is ambiguous");
   check_refuses("1 000", "\"000\" is ambiguous");
   check_reads("1,234\t0,5", {2}, {1.234, 0.5});
 }

@@ -85,6 +85,9 @@ void append_utf8(std::string& text, char32_t character) {
 }
 
 void append_plain(std::string& text, char32_t character) {
+  if (character >= U'\uFF01' && character <= U'\uFF5E') {  // full-width forms of ASCII
+    character -= U'\uFF01' - U'!';
+  }
   switch (character) {
     case U'\uFEFF':  // byte-order mark
     case U'\u200B':  // zero-width space

@@ -16,7 +16,8 @@ bool starts_comment(std::string_view text) {
   // "#N/A" and its like are spreadsheet errors, which must not vanish.
   const bool is_hash_comment =
       text.starts_with('#') && (text.size() == 1 || text[1] < 'A' || text[1] > 'Z');
-  return is_hash_comment || text.starts_with("//") || text.starts_with("/*");
+  return is_hash_comment || text.starts_with("//") || text.starts_with("/*") ||
+         text.starts_with("```");
 }
 
 }  // namespace

@@ -33,6 +33,9 @@ bool is_comment(std::string_view line) {
 
 /// Nothing but delimiters, or the rule under the header of a Markdown table.
 bool is_empty_row(std::string_view line) {
+  if (trim(line) == R"("")") {
+    return false;  // how CSV writes the empty cell of a single column
+  }
   const bool has_rule = line.find("---") != std::string_view::npos;
   return line.find_first_not_of(has_rule ? " \t|:-+" : " \t,;|\"") == std::string_view::npos;
 }

@@ -20,8 +20,13 @@ bool marks_missing_value(std::string_view cell) {
          is_one_of(to_lower(cell), {"na", "n/a", "<na>", "null", "none", "-", "--", "—", "?"});
 }
 
-/// Whether a cell is a number but for a letter that resembles a digit, as in "O.5".
+/// Whether a cell is a number but for a letter that resembles a digit, as in "O.5", or but for a
+/// word in front, as in "about 0.5".
 bool is_mistyped_number(std::string_view cell) {
+  if (const std::size_t space = cell.find(' '); space != std::string_view::npos) {
+    const std::string_view rest = cell.substr(space + 1);
+    return is_number(rest) && !is_digits(rest);
+  }
   std::string mended(cell);
   std::replace_if(mended.begin(), mended.end(), [](char c) { return contains("OolI", c); }, '0');
   return std::any_of(cell.begin(), cell.end(), is_digit) && is_number(mended);
@@ -120,6 +125,20 @@ void refuse_summary_rows(const Source& source, Rows data) {
   }
 }
 
+/// Under one name, "0,5" may be one number as well as two.
+void refuse_split_decimals(const Source& source, const Row& header, Rows data) {
+  const auto may_be_decimal = [](const Row& row) {
+    return row.cells.size() == 2 && try_number(trim(row.text), ',');
+  };
+  if (header.cells.size() == 1 && std::all_of(data.begin(), data.end(), may_be_decimal)) {
+    const std::string_view row = trim(data.front().text);
+    source.fail(row, quote(row) + " is ambiguous: under the heading " +
+                         quote(header.cells.front()) +
+                         " it may be one number or two; write decimals with a point, or name "
+                         "both columns");
+  }
+}
+
 /// The last row is always kept, so that text without any number is reported as such.
 std::size_t count_headings(const Table& table) {
   const Rows rows = table.rows;
@@ -165,6 +184,9 @@ void remove_labels(const Source& source, Table& table) {
   note_headings(source, headings, table.notes);
 
   const bool has_header = !headings.empty();
+  if (has_header) {
+    refuse_split_decimals(source, headings.back(), data);
+  }
   const bool several_columns =
       std::all_of(data.begin(), data.end(), [](const Row& row) { return row.cells.size() > 1; });
   const bool has_index = (has_header && heads_index(headings.back(), data, table.delimiter)) ||
