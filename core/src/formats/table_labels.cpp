@@ -58,6 +58,9 @@ bool is_heading(const Row& row, const Row& data) {
     return false;
   }
   const std::size_t numbers = count_cells(row, is_number);
+  if (data.cells.size() == 1 && is_mistyped_number(trim(row.text))) {
+    return false;
+  }
   if (numbers == 0) {
     return count_cells(row, is_mistyped_number) < filled;
   }
