@@ -45,8 +45,9 @@ std::string_view without_c_suffix(std::string_view text) {
 template <class Integer>
 std::optional<Integer> whole_text_as(std::string_view text, int base) {
   Integer value = 0;
-  const char* const end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, value, base);
+  const char* const begin = text.data();
+  const char* const end = begin + text.size();
+  const auto result = std::from_chars(begin, end, value, base);
   return result.ec == std::errc() && result.ptr == end ? std::optional(value) : std::nullopt;
 }
 
@@ -86,9 +87,10 @@ Reading read_decimal(std::string_view text, char decimal_mark) {
     return integer;
   }
   double value = 0;
-  const char* const end = text.data() + text.size();
+  const char* const begin = text.data();
+  const char* const end = begin + text.size();
   const fast_float::parse_options options(fast_float::chars_format::general, decimal_mark);
-  const auto result = fast_float::from_chars_advanced(text.data(), end, value, options);
+  const auto result = fast_float::from_chars_advanced(begin, end, value, options);
   if (result.ptr != end || result.ec == std::errc::invalid_argument) {
     return {.problem = Problem::not_a_number};
   }

@@ -96,8 +96,9 @@ std::optional<std::size_t> try_length(std::string_view text) {
     text.remove_suffix(1);
   }
   std::size_t length = 0;
-  const char* const end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, length);
+  const char* const begin = text.data();
+  const char* const end = begin + text.size();
+  const auto result = std::from_chars(begin, end, length);
   return result.ec == std::errc() && result.ptr == end ? std::optional(length) : std::nullopt;
 }
 

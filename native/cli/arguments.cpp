@@ -1,0 +1,122 @@
+#include "arguments.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+#include <zeropoint/error.hpp>
+#include <zeropoint/formats.hpp>
+
+#include "io/files.hpp"
+#include "io/values.hpp"
+
+namespace zeropoint::cli {
+namespace {
+
+bool is_letter(char c) { return std::isalpha(static_cast<unsigned char>(c)) != 0; }
+
+/// Whether a word that names no file was still meant to, so that the error says so.
+bool looks_like_path(const std::string& word) {
+  if (word.find_first_of("[{(\n,;") != std::string::npos) {
+    return false;
+  }
+  const std::string extension = std::filesystem::path(word).extension().string();
+  const bool has_extension =
+      extension.size() > 2 && std::all_of(extension.begin() + 1, extension.end(), is_letter);
+  return has_extension || word.starts_with('/') || word.starts_with("./");
+}
+
+bool names_file(const std::string& word) {
+  // A stray file called "1" must not change what "--scale 1" means.
+  if (word.find_first_not_of("0123456789+-.,eE[] ") == std::string::npos) {
+    return false;
+  }
+  std::error_code ignored;
+  return std::filesystem::exists(word, ignored) || looks_like_path(word);
+}
+
+}  // namespace
+
+void Arguments::refuse(std::initializer_list<std::string_view> names,
+                       std::string_view reason) const {
+  for (const std::string_view name : names) {
+    if (has(name)) {
+      throw Error(std::string(name) + " " + std::string(reason));
+    }
+  }
+}
+
+const std::vector<std::string>& Arguments::words(std::string_view name) const {
+  const auto found = values_.find(name);
+  if (found == values_.end()) {
+    throw Error(std::string(name) + " is required");
+  }
+  return found->second;
+}
+
+std::string Arguments::read_standard_input_once() {
+  if (std::exchange(standard_input_taken_, true)) {
+    throw Error("\"-\" is given twice, but standard input holds one tensor");
+  }
+  return read_standard_input();
+}
+
+Tensor<double> Arguments::tensor(std::string_view name, const std::string& word) {
+  std::string origin(name);
+  std::string content = word;
+  if (word == "-") {
+    origin = "standard input";
+    content = read_standard_input_once();
+  } else if (names_file(word)) {
+    origin = word;
+    content = read_file(word);
+  }
+  ParsedTensor parsed = naming(origin, [&] { return read_tensor(content); });
+  origin += ": ";
+  for (const std::string& note : parsed.notes) {
+    note_(origin + note);
+  }
+  return std::move(parsed.tensor);
+}
+
+std::vector<double> Arguments::list(std::string_view name, std::vector<double> fallback) {
+  if (!has(name)) {
+    return fallback;
+  }
+  const Tensor<double> given = tensor(name);
+  return naming(name, [&] { return as_list(given); });
+}
+
+std::optional<double> Arguments::number(std::string_view name) {
+  if (!has(name)) {
+    return std::nullopt;
+  }
+  const Tensor<double> given = tensor(name);
+  return naming(name, [&] { return as_number(given); });
+}
+
+std::optional<int> Arguments::integer(std::string_view name) {
+  const std::optional<double> given = number(name);
+  if (!given) {
+    return std::nullopt;
+  }
+  return naming(name, [&] { return as_integer(*given); });
+}
+
+std::vector<std::size_t> Arguments::sizes(std::string_view name) {
+  const std::vector<double> given = list(name);
+  return naming(name, [&] { return as_sizes(given); });
+}
+
+std::optional<std::size_t> Arguments::size(std::string_view name) {
+  const std::optional<double> given = number(name);
+  if (!given) {
+    return std::nullopt;
+  }
+  return naming(name, [&] { return as_sizes({*given}).front(); });
+}
+
+DType Arguments::dtype(std::string_view name, DType fallback) const {
+  return has(name) ? naming(name, [&] { return parse_dtype(text(name)); }) : fallback;
+}
+
+}  // namespace zeropoint::cli

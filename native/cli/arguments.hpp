@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+#include <zeropoint/dtype.hpp>
+#include <zeropoint/tensor.hpp>
+
+namespace zeropoint::cli {
+
+/// The arguments of one command, read as what they stand for. Errors name the argument.
+class Arguments {
+ public:
+  /// The words given for each option or positional argument, by its name.
+  using Values = std::map<std::string, std::vector<std::string>, std::less<>>;
+  /// Takes a remark for the user, such as that a header was skipped.
+  using NoteSink = std::function<void(const std::string&)>;
+
+  Arguments(Values values, NoteSink note) : values_(std::move(values)), note_(std::move(note)) {}
+
+  bool has(std::string_view name) const { return values_.contains(name); }
+
+  /// Throws if one of `names` was given. `reason` completes a sentence that starts with the name.
+  void refuse(std::initializer_list<std::string_view> names, std::string_view reason) const;
+
+  /// Every word of an argument that was given.
+  const std::vector<std::string>& words(std::string_view name) const;
+  const std::string& text(std::string_view name) const { return words(name).front(); }
+
+  /// Reads a file, standard input or literal text.
+  Tensor<double> tensor(std::string_view name) { return tensor(name, text(name)); }
+  Tensor<double> tensor(std::string_view name, const std::string& word);
+
+  /// One row or column of numbers; `fallback` if the option was not given.
+  std::vector<double> list(std::string_view name, std::vector<double> fallback = {});
+  std::optional<double> number(std::string_view name);
+  /// A whole number within the range of int32.
+  std::optional<int> integer(std::string_view name);
+  /// Whole numbers that are not negative.
+  std::vector<std::size_t> sizes(std::string_view name);
+  std::optional<std::size_t> size(std::string_view name);
+  DType dtype(std::string_view name, DType fallback) const;
+
+ private:
+  std::string read_standard_input_once();
+
+  Values values_;
+  NoteSink note_;
+  bool standard_input_taken_ = false;
+};
+
+}  // namespace zeropoint::cli

@@ -1,0 +1,73 @@
+#include <zeropoint/zeropoint.hpp>
+
+#include "command.hpp"
+#include "invocation.hpp"
+#include "io/values.hpp"
+#include "options/common_options.hpp"
+#include "options/params_options.hpp"
+
+namespace zeropoint::cli {
+namespace {
+
+QuantizedTensor read_packed(Invocation& invocation) {
+  Arguments& arguments = invocation.arguments();
+  if (!arguments.has("--shape")) {
+    throw Error("--packed needs --shape, since bytes do not tell how many codes they hold");
+  }
+  const Shape shape = arguments.sizes("--shape");
+  std::vector<std::uint8_t> bytes;
+  for (const double value : arguments.tensor("TENSOR").values) {
+    const auto byte = naming("the packed bytes", [&] { return checked_code(value, DType::uint8); });
+    bytes.push_back(static_cast<std::uint8_t>(byte));
+  }
+  return unpack_codes(bytes, read_params(invocation, shape), shape);
+}
+
+void run(Invocation& invocation) {
+  Arguments& arguments = invocation.arguments();
+  Report& report = invocation.report();
+  const bool packed = arguments.has("--packed");
+  if (!packed) {
+    arguments.refuse({"--shape"}, "goes with --packed");
+  }
+  const Rule rule = read_rule(arguments);
+  const QuantizedTensor tensor =
+      packed ? read_packed(invocation) : read_quantized(invocation, "TENSOR");
+
+  report.rule(rule);
+  report.shape(tensor.shape());
+  report.params(tensor.params(), tensor.shape());
+  if (packed) {
+    report.integers("codes", tensor.shape(), tensor.codes());
+  }
+  invocation.result("values", dequantize(invocation.context(), tensor, rule));
+
+  StepSelection(invocation, tensor.shape()).report_steps(report, [&](std::size_t flat) {
+    return explain_dequantize(tensor.code(flat), tensor.params(), rule,
+                              tensor.params().group_of(tensor.shape(), flat));
+  });
+  if (arguments.has("--expect")) {
+    invocation.conclude(
+        diagnose_dequantize(invocation.context(), tensor, arguments.tensor("--expect")));
+  }
+}
+
+}  // namespace
+
+Command dequantize_command() {
+  const OptionGroup packing = {"Packed codes",
+                               {{"--packed", "", "TENSOR holds bytes of 4-bit or 2-bit codes"},
+                                {"--shape", "T", "The shape of those codes, such as 2,3"}}};
+  return {.name = "dequantize",
+          .summary = "Turn integer codes back into real values: x = (q - z) × s",
+          .positionals = {{"TENSOR", "", "Integer codes"}},
+          .groups = {params_options(), packing, rule_options(), explanation_options(),
+                     output_options()},
+          .details = "--scale is required.",
+          .examples = {R"(dequantize "[0, 10, 20, 30]" --scale 0.1 --zero-point 10)",
+                       "dequantize -3 --scale 0.5 --zero-point 1 --dtype int8 --steps",
+                       "dequantize 0x42,0x86 --packed --shape 2,2 --dtype uint4 --scale 0.5"},
+          .run = run};
+}
+
+}  // namespace zeropoint::cli

@@ -1,0 +1,51 @@
+#include <zeropoint/zeropoint.hpp>
+
+#include "command.hpp"
+#include "invocation.hpp"
+#include "io/values.hpp"
+#include "options/common_options.hpp"
+#include "options/layer_options.hpp"
+#include "options/params_options.hpp"
+
+namespace zeropoint::cli {
+namespace {
+
+void run(Invocation& invocation) {
+  Arguments& arguments = invocation.arguments();
+  const Tensor<double> given = arguments.tensor("TENSOR");
+  const Tensor<std::int32_t> accumulators{given.shape, as_int32(given.values)};
+  const RequantizeOptions options{.input_scale = arguments.number("--input-scale").value_or(1),
+                                  .weight_scale = arguments.list("--weight-scale", {1}),
+                                  .bias = read_bias(arguments),
+                                  .output = read_output_params(arguments, DType::uint8),
+                                  .relu = arguments.has("--relu"),
+                                  .rule = read_rule(arguments)};
+
+  invocation.report().rule(options.rule);
+  report_quantized(invocation, requantize(invocation.context(), accumulators, options),
+                   options.rule);
+
+  StepSelection(invocation, accumulators.shape)
+      .report_steps(invocation.report(), [&](std::size_t flat) {
+        return explain_requantize(accumulators, options, flat);
+      });
+  if (arguments.has("--expect")) {
+    invocation.conclude(diagnose_requantize(invocation.context(), accumulators, options,
+                                            arguments.tensor("--expect")));
+  }
+}
+
+}  // namespace
+
+Command requantize_command() {
+  return {.name = "requantize",
+          .summary = "Turn int32 accumulators into output codes: bias, rescale, round, clamp",
+          .positionals = {{"TENSOR", "", "int32 accumulators, with channels along the last axis"}},
+          .groups = {rescaling_options(), rule_options(), explanation_options(), output_options()},
+          .examples = {"requantize 5 --output-scale 4 --dtype int8 --like tflite --steps",
+                       "requantize 10 --output-scale 4 --expect 3",
+                       R"(requantize "[[100, -40]]" --weight-scale 0.5,0.25 --bias 1,2 --relu)"},
+          .run = run};
+}
+
+}  // namespace zeropoint::cli

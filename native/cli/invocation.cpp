@@ -1,0 +1,50 @@
+#include "invocation.hpp"
+
+#include <utility>
+
+#include "io/files.hpp"
+
+namespace zeropoint::cli {
+
+Invocation::Invocation(Arguments::Values values)
+    : arguments_(std::move(values), [this](const std::string& text) { note(text); }),
+      report_(arguments_.has("--json") ? make_json_report() : make_text_report()),
+      context_({.threads = arguments_.integer("--threads").value_or(1)}) {
+  if (arguments_.has("--output")) {
+    output_format_ = format_of_file(arguments_.text("--output"));
+  }
+}
+
+void Invocation::note(const std::string& text) {
+  write_standard_error("note: " + text);
+  report_->note(text);
+}
+
+void Invocation::result(std::string_view key, const Tensor<float>& tensor) {
+  report_->values(key, tensor);
+  if (output_format_) {
+    output_ = write_tensor(*output_format_, tensor);
+  }
+}
+
+void Invocation::result(std::string_view key, const Shape& shape, ConstCodeSpan codes) {
+  report_->integers(key, shape, codes);
+  if (output_format_) {
+    output_ = write_tensor(*output_format_, shape, codes);
+  }
+}
+
+void Invocation::conclude(const Diagnosis& diagnosis) {
+  report_->diagnosis(diagnosis);
+  status_ = diagnosis.matches.empty() ? exit_no_match : exit_done;
+}
+
+int Invocation::finish() {
+  if (output_format_) {
+    write_file(arguments_.text("--output"), output_);
+  }
+  write_standard_output(report_->text());
+  return status_;
+}
+
+}  // namespace zeropoint::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+// Parsed numbers as the types that the core takes, shared by options and network files.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+#include <zeropoint/error.hpp>
+#include <zeropoint/tensor.hpp>
+
+namespace zeropoint::cli {
+
+/// Calls `action`, and puts `origin` in front of the message of an Error that it throws.
+template <class Action>
+auto naming(std::string_view origin, const Action& action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    throw Error(std::string(origin) + ": " + error.what());
+  }
+}
+
+double as_number(const Tensor<double>& tensor);
+int as_integer(double value);
+
+/// The values of a tensor that extends along one axis at most.
+std::vector<double> as_list(const Tensor<double>& tensor);
+
+std::vector<std::size_t> as_sizes(const std::vector<double>& values);
+std::vector<float> as_floats(const std::vector<double>& values);
+std::vector<std::int32_t> as_int32(const std::vector<double>& values);
+
+/// {height, width} from one number or two.
+std::array<std::size_t, 2> as_pair(const std::vector<std::size_t>& sizes);
+
+/// {top, left, bottom, right} from one number, two or four.
+std::array<std::size_t, 4> as_padding(const std::vector<std::size_t>& sizes);
+
+}  // namespace zeropoint::cli

@@ -1,0 +1,54 @@
+#include <csignal>
+#include <exception>
+#include <new>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "command.hpp"
+#include "command_line.hpp"
+#include "invocation.hpp"
+#include "io/files.hpp"
+
+namespace zeropoint::cli {
+namespace {
+
+/// Turns a closed pipe and a file size limit into write errors, which can be reported.
+void ignore_write_signals() {
+#if defined(SIGPIPE) && defined(SIGXFSZ)
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+#endif
+}
+
+int run(const std::vector<std::string>& words) {
+  ignore_write_signals();
+  const std::vector<Command> commands = {
+      quantize_command(),   dequantize_command(), calibrate_command(), matmul_command(),
+      requantize_command(), linear_command(),     conv2d_command(),    network_command(),
+      multiply_command(),   convert_command(),    kernels_command(),
+  };
+  Request request = parse_command_line(commands, words);
+  if (request.command == nullptr) {
+    write_standard_output(request.text);
+    return exit_done;
+  }
+  Invocation invocation(std::move(request.values));
+  request.command->run(invocation);
+  return invocation.finish();
+}
+
+}  // namespace
+}  // namespace zeropoint::cli
+
+int main(int argc, char** argv) {
+  namespace cli = zeropoint::cli;
+  try {
+    return cli::run({argv + 1, argv + argc});
+  } catch (const std::bad_alloc&) {
+    cli::write_standard_error("error: the tensors do not fit in memory");
+  } catch (const std::exception& error) {
+    cli::write_standard_error(std::string("error: ") + error.what());
+  }
+  return cli::exit_bad_input;
+}

@@ -1,0 +1,112 @@
+#include "options/layer_options.hpp"
+
+#include <utility>
+#include <zeropoint/diagnosis.hpp>
+#include <zeropoint/explain.hpp>
+
+#include "io/values.hpp"
+#include "options/common_options.hpp"
+#include "options/params_options.hpp"
+
+namespace zeropoint::cli {
+namespace {
+
+QuantizedTensor read_input(Arguments& arguments) {
+  const Tensor<double> codes = arguments.tensor("INPUT");
+  const ParamsOptions options{.dtype = arguments.dtype("--input-dtype", DType::uint8),
+                              .scale = arguments.number("--input-scale").value_or(1),
+                              .zero_point = arguments.number("--input-zero-point").value_or(0)};
+  return naming("the input", [&] { return QuantizedTensor(Params(options), codes); });
+}
+
+}  // namespace
+
+OptionGroup rescaling_options() {
+  return {"Rescaling",
+          {{"--input-scale", "S", "The input's scale (default 1)"},
+           {"--weight-scale", "T", "The weights' scale: one, or one for each channel (default 1)"},
+           {"--output-scale", "S", "The output's scale (default 1)"},
+           {"--output-zero-point", "Z", "The output's zero point (default 0)"},
+           {"--dtype", "TYPE", "The output's dtype (default: the input's, else uint8)"},
+           {"--bias", "T", "A real bias for each output channel"},
+           {"--integer-bias", "T", "The same as int32 codes at input scale × weight scale"},
+           {"--relu", "", "Clamp below at the output's zero point"}}};
+}
+
+OptionGroup operand_options() {
+  return {"Operands",
+          {{"--input-dtype", "TYPE", "uint8 (default) or int8"},
+           {"--input-zero-point", "Z", "The input's zero point (default 0)"},
+           {"--weight-dtype", "TYPE", "int8 (default) or uint8"},
+           {"--weight-zero-point", "T", "One, or one for each output channel (default 0)"},
+           saturate_pairs_option}};
+}
+
+Bias read_bias(Arguments& arguments) {
+  if (arguments.has("--bias")) {
+    arguments.refuse({"--integer-bias"}, "and --bias are two forms of one bias; give one of them");
+  }
+  const std::vector<double> integer = arguments.list("--integer-bias");
+  return {.real = as_floats(arguments.list("--bias")),
+          .integer = naming("--integer-bias", [&] { return as_int32(integer); })};
+}
+
+Params read_output_params(Arguments& arguments, DType default_dtype) {
+  const ParamsOptions options{.dtype = arguments.dtype("--dtype", default_dtype),
+                              .scale = arguments.number("--output-scale").value_or(1),
+                              .zero_point = arguments.number("--output-zero-point").value_or(0)};
+  return naming("the output", [&] { return Params(options); });
+}
+
+QuantizedTensor read_weight(Arguments& arguments) {
+  Tensor<double> codes = arguments.tensor("WEIGHT");
+  if (codes.shape.size() < 2) {  // one line of text is one output's weights
+    codes.shape = {1, codes.values.size()};
+  }
+  ParamsOptions options{.dtype = arguments.dtype("--weight-dtype", DType::int8),
+                        .scale = arguments.list("--weight-scale", {1}),
+                        .zero_point = arguments.list("--weight-zero-point", {0})};
+  std::vector<double>& scales = options.scale.values;
+  if (scales.size() == 1 && options.zero_point.values.size() > 1) {
+    scales = std::vector<double>(codes.shape.front(), scales.front());
+  }
+  if (scales.size() > 1) {
+    options.axis = 0;
+  }
+  return naming("the weights", [&] { return QuantizedTensor(Params(options), codes); });
+}
+
+void run_static_layer(Invocation& invocation, const std::optional<ConvGeometry>& geometry) {
+  Arguments& arguments = invocation.arguments();
+  Context& context = invocation.context();
+  Report& report = invocation.report();
+
+  const QuantizedTensor input = read_input(arguments);
+  const LayerOptions options{.weight = read_weight(arguments),
+                             .bias = read_bias(arguments),
+                             .input = input.params(),
+                             .output = read_output_params(arguments, input.params().dtype()),
+                             .relu = arguments.has("--relu"),
+                             .rule = read_rule(arguments),
+                             .saturate_pairs = arguments.has("--saturate-pairs")};
+  const Layer layer =
+      geometry ? make_conv2d(context, options, *geometry) : make_linear(context, options);
+  const QuantizedTensor output = layer.run(context, input);
+
+  report.rule(options.rule);
+  report.flag("saturate_pairs", options.saturate_pairs);
+  report.operand("input", options.input);
+  report.operand("weight", options.weight.params());
+  report_quantized(invocation, output, options.rule);
+
+  const StepSelection selection(invocation, output.shape());
+  selection.report_traces(report,
+                          [&](std::size_t flat) { return explain_layer(layer, input, flat); });
+  if (arguments.has("--expect")) {
+    const Tensor<double> expected = arguments.tensor("--expect");
+    const auto only = expected.values.size() == 1 ? selection.traced() : std::nullopt;
+    invocation.conclude(diagnose_layer(context, options, geometry, input, expected, only));
+  }
+}
+
+}  // namespace zeropoint::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+// What requantize, linear and conv2d share.
+
+#include <optional>
+#include <zeropoint/layers.hpp>
+
+#include "command.hpp"
+#include "invocation.hpp"
+
+namespace zeropoint::cli {
+
+/// Scales, bias, ReLU and the output's parameters: all that follows the accumulator.
+OptionGroup rescaling_options();
+
+/// The dtypes and zero points of a layer's input and weights, and pair saturation.
+OptionGroup operand_options();
+
+Bias read_bias(Arguments& arguments);
+Params read_output_params(Arguments& arguments, DType default_dtype);
+
+/// Reads the positional argument WEIGHT with its parameters.
+QuantizedTensor read_weight(Arguments& arguments);
+
+/// Runs a static Linear, or with `geometry` a Conv2d, on the codes of INPUT, and reports on it.
+void run_static_layer(Invocation& invocation, const std::optional<ConvGeometry>& geometry);
+
+}  // namespace zeropoint::cli

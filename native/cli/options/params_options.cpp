@@ -1,0 +1,87 @@
+#include "options/params_options.hpp"
+
+#include <string>
+#include <utility>
+#include <zeropoint/error.hpp>
+#include <zeropoint/quantize.hpp>
+
+#include "io/values.hpp"
+#include "report/group_shape.hpp"
+
+namespace zeropoint::cli {
+namespace {
+
+/// A matrix of scales must be laid out as the groups are, or a transposed one would pass unseen.
+void check_layout(std::string_view name, const Tensor<double>& given, const Shape& groups) {
+  if (given.shape != groups) {
+    naming(std::string(name) + ", for groups of the shape " + format_shape(groups),
+           [&] { return as_list(given); });
+  }
+}
+
+}  // namespace
+
+OptionGroup scheme_options() {
+  return {
+      "Parameters",
+      {{"--dtype", "TYPE", "uint8 (default), int8, uint4, int4, uint2, int2, uint16, int16, int32"},
+       {"--axis", "N", "A scale and zero point for each channel along this axis"},
+       {"--block-size", "N", "A scale and zero point for each N neighbours along the axis"},
+       {"--quant-min", "N", "The least code"},
+       {"--quant-max", "N", "The greatest code"},
+       {"--reduce-range", "", "Calibrate for half the range; codes still clamp to all of it"},
+       {"--float-zero-point", "", "Let z be any real number, and add it before rounding"}}};
+}
+
+OptionGroup params_options() {
+  OptionGroup group = scheme_options();
+  group.options.insert(group.options.begin(),
+                       {{"--scale", "T", "s: one, or one for each channel or block"},
+                        {"--zero-point", "T", "z: one, or one for each scale (default 0)"}});
+  return group;
+}
+
+ParamsOptions read_scheme(Arguments& arguments) {
+  return {.dtype = arguments.dtype("--dtype", DType::uint8),
+          .axis = arguments.integer("--axis"),
+          .block_size = arguments.size("--block-size").value_or(0),
+          .quant_min = arguments.integer("--quant-min"),
+          .quant_max = arguments.integer("--quant-max"),
+          .reduce_range = arguments.has("--reduce-range"),
+          .float_zero_point = arguments.has("--float-zero-point")};
+}
+
+Params read_params(Invocation& invocation, const Shape& shape) {
+  Arguments& arguments = invocation.arguments();
+  const Tensor<double> scale = arguments.tensor("--scale");
+  const Tensor<double> zero_point = arguments.has("--zero-point")
+                                        ? arguments.tensor("--zero-point")
+                                        : Tensor<double>{.shape = {}, .values = {0}};
+  ParamsOptions options = read_scheme(arguments);
+  options.scale = scale.values;
+  options.zero_point = zero_point.values;
+  Params params(std::move(options));
+  params.check_fits(shape);
+  check_layout("--scale", scale, group_shape(params, shape));
+  check_layout("--zero-point", zero_point, group_shape(params, shape));
+  if (arguments.has("--reduce-range")) {
+    invocation.note(
+        "Beside --scale, --reduce-range changes no code. It narrows only the range that "
+        "calibration aims at; --quant-min and --quant-max narrow the clamp.");
+  }
+  return params;
+}
+
+QuantizedTensor read_quantized(Invocation& invocation, std::string_view name) {
+  const Tensor<double> codes = invocation.arguments().tensor(name);
+  return {read_params(invocation, codes.shape), codes};
+}
+
+void report_quantized(Invocation& invocation, const QuantizedTensor& tensor, const Rule& rule) {
+  invocation.report().shape(tensor.shape());
+  invocation.report().params(tensor.params(), tensor.shape());
+  invocation.result("codes", tensor.shape(), tensor.codes());
+  invocation.report().values("dequantized", dequantize(invocation.context(), tensor, rule));
+}
+
+}  // namespace zeropoint::cli
