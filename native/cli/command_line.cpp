@@ -63,7 +63,7 @@ void add_option(CLI::App& parser, const Option& option) {
   if (option.value.empty()) {
     parser.add_flag(names);
   } else {
-    parser.add_option(names);
+    parser.add_option(names)->type_name("value");
   }
 }
 

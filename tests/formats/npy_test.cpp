@@ -59,6 +59,7 @@ TEST_CASE("npy: damaged and foreign files are refused") {
     check_refuses(whole.substr(0, length), "cut short");
   }
   check_refuses(npy("<f4", "(100000000,)", {}), "cut short");
+  check_refuses(npy("<f4", "(100000000, 0)", {}), "too large");
   check_refuses(npy("<c8", "()", {}), "the dtype \"<c8\"");
   check_refuses(npy("|O", "()", {}), "the dtype \"|O\"");
   check_refuses(npy("|u1", "(-1,)", {}), "is damaged");

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <string>
 #include <zeropoint/error.hpp>
 #include <zeropoint/formats.hpp>
@@ -11,8 +12,23 @@
 #include "text.hpp"
 
 namespace zeropoint {
+namespace {
 
-ParsedTensor read_tensor(std::string_view content) {
+/// A few bytes can state the shape [2^40, 0], whose rows would take for ever to walk.
+void check_empty_extent(const Shape& shape) {
+  constexpr std::size_t largest = std::size_t{1} << 24U;
+  std::size_t extent = 1;
+  for (const std::size_t length : shape) {
+    if (length > largest / extent) {
+      throw Error("the empty shape " + format_shape(shape) +
+                  " is too large; its other lengths may multiply to " + std::to_string(largest) +
+                  " at most");
+    }
+    extent *= std::max<std::size_t>(length, 1);
+  }
+}
+
+ParsedTensor read_by_content(std::string_view content) {
   if (content.starts_with(formats::npy_magic)) {
     return formats::read_npy(content);
   }
@@ -26,6 +42,16 @@ ParsedTensor read_tensor(std::string_view content) {
     return formats::read_nested(source, *preamble);
   }
   return formats::read_table(source);
+}
+
+}  // namespace
+
+ParsedTensor read_tensor(std::string_view content) {
+  ParsedTensor parsed = read_by_content(content);
+  if (parsed.tensor.values.empty()) {
+    check_empty_extent(parsed.tensor.shape);
+  }
+  return parsed;
 }
 
 }  // namespace zeropoint

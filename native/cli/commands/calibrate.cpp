@@ -13,7 +13,7 @@ namespace {
 void run(Invocation& invocation) {
   Arguments& arguments = invocation.arguments();
   Report& report = invocation.report();
-  const CalibrationOptions options = read_calibration(arguments, read_rule(arguments));
+  const CalibrationOptions options = with_rule(read_calibration(arguments), read_rule(arguments));
   Observer observer(options);
 
   Shape shape;

@@ -30,9 +30,11 @@ void run(Invocation& invocation) {
   if (!packed) {
     arguments.refuse({"--shape"}, "goes with --packed");
   }
-  const Rule rule = read_rule(arguments);
   const QuantizedTensor tensor =
       packed ? read_packed(invocation) : read_quantized(invocation, "TENSOR");
+  const Rule rule = choose_rule(invocation, [&](const Rule& candidate) {
+    dequantize(invocation.context(), tensor, candidate);
+  });
 
   report.rule(rule);
   report.shape(tensor.shape());

@@ -16,13 +16,15 @@ void run_dynamic(Invocation& invocation) {
                     "--output-zero-point", "--dtype", "--integer-bias"},
                    "does not go with --dynamic, whose input, bias and output are real values");
 
-  const Tensor<float> input = to_float32(arguments.tensor("INPUT"));
-  const DynamicLinearOptions options{.weight = read_weight(arguments),
-                                     .bias = read_bias(arguments).real,
-                                     .relu = arguments.has("--relu"),
-                                     .reduce_range = arguments.has("--reduce-range"),
-                                     .rule = read_rule(arguments),
-                                     .saturate_pairs = arguments.has("--saturate-pairs")};
+  const Tensor<float> input = to_float32(read_layer_input(arguments));
+  DynamicLinearOptions options{.weight = read_weight(arguments),
+                               .bias = read_bias(arguments).real,
+                               .relu = arguments.has("--relu"),
+                               .reduce_range = arguments.has("--reduce-range"),
+                               .saturate_pairs = arguments.has("--saturate-pairs")};
+  options.rule = choose_rule(invocation, [&](const Rule& rule) {
+    DynamicLinear(context, with_rule(options, rule)).run(context, input);
+  });
   const DynamicLinear layer(context, options);
   const Tensor<float> output = layer.run(context, input);
 

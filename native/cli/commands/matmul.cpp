@@ -25,9 +25,13 @@ QuantizedTensor read_b(Arguments& arguments, std::size_t depth) {
   }
   ParamsOptions options{.dtype = arguments.dtype("--b-dtype", DType::int8),
                         .zero_point = arguments.list("--b-zero-point", {0})};
-  if (options.zero_point.values.size() > 1) {
+  if (const std::size_t count = options.zero_point.values.size(); count > 1) {
+    if (count != codes.shape[1]) {
+      throw Error("got " + std::to_string(count) + " zero points for B of shape " +
+                  format_shape(codes.shape) + ": give one for each column, or one for all");
+    }
     options.axis = 1;
-    options.scale = std::vector<double>(codes.shape[1], 1);
+    options.scale = std::vector<double>(count, 1);
   }
   return naming("B", [&] { return QuantizedTensor(Params(options), codes); });
 }

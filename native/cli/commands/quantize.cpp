@@ -12,9 +12,16 @@ namespace {
 /// What the three ways of getting parameters have in common.
 struct Input {
   Tensor<float> tensor;
-  Rule rule;
   StepSelection selection;
+  /// Set once the rest of the options are known, since a rule may refuse them.
+  Rule rule = default_rule();
 };
+
+void report_setting(Report& report, const Input& input, const Params& params) {
+  report.rule(input.rule);
+  report.shape(input.tensor.shape);
+  report.params(params, input.tensor.shape);
+}
 
 void report_fake(Invocation& invocation, const Input& input, const Params& params) {
   const Tensor<float> values =
@@ -38,7 +45,7 @@ void report_codes(Invocation& invocation, const Input& input, const QuantizedTen
 }
 
 void report_result(Invocation& invocation, const Input& input, const Params& params) {
-  invocation.report().params(params, input.tensor.shape);
+  report_setting(invocation.report(), input, params);
   if (invocation.arguments().has("--fake")) {
     report_fake(invocation, input, params);
   } else {
@@ -61,17 +68,20 @@ void explain(Invocation& invocation, const Input& input, const Params& params,
   }
 }
 
-void run_with_given_params(Invocation& invocation, const Input& input) {
+void run_with_given_params(Invocation& invocation, Input& input) {
   constexpr std::string_view reason = "is for choosing a scale, but --scale gives one";
   refuse_calibration(invocation.arguments(), reason);
   invocation.arguments().refuse({"--dynamic", "--calibrate-on"}, reason);
 
   const Params params = read_params(invocation, input.tensor.shape);
+  input.rule = choose_rule(invocation, [&](const Rule& rule) {
+    quantize(invocation.context(), input.tensor, params, rule);
+  });
   report_result(invocation, input, params);
   explain(invocation, input, params, params);
 }
 
-void run_dynamic(Invocation& invocation, const Input& input) {
+void run_dynamic(Invocation& invocation, Input& input) {
   Arguments& arguments = invocation.arguments();
   constexpr std::string_view reason =
       "does not go with --dynamic, which takes only --dtype and --reduce-range";
@@ -80,11 +90,14 @@ void run_dynamic(Invocation& invocation, const Input& input) {
                     "--calibrate-on", "--fake"},
                    reason);
 
-  const DynamicOptions options{.dtype = arguments.dtype("--dtype", DType::uint8),
-                               .reduce_range = arguments.has("--reduce-range"),
-                               .rule = input.rule};
+  DynamicOptions options{.dtype = arguments.dtype("--dtype", DType::uint8),
+                         .reduce_range = arguments.has("--reduce-range")};
+  input.rule = choose_rule(invocation, [&](const Rule& rule) {
+    dynamic_quantize(invocation.context(), input.tensor, with_rule(options, rule));
+  });
+  options.rule = input.rule;
   const QuantizedTensor quantized = dynamic_quantize(invocation.context(), input.tensor, options);
-  invocation.report().params(quantized.params(), quantized.shape());
+  report_setting(invocation.report(), input, quantized.params());
   report_codes(invocation, input, quantized);
   if (input.selection.wanted()) {
     const GroupSteps chosen{0, explain_dynamic_params(invocation.context(), input.tensor, options)};
@@ -93,16 +106,21 @@ void run_dynamic(Invocation& invocation, const Input& input) {
   explain(invocation, input, quantized.params(), options);
 }
 
-void run_calibrated(Invocation& invocation, const Input& input) {
+void run_calibrated(Invocation& invocation, Input& input) {
   Arguments& arguments = invocation.arguments();
-  const CalibrationOptions options = read_calibration(arguments, input.rule);
+  Context& context = invocation.context();
   const bool on_other_data = arguments.has("--calibrate-on");
+  const Tensor<float> other =
+      on_other_data ? to_float32(arguments.tensor("--calibrate-on")) : Tensor<float>();
+  const Tensor<float>& data = on_other_data ? other : input.tensor;
+
+  CalibrationOptions options = read_calibration(arguments);
+  input.rule = choose_rule(invocation, [&](const Rule& rule) {
+    quantize(context, input.tensor, calibrate(context, data, with_rule(options, rule)), rule);
+  });
+  options.rule = input.rule;
   Observer observer(options);
-  if (on_other_data) {
-    observer.observe(invocation.context(), to_float32(arguments.tensor("--calibrate-on")));
-  } else {
-    observer.observe(invocation.context(), input.tensor);
-  }
+  observer.observe(context, data);
   const Params params = observer.params();
   params.check_fits(input.tensor.shape);
   report_result(invocation, input, params);
@@ -132,9 +150,7 @@ void run(Invocation& invocation) {
   }
   Tensor<float> tensor = to_float32(arguments.tensor("TENSOR"));
   StepSelection selection(invocation, tensor.shape);
-  const Input input{std::move(tensor), read_rule(arguments), std::move(selection)};
-  invocation.report().rule(input.rule);
-  invocation.report().shape(input.tensor.shape);
+  Input input{.tensor = std::move(tensor), .selection = std::move(selection)};
 
   if (arguments.has("--scale")) {
     run_with_given_params(invocation, input);

@@ -14,12 +14,14 @@ void run(Invocation& invocation) {
   Arguments& arguments = invocation.arguments();
   const Tensor<double> given = arguments.tensor("TENSOR");
   const Tensor<std::int32_t> accumulators{given.shape, as_int32(given.values)};
-  const RequantizeOptions options{.input_scale = arguments.number("--input-scale").value_or(1),
-                                  .weight_scale = arguments.list("--weight-scale", {1}),
-                                  .bias = read_bias(arguments),
-                                  .output = read_output_params(arguments, DType::uint8),
-                                  .relu = arguments.has("--relu"),
-                                  .rule = read_rule(arguments)};
+  RequantizeOptions options{.input_scale = arguments.number("--input-scale").value_or(1),
+                            .weight_scale = arguments.list("--weight-scale", {1}),
+                            .bias = read_bias(arguments),
+                            .output = read_output_params(arguments, DType::uint8),
+                            .relu = arguments.has("--relu")};
+  options.rule = choose_rule(invocation, [&](const Rule& rule) {
+    requantize(invocation.context(), accumulators, with_rule(options, rule));
+  });
 
   invocation.report().rule(options.rule);
   report_quantized(invocation, requantize(invocation.context(), accumulators, options),

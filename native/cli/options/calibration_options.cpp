@@ -30,7 +30,7 @@ OptionGroup calibration_options() {
            {"--eps", "E", "The smallest scale (default: the rule's)"}}};
 }
 
-CalibrationOptions read_calibration(Arguments& arguments, const Rule& rule) {
+CalibrationOptions read_calibration(Arguments& arguments) {
   const ParamsOptions scheme = read_scheme(arguments);
   CalibrationOptions options{.dtype = scheme.dtype,
                              .axis = scheme.axis,
@@ -41,8 +41,7 @@ CalibrationOptions read_calibration(Arguments& arguments, const Rule& rule) {
                              .quant_max = scheme.quant_max,
                              .float_zero_point = scheme.float_zero_point,
                              .method = read_method(arguments),
-                             .eps = arguments.number("--eps"),
-                             .rule = rule};
+                             .eps = arguments.number("--eps")};
   if (options.method != Method::percentile) {
     arguments.refuse({"--percentile"}, "belongs to --method percentile");
   }

@@ -14,8 +14,8 @@ namespace zeropoint::cli {
 
 OptionGroup calibration_options();
 
-/// Reads these options and those of scheme_options().
-CalibrationOptions read_calibration(Arguments& arguments, const Rule& rule);
+/// Reads these options and those of scheme_options(). The rule is left at its default.
+CalibrationOptions read_calibration(Arguments& arguments);
 
 /// Throws if one of these options was given. `reason` is as for Arguments::refuse.
 void refuse_calibration(const Arguments& arguments, std::string_view reason);

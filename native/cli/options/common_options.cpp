@@ -26,6 +26,15 @@ std::size_t position_of(const std::vector<std::size_t>& index, const Shape& shap
   return flat_index(index.size() == 1 ? Shape{element_count(shape)} : shape, index);
 }
 
+bool accepts(const std::function<void(const Rule&)>& attempt, const Rule& rule) {
+  try {
+    attempt(rule);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 OptionGroup rule_options() {
@@ -55,6 +64,24 @@ Rule read_rule(const Arguments& arguments, const Rule& fallback) {
     rule.fused = false;
   }
   return rule;
+}
+
+Rule choose_rule(Invocation& invocation, const std::function<void(const Rule&)>& attempt) {
+  const Arguments& arguments = invocation.arguments();
+  const Rule usual = read_rule(arguments);
+  if (!arguments.has("--expect") || arguments.has("--like") || accepts(attempt, usual)) {
+    return usual;
+  }
+  for (const Rule& preset : rules()) {
+    const Rule rule = read_rule(arguments, preset);
+    if (accepts(attempt, rule)) {
+      invocation.note("The rule " + std::string(usual.name) +
+                      " refuses this input, so the result shown is that of " +
+                      std::string(rule.name) + ".");
+      return rule;
+    }
+  }
+  return usual;
 }
 
 StepSelection::StepSelection(Invocation& invocation, Shape shape)

@@ -26,6 +26,17 @@ OptionGroup output_options();
 
 Rule read_rule(const Arguments& arguments, const Rule& fallback = default_rule());
 
+/// The rule to compute with. --expect skips rules that refuse the input, so there the default gives
+/// way to the first rule under which `attempt` does not throw.
+Rule choose_rule(Invocation& invocation, const std::function<void(const Rule&)>& attempt);
+
+/// A copy of the core's options under another rule.
+template <class Options>
+Options with_rule(Options options, const Rule& rule) {
+  options.rule = rule;
+  return options;
+}
+
 /// The elements of a result that --steps or --trace ask about.
 class StepSelection {
  public:

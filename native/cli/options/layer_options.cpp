@@ -11,8 +11,8 @@
 namespace zeropoint::cli {
 namespace {
 
-QuantizedTensor read_input(Arguments& arguments) {
-  const Tensor<double> codes = arguments.tensor("INPUT");
+QuantizedTensor read_input_codes(Arguments& arguments) {
+  const Tensor<double> codes = read_layer_input(arguments);
   const ParamsOptions options{.dtype = arguments.dtype("--input-dtype", DType::uint8),
                               .scale = arguments.number("--input-scale").value_or(1),
                               .zero_point = arguments.number("--input-zero-point").value_or(0)};
@@ -39,6 +39,7 @@ OptionGroup operand_options() {
            {"--input-zero-point", "Z", "The input's zero point (default 0)"},
            {"--weight-dtype", "TYPE", "int8 (default) or uint8"},
            {"--weight-zero-point", "T", "One, or one for each output channel (default 0)"},
+           {"--per-channel", "", "Treat the weights as per channel, even with one scale"},
            saturate_pairs_option}};
 }
 
@@ -58,6 +59,14 @@ Params read_output_params(Arguments& arguments, DType default_dtype) {
   return naming("the output", [&] { return Params(options); });
 }
 
+Tensor<double> read_layer_input(Arguments& arguments) {
+  Tensor<double> input = arguments.tensor("INPUT");
+  if (input.shape.empty()) {
+    input.shape = {1};
+  }
+  return input;
+}
+
 QuantizedTensor read_weight(Arguments& arguments) {
   Tensor<double> codes = arguments.tensor("WEIGHT");
   if (codes.shape.size() < 2) {  // one line of text is one output's weights
@@ -67,11 +76,11 @@ QuantizedTensor read_weight(Arguments& arguments) {
                         .scale = arguments.list("--weight-scale", {1}),
                         .zero_point = arguments.list("--weight-zero-point", {0})};
   std::vector<double>& scales = options.scale.values;
-  if (scales.size() == 1 && options.zero_point.values.size() > 1) {
-    scales = std::vector<double>(codes.shape.front(), scales.front());
-  }
-  if (scales.size() > 1) {
+  if (arguments.has("--per-channel") || scales.size() > 1 || options.zero_point.values.size() > 1) {
     options.axis = 0;
+    if (scales.size() == 1) {
+      scales = std::vector<double>(codes.shape.front(), scales.front());
+    }
   }
   return naming("the weights", [&] { return QuantizedTensor(Params(options), codes); });
 }
@@ -81,16 +90,19 @@ void run_static_layer(Invocation& invocation, const std::optional<ConvGeometry>&
   Context& context = invocation.context();
   Report& report = invocation.report();
 
-  const QuantizedTensor input = read_input(arguments);
-  const LayerOptions options{.weight = read_weight(arguments),
-                             .bias = read_bias(arguments),
-                             .input = input.params(),
-                             .output = read_output_params(arguments, input.params().dtype()),
-                             .relu = arguments.has("--relu"),
-                             .rule = read_rule(arguments),
-                             .saturate_pairs = arguments.has("--saturate-pairs")};
-  const Layer layer =
-      geometry ? make_conv2d(context, options, *geometry) : make_linear(context, options);
+  const QuantizedTensor input = read_input_codes(arguments);
+  LayerOptions options{.weight = read_weight(arguments),
+                       .bias = read_bias(arguments),
+                       .input = input.params(),
+                       .output = read_output_params(arguments, input.params().dtype()),
+                       .relu = arguments.has("--relu"),
+                       .saturate_pairs = arguments.has("--saturate-pairs")};
+  const auto make_layer = [&](const Rule& rule) {
+    return geometry ? make_conv2d(context, with_rule(options, rule), *geometry)
+                    : make_linear(context, with_rule(options, rule));
+  };
+  options.rule = choose_rule(invocation, make_layer);
+  const Layer layer = make_layer(options.rule);
   const QuantizedTensor output = layer.run(context, input);
 
   report.rule(options.rule);

@@ -19,6 +19,9 @@ OptionGroup operand_options();
 Bias read_bias(Arguments& arguments);
 Params read_output_params(Arguments& arguments, DType default_dtype);
 
+/// Reads the positional argument INPUT. A bare number is a list of one.
+Tensor<double> read_layer_input(Arguments& arguments);
+
 /// Reads the positional argument WEIGHT with its parameters.
 QuantizedTensor read_weight(Arguments& arguments);
 

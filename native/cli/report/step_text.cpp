@@ -115,7 +115,9 @@ std::string format_diagnosis(const Diagnosis& diagnosis) {
     text += "  " + options_for(match) + '\n';
   }
   for (const Slip& slip : diagnosis.slips) {
-    text += "\nPossible slip: " + slip.formula + '\n' + paragraph(slip.explanation, 2);
+    if (diagnosis.summary.find(slip.explanation) == std::string::npos) {
+      text += "\nPossible slip: " + slip.formula + '\n' + paragraph(slip.explanation, 2);
+    }
   }
   if (const auto& closest = diagnosis.closest) {
     text += "\nClosest: " + options_for(closest->variant) + '\n';
