@@ -23,8 +23,8 @@ struct Variant {
 
 /// A common mistake.
 struct Slip {
-  /// "multiply-by-scale", "subtract-zero-point", "no-zero-point", "truncate", "floor", "wrap" or
-  /// "no-input-zero-point".
+  /// "multiply-by-scale", "subtract-zero-point", "no-zero-point", "truncate", "floor", "wrap",
+  /// "no-clamp" or "no-input-zero-point".
   std::string id;
   /// The mistaken calculation, such as "x × s + z".
   std::string formula;

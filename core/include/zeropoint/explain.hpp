@@ -67,6 +67,8 @@ Steps explain_requantize(const Tensor<std::int32_t>& accumulators, const Requant
 
 /// The output at a row-major position.
 Trace explain_layer(const Layer& layer, const QuantizedTensor& input, std::size_t flat);
+
+/// The same, after the steps of explain_dynamic_params. It ends in a float, not a code.
 Trace explain_layer(Context& context, const DynamicLinear& layer, const Tensor<float>& input,
                     std::size_t flat);
 

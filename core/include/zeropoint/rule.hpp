@@ -28,6 +28,102 @@ struct QuantizeRule {
   ZeroPointOrder order = ZeroPointOrder::after_rounding;
 };
 
+/// How q becomes (q − z) × s. The first two differ only for int32 codes.
+enum class Dequantizing : std::uint8_t {
+  float32,           ///< (f32(q) − f32(z)) × s
+  exact_difference,  ///< f32(q − z) × s
+  double_product,    ///< (f32(q) − f32(z)) × s, multiplied in double precision by the unrounded s
+  float64,           ///< (q − z) × s, both in double precision
+};
+
+struct DequantizeRule {
+  /// Also for blocks, and for fake quantization.
+  Dequantizing per_tensor = Dequantizing::exact_difference;
+  Dequantizing per_channel = Dequantizing::exact_difference;
+};
+
+/// How a real range becomes s and z. docs/frameworks.md has the formulas.
+enum class ParamsFormula : std::uint8_t {
+  observer,        ///< z = lo − round(min / s)
+  round_last,      ///< z = round(lo − min / s)
+  nudged,          ///< the same in double precision, ties away from zero
+  nearer_end,      ///< in double precision, from whichever end of the range is more precise
+  nearer_end_away  ///< the same with ties away from zero, and no least scale
+};
+
+struct CalibrationRule {
+  ParamsFormula formula = ParamsFormula::observer;
+  /// The least scale. With none, a range of zero width gets the scale 1.
+  double eps = 0;
+  /// Leaves the lowest code out of a symmetric signed range: −127 to 127.
+  bool narrow_symmetric = false;
+  bool allows_reduced_symmetric_unsigned = true;
+};
+
+/// How an accumulator is brought to the output's scale.
+enum class Rescaling : std::uint8_t {
+  none,               ///< the framework has no integer layers
+  float32,            ///< round(f32(acc) × m) + z
+  float64,            ///< round(acc × m) + z in double precision, ties away from zero
+  through_real,       ///< round((acc × s_x × s_w + bias) × (1 / s_y) + z), scales inverted twice
+  fixed_twice,        ///< an integer multiplier and a shift, each rounded; the shift's ties go away
+  fixed_twice_up,     ///< the same, but the shift's ties go up
+  fixed_once,         ///< an integer multiplier and a shift, rounded once
+};
+
+/// How m = s_x × s_w / s_y is computed.
+enum class MultiplierFormula : std::uint8_t {
+  divide,           ///< (s_x × s_w) / s_y
+  reciprocal,       ///< (s_x × s_w) × (1 / s_y)
+  float64,          ///< in double precision
+  float64_quotient  ///< the product in float32, the quotient in double precision
+};
+
+/// How a real bias joins the accumulator.
+enum class BiasFormula : std::uint8_t {
+  real,              ///< it stays a float
+  int32_reciprocal,  ///< round(b × (1 / (s_x × s_w)))
+  int32_divide,      ///< round(b / (s_x × s_w)), divided in double precision
+  int32_away,        ///< round(b × (1 / (s_x × s_w))), ties away from zero
+};
+
+/// Which products share a 16-bit lane on x86 without VNNI.
+enum class Pairing : std::uint8_t {
+  none,        ///< the framework never saturates
+  adjacent,    ///< neighbours along K; in a convolution, in (row, column, channel) order
+  within_tap,  ///< in a convolution, neighbouring channels of one tap that is not padding
+};
+
+struct LayerRule {
+  Rescaling rescaling = Rescaling::float32;
+  MultiplierFormula multiplier = MultiplierFormula::divide;
+  /// The same for a Linear with one weight scale.
+  MultiplierFormula per_tensor_linear_multiplier = MultiplierFormula::divide;
+  BiasFormula bias = BiasFormula::real;
+  Pairing pairing = Pairing::none;
+  bool saturates_depthwise = true;
+  bool allows_weight_zero_point = true;
+};
+
+/// A Linear that quantizes its input as it comes.
+struct DynamicRule {
+  ParamsFormula formula = ParamsFormula::nearer_end;
+  QuantizeRule input = {};
+  /// Quantizes to int8, not uint8.
+  bool signed_input = false;
+  /// Gives each row of the input its own scale and zero point.
+  bool per_row = false;
+  bool heeds_reduce_range = true;
+  /// Adds the bias in one multiply-add, if Rule::fused.
+  bool fuses_bias = false;
+};
+
+/// How the logistic function is evaluated on codes.
+enum class SigmoidFormula : std::uint8_t {
+  float32,    ///< 1 / (1 + exp(−x))
+  by_blocks,  ///< a polynomial exp in whole blocks of 64 values; a double quotient after them
+};
+
 /// What one framework does where frameworks differ. Start from a preset, and change any field.
 struct Rule {
   std::string_view name = "custom";
@@ -35,11 +131,18 @@ struct Rule {
   std::string_view title = "a custom rule";
   /// Whether the framework's compiler fused multiplies with adds where it could. Builds differ.
   bool fused = true;
+  bool allows_float_zero_point = true;
+  bool quantizes_to_int32 = true;
   QuantizeRule quantize = {};
+  DequantizeRule dequantize = {};
+  CalibrationRule calibration = {};
+  LayerRule layer = {};
+  DynamicRule dynamic = {};
+  SigmoidFormula sigmoid = SigmoidFormula::float32;
 };
 
-/// The presets: pytorch, fbgemm, x86, qnnpack, onednn, onnxruntime, tflite, tflite-single and
-/// pytorch-decomposed.
+/// The presets: pytorch, fbgemm, x86, qnnpack, onednn, onnxruntime, tflite and tflite-single, then
+/// the rarer pytorch-decomposed, tflite-float64, tflite-ruy and tflite-xnnpack.
 std::span<const Rule> rules();
 
 /// The preset of that name. The error for an unknown name lists the valid ones.

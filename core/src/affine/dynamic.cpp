@@ -1,0 +1,42 @@
+#include <zeropoint/quantize.hpp>
+
+#include "affine/checks.hpp"
+#include "affine/choose_params.hpp"
+#include "base/context_state.hpp"
+
+namespace zeropoint {
+
+DynamicChoice choose_dynamic_params(Context& context, std::span<const float> values,
+                                    const Shape& shape, const DynamicOptions& options) {
+  check_size(values.size(), shape, "the data");
+  if (bits_of(options.dtype) != 8) {
+    fail("dynamic quantization to ", options.dtype, " does not exist: it gives uint8 or int8");
+  }
+  Extremes extremes = context.state().kernel.elementwise->extremes(values.data(), values.size());
+  if (!extremes.all_finite) {
+    check_finite(values, shape, "dynamic quantization");
+  }
+  if (values.empty()) {
+    extremes = {0, 0, true};
+  }
+  const bool reduces = options.reduce_range && options.rule.dynamic.heeds_reduce_range;
+  ParamsOptions chosen{.dtype = options.dtype, .reduce_range = reduces};
+  const Target target{.range = Params(chosen).quant_range(),
+                      .formula = options.rule.dynamic.formula,
+                      .eps = 0,
+                      .symmetric = false,
+                      .symmetric_zero_point = 0,
+                      .float_zero_point = false};
+  const Choice choice = choose_params(extremes.min, extremes.max, target);
+  chosen.scale = choice.scale;
+  chosen.zero_point = choice.zero_point;
+  return {extremes.min, extremes.max, target, choice, Params(std::move(chosen))};
+}
+
+QuantizedTensor dynamic_quantize(Context& context, const Tensor<float>& tensor,
+                                 const DynamicOptions& options) {
+  const DynamicChoice chosen = choose_dynamic_params(context, tensor.values, tensor.shape, options);
+  return quantize(context, tensor, chosen.params, options.rule);
+}
+
+}  // namespace zeropoint

@@ -1,0 +1,75 @@
+#include <cstring>
+#include <zeropoint/quantized_tensor.hpp>
+
+#include "affine/groups.hpp"
+#include "base/message.hpp"
+
+namespace zeropoint {
+namespace {
+
+Params fitted(Params params, const Shape& shape) {
+  params.check_fits(shape);
+  const int axis = params.axis().value_or(0);
+  if (axis >= 0) {
+    return params;
+  }
+  ParamsOptions options = params.options();
+  options.axis = static_cast<int>(resolve_axis(axis, shape));
+  return Params(std::move(options));
+}
+
+// Checks before anything is allocated for the shape.
+Shape filled_by(std::size_t size, Shape shape) {
+  check_size(size, shape, "the data");
+  return shape;
+}
+
+}  // namespace
+
+QuantizedTensor::QuantizedTensor(Params params, Shape shape)
+    : params_(fitted(std::move(params), shape)),
+      shape_(std::move(shape)),
+      size_(element_count(shape_)),
+      bytes_(size_ * (bits_of(storage_of(params_.dtype())) / 8)) {}
+
+QuantizedTensor::QuantizedTensor(Params params, Shape shape, ConstCodeSpan source)
+    : QuantizedTensor(std::move(params), filled_by(source.size(), std::move(shape))) {
+  if (source.storage() == params_.dtype() && size_ > 0) {
+    std::memcpy(bytes_.data(), source.data(), bytes_.size());
+    return;
+  }
+  const CodeSpan target = codes();
+  for (std::size_t i = 0; i < size_; ++i) {
+    target.set(i, checked_code(source[i], params_.dtype()));
+  }
+}
+
+QuantizedTensor::QuantizedTensor(Params params, const Tensor<double>& source)
+    : QuantizedTensor(std::move(params),
+                      filled_by(source.values.size(), source.shape)) {
+  const CodeSpan target = codes();
+  for (std::size_t i = 0; i < size_; ++i) {
+    target.set(i, checked_code(source.values[i], params_.dtype()));
+  }
+}
+
+std::vector<std::int32_t> QuantizedTensor::to_vector() const {
+  return codes().visit(
+      [this](const auto* first) { return std::vector<std::int32_t>(first, first + size_); });
+}
+
+std::int32_t QuantizedTensor::code(std::size_t flat) const {
+  check_position(flat, shape_);
+  return codes()[flat];
+}
+
+void QuantizedTensor::set_code(std::size_t flat, std::int64_t code) {
+  check_position(flat, shape_);
+  codes().set(flat, checked_code(static_cast<double>(code), params_.dtype()));
+}
+
+void QuantizedTensor::flip_bit(std::size_t flat, int bit) {
+  codes().set(flat, zeropoint::flip_bit(code(flat), bit, params_.dtype()));
+}
+
+}  // namespace zeropoint

@@ -1,0 +1,117 @@
+#include <array>
+#include <zeropoint/rule.hpp>
+
+#include "base/message.hpp"
+
+// The only place that knows the frameworks by name. docs/frameworks.md says how each was measured.
+
+namespace zeropoint {
+namespace {
+
+constexpr Rule named(Rule rule, std::string_view name, std::string_view title) {
+  rule.name = name;
+  rule.title = title;
+  return rule;
+}
+
+constexpr Rule fbgemm() {
+  Rule rule;
+  rule.dequantize.per_channel = Dequantizing::double_product;
+  rule.calibration.eps = 0x1p-23;
+  rule.calibration.allows_reduced_symmetric_unsigned = false;
+  rule.layer.pairing = Pairing::adjacent;
+  rule.dynamic.input.order = ZeroPointOrder::fused;
+  rule.dynamic.fuses_bias = true;
+  rule.sigmoid = SigmoidFormula::by_blocks;
+  return rule;
+}
+
+constexpr Rule qnnpack() {
+  Rule rule = fbgemm();
+  rule.layer = {.multiplier = MultiplierFormula::reciprocal,
+                .per_tensor_linear_multiplier = MultiplierFormula::reciprocal,
+                .bias = BiasFormula::int32_reciprocal};
+  rule.dynamic = {.heeds_reduce_range = false};
+  rule.sigmoid = SigmoidFormula::float32;
+  return rule;
+}
+
+constexpr Rule onednn() {
+  Rule rule = fbgemm();
+  rule.layer = {.rescaling = Rescaling::through_real,
+                .pairing = Pairing::within_tap,
+                .allows_weight_zero_point = false};
+  rule.dynamic = {
+      .input = {.scaling = Scaling::inverted_thrice, .order = ZeroPointOrder::before_rounding}};
+  return rule;
+}
+
+constexpr Rule decomposed() {
+  Rule rule = fbgemm();
+  rule.allows_float_zero_point = false;
+  rule.quantize.scaling = Scaling::double_reciprocal;
+  rule.dequantize = {Dequantizing::float32, Dequantizing::float32};
+  rule.layer = {.rescaling = Rescaling::none};
+  return rule;
+}
+
+constexpr Rule onnxruntime() {
+  Rule rule;
+  rule.allows_float_zero_point = false;
+  rule.quantizes_to_int32 = false;
+  rule.quantize.scaling = Scaling::divide;
+  rule.calibration = {.formula = ParamsFormula::round_last, .narrow_symmetric = true};
+  rule.layer = {
+      .bias = BiasFormula::int32_divide, .pairing = Pairing::adjacent, .saturates_depthwise = false};
+  rule.dynamic = {
+      .formula = ParamsFormula::round_last, .input = rule.quantize, .heeds_reduce_range = false};
+  return rule;
+}
+
+constexpr Rule tflite(Rescaling rescaling, MultiplierFormula per_tensor_linear) {
+  Rule rule;
+  rule.allows_float_zero_point = false;
+  rule.quantizes_to_int32 = false;
+  rule.quantize = {.scaling = Scaling::divide, .ties = Ties::away_from_zero};
+  rule.dequantize.per_tensor = Dequantizing::float64;
+  rule.calibration = {.formula = ParamsFormula::nudged, .narrow_symmetric = true};
+  const bool is_float32 = rescaling == Rescaling::float32;
+  rule.layer = {.rescaling = rescaling,
+                .multiplier = is_float32 ? MultiplierFormula::divide : MultiplierFormula::float64,
+                .per_tensor_linear_multiplier = per_tensor_linear,
+                .bias = BiasFormula::int32_away};
+  rule.dynamic = {.formula = ParamsFormula::nearer_end_away,
+                  .input = {.ties = Ties::away_from_zero, .order = ZeroPointOrder::before_rounding},
+                  .signed_input = true, .per_row = true,
+                  .heeds_reduce_range = false};
+  return rule;
+}
+
+constexpr std::array kRules = {
+    named(fbgemm(), "pytorch", "PyTorch"),
+    named(fbgemm(), "fbgemm", "PyTorch's fbgemm engine"),
+    named(fbgemm(), "x86", "PyTorch's x86 engine"),
+    named(qnnpack(), "qnnpack", "PyTorch's qnnpack engine"),
+    named(onednn(), "onednn", "PyTorch's onednn engine"),
+    named(onnxruntime(), "onnxruntime", "ONNX Runtime"),
+    named(tflite(Rescaling::fixed_twice, MultiplierFormula::float64_quotient), "tflite", "TFLite"),
+    named(tflite(Rescaling::fixed_once, MultiplierFormula::float64_quotient), "tflite-single",
+          "TFLite with single rounding"),
+    named(decomposed(), "pytorch-decomposed", "PyTorch's decomposed operators"),
+    named(tflite(Rescaling::float64, MultiplierFormula::float64), "tflite-float64",
+          "TFLite with a double multiplier"),
+    named(tflite(Rescaling::fixed_twice_up, MultiplierFormula::float64_quotient), "tflite-ruy",
+          "TFLite's ruy kernels on x86"),
+    named(tflite(Rescaling::float32, MultiplierFormula::divide), "tflite-xnnpack",
+          "TFLite's XNNPACK delegate"),
+};
+
+}  // namespace
+
+std::span<const Rule> rules() { return kRules; }
+
+const Rule& like(std::string_view name) { return find_named(kRules, name, "rule"); }
+
+const Rule& default_rule() { return kRules.front(); }
+
+}  // namespace zeropoint

@@ -1,0 +1,66 @@
+#include <cstdlib>
+#include <zeropoint/context.hpp>
+
+#include "base/context_state.hpp"
+#include "base/message.hpp"
+#include "kernels/dispatch.hpp"
+
+namespace zeropoint {
+namespace {
+
+#ifdef __EMSCRIPTEN__
+constexpr int kMostThreads = 1;
+#else
+constexpr int kMostThreads = 1024;
+#endif
+
+const Kernel& choose_kernel(std::string_view name) {
+  if (name.empty()) {
+    const char* forced = std::getenv("ZEROPOINT_KERNEL");
+    name = forced != nullptr ? forced : "";
+  }
+  for (const Kernel* kernel : runnable_kernels()) {
+    if (name.empty() || name == kernel->name) {
+      return *kernel;
+    }
+  }
+  fail("kernel \"", name, "\" is not available: this CPU runs ",
+       join(runnable_kernels(), [](const Kernel* kernel) { return kernel->name; }));
+}
+
+}  // namespace
+
+std::vector<std::string_view> available_kernels() {
+  std::vector<std::string_view> names;
+  for (const Kernel* kernel : runnable_kernels()) {
+    names.emplace_back(kernel->name);
+  }
+  return names;
+}
+
+Context::Context(const ContextOptions& options) {
+  if (options.threads < 1 || options.threads > kMostThreads) {
+    fail("a thread count of ", options.threads, " is not valid: it must be from 1 to ",
+         kMostThreads);
+  }
+  state_ = std::make_unique<State>(choose_kernel(options.kernel), options.threads);
+}
+
+Context::Context(Context&&) noexcept = default;
+Context& Context::operator=(Context&&) noexcept = default;
+Context::~Context() = default;
+
+std::string_view Context::kernel() const { return state_->kernel.name; }
+
+int Context::threads() const { return static_cast<int>(state_->pool.workers()); }
+
+std::size_t Context::scratch_bytes() const {
+  std::size_t bytes = state_->patches.size_bytes() + state_->layer_output.size_bytes();
+  for (const Scratch& scratch : state_->scratch) {
+    bytes += scratch.packed_input.size_bytes() + scratch.row_sums.size_bytes() +
+             scratch.group_table.size_bytes();
+  }
+  return bytes;
+}
+
+}  // namespace zeropoint

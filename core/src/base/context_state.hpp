@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+#include <zeropoint/context.hpp>
+
+#include "base/aligned_buffer.hpp"
+#include "base/thread_pool.hpp"
+#include "kernels/kernel.hpp"
+
+namespace zeropoint {
+
+/// One worker's memory. Each buffer has a single use at a time.
+struct Scratch {
+  AlignedBuffer packed_input;
+  AlignedBuffer row_sums;
+  AlignedBuffer group_table;
+};
+
+struct Context::State {
+  State(const Kernel& chosen, std::size_t workers)
+      : kernel(chosen), pool(workers), scratch(workers) {}
+
+  const Kernel& kernel;
+  ThreadPool pool;
+  std::vector<Scratch> scratch;
+  // What a layer hands to the GEMM driver, and gets back.
+  AlignedBuffer patches;
+  AlignedBuffer layer_output;
+};
+
+}  // namespace zeropoint

@@ -1,0 +1,131 @@
+#include <array>
+#include <cstdlib>
+#include <memory>
+#include <zeropoint/explain.hpp>
+
+#include "explain/search.hpp"
+#include "kernels/scalar/reference.hpp"
+#include "layers/layer_state.hpp"
+
+namespace zeropoint {
+namespace {
+
+std::optional<Slipped> slip_in_rescaling(SlipKind kind, std::int32_t sum, const Rescale& rescale,
+                                         std::size_t column, DType dtype) {
+  const reference::Rescaled traced = reference::rescale(sum, rescale, column);
+  const double zero_point = rescale.zero_point;
+  const double rounded = traced.rounded - (rescale.kind == RescaleKind::two_stage ? zero_point : 0);
+  return apply_slip(kind, {traced.scaled, rounded, zero_point, dtype, {rescale.min, rescale.max}});
+}
+
+std::optional<Slipped> slip_in_layer(SlipKind kind, const Layer& layer, const QuantizedTensor& input,
+                                     std::size_t flat) {
+  const Layer::State& state = layer.state();
+  const Shape output_shape = layer.output_shape(input.shape());
+  const std::size_t channel = state.channel_of(output_shape, flat);
+  const Rescale& rescale = state.plan.view();
+  SumOperands operands;
+  state.gather(input.codes(), input.shape(), output_shape, flat, operands);
+  if (kind != SlipKind::no_input_zero_point) {
+    return slip_in_rescaling(kind, checked_accumulator(reference_sum(operands)), rescale, channel,
+                             state.options.output.dtype());
+  }
+  operands.input_zero_point = 0;
+  const std::int64_t sum = reference_sum(operands).accumulator;
+  if (std::abs(sum) + std::abs(std::int64_t{rescale.biases[channel]}) > INT32_MAX) {
+    return std::nullopt;
+  }
+  const double code = reference::rescale(static_cast<std::int32_t>(sum), rescale, channel).code;
+  return Slipped{code, code};
+}
+
+}  // namespace
+
+Diagnosis diagnose_matmul(Context& context, const QuantizedTensor& a, const QuantizedTensor& b,
+                          const Tensor<double>& expected) {
+  // Rules differ only in whether they can saturate, so two products serve them all.
+  std::array<std::optional<Tensor<std::int32_t>>, 2> products;
+  const auto attempt = [&](const Rule& rule, bool saturate_pairs) {
+    check_has_layers(rule);
+    if (saturate_pairs) {
+      check_saturation(a.params().dtype(), b.params().dtype(), rule);
+    }
+    const MatmulOptions options{saturate_pairs};
+    std::optional<Tensor<std::int32_t>>& product = products[saturate_pairs ? 1 : 0];
+    if (!product) {
+      product = matmul(context, a, b, options);
+    }
+    const std::size_t columns = product->shape[1];
+    const auto explain = [&a, &b, columns, options](std::size_t flat) {
+      return explain_matmul(a, b, flat / columns, flat % columns, options).steps;
+    };
+    const auto slip = [&a, &b, columns](SlipKind kind, std::size_t flat) -> std::optional<Slipped> {
+      if (kind != SlipKind::no_input_zero_point) {
+        return std::nullopt;
+      }
+      SumOperands operands;
+      gather_operands(a, b, flat / columns, flat % columns, {}, operands);
+      operands.input_zero_point = 0;
+      const auto sum = static_cast<double>(reference_sum(operands).accumulator);
+      return Slipped{sum, sum};
+    };
+    return Outcome{product->shape, widened(product->values), explain, slip};
+  };
+  return search_rules({.attempt = attempt, .has_sums = true}, expected);
+}
+
+Diagnosis diagnose_requantize(Context& context, const Tensor<std::int32_t>& accumulators,
+                              const RequantizeOptions& options, const Tensor<double>& expected) {
+  const auto attempt = [&](const Rule& rule, bool /*saturate_pairs*/) {
+    RequantizeOptions own = options;
+    own.rule = rule;
+    const auto plan = std::make_shared<RescalePlan>(plan_requantize(accumulators, own));
+    const auto explain = [&accumulators, own](std::size_t flat) {
+      return explain_requantize(accumulators, own, flat);
+    };
+    const auto slip = [&accumulators, &options, plan](SlipKind kind, std::size_t flat) {
+      return slip_in_rescaling(kind, accumulators.values[flat], plan->view(),
+                               flat % last_length(accumulators.shape), options.output.dtype());
+    };
+    return Outcome{accumulators.shape, widened(requantize(context, accumulators, own).to_vector()),
+                   explain, slip};
+  };
+  return search_rules({attempt}, expected);
+}
+
+Diagnosis diagnose_layer(Context& context, const LayerOptions& options,
+                         const std::optional<ConvGeometry>& geometry, const QuantizedTensor& input,
+                         const Tensor<double>& expected, std::optional<std::size_t> only) {
+  const auto attempt = [&](const Rule& rule, bool saturate_pairs) {
+    LayerOptions own = options;
+    own.rule = rule;
+    own.saturate_pairs = saturate_pairs;
+    const Layer layer = geometry ? make_conv2d(context, std::move(own), *geometry)
+                                 : make_linear(context, std::move(own));
+    const QuantizedTensor output = layer.run(context, input);
+    const auto explain = [layer, &input](std::size_t flat) { return explain_layer(layer, input, flat).steps; };
+    const auto slip = [layer, &input](SlipKind kind, std::size_t flat) {
+      return slip_in_layer(kind, layer, input, flat);
+    };
+    return Outcome{output.shape(), widened(output.to_vector()), explain, slip};
+  };
+  return search_rules({.attempt = attempt, .has_sums = true, .only = only}, expected);
+}
+
+Diagnosis diagnose_layer(Context& context, const DynamicLinearOptions& options,
+                         const Tensor<float>& input, const Tensor<double>& expected) {
+  const auto attempt = [&](const Rule& rule, bool saturate_pairs) {
+    DynamicLinearOptions own = options;
+    own.rule = rule;
+    own.saturate_pairs = saturate_pairs;
+    const DynamicLinear layer(context, std::move(own));
+    const Tensor<float> output = layer.run(context, input);
+    const auto explain = [layer, &context, &input](std::size_t flat) {
+      return explain_layer(context, layer, input, flat).steps;
+    };
+    return Outcome{output.shape, widened(output.values), explain};
+  };
+  return search_rules({.attempt = attempt, .has_sums = true, .is_real = true}, expected);
+}
+
+}  // namespace zeropoint

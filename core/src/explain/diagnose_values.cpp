@@ -1,0 +1,63 @@
+#include <zeropoint/explain.hpp>
+
+#include "explain/search.hpp"
+
+namespace zeropoint {
+namespace {
+
+template <class ParamsFor>
+Diagnosis diagnose_codes(Context& context, const Tensor<float>& tensor, const Tensor<double>& expected,
+                         const ParamsFor& params_for) {
+  const auto attempt = [&](const Rule& rule, bool /*saturate_pairs*/) {
+    const Params params = params_for(rule);
+    return Outcome{
+        .shape = tensor.shape,
+        .values = widened(quantize(context, tensor, params, rule).to_vector()),
+        .explain = [&tensor, params, rule](std::size_t flat) {
+          return explain_quantize(tensor.values[flat], params, rule, params.group_of(tensor.shape, flat));
+        },
+        .slip = [&tensor, params, rule](SlipKind kind, std::size_t flat) {
+          return apply_slip(kind, tensor.values[flat], params, rule, params.group_of(tensor.shape, flat));
+        }};
+  };
+  return search_rules({attempt}, expected);
+}
+
+}  // namespace
+
+Diagnosis diagnose_quantize(Context& context, const Tensor<float>& tensor, const Params& params,
+                            const Tensor<double>& expected) {
+  return diagnose_codes(context, tensor, expected, [&](const Rule&) { return params; });
+}
+
+Diagnosis diagnose_quantize(Context& context, const Tensor<float>& tensor,
+                            const CalibrationOptions& options, const Tensor<double>& expected) {
+  return diagnose_codes(context, tensor, expected, [&](const Rule& rule) {
+    CalibrationOptions own = options;
+    own.rule = rule;
+    return calibrate(context, tensor, own);
+  });
+}
+
+Diagnosis diagnose_quantize(Context& context, const Tensor<float>& tensor,
+                            const DynamicOptions& options, const Tensor<double>& expected) {
+  return diagnose_codes(context, tensor, expected, [&](const Rule& rule) {
+    return dynamic_quantize(context, tensor, {options.dtype, options.reduce_range, rule}).params();
+  });
+}
+
+Diagnosis diagnose_dequantize(Context& context, const QuantizedTensor& tensor,
+                              const Tensor<double>& expected) {
+  const auto attempt = [&](const Rule& rule, bool /*saturate_pairs*/) {
+    return Outcome{.shape = tensor.shape(),
+                   .values = widened(dequantize(context, tensor, rule).values),
+                   .explain = [&tensor, rule](std::size_t flat) {
+                     const Params& params = tensor.params();
+                     return explain_dequantize(tensor.code(flat), params, rule,
+                                               params.group_of(tensor.shape(), flat));
+                   }};
+  };
+  return search_rules({.attempt = attempt, .is_real = true}, expected);
+}
+
+}  // namespace zeropoint

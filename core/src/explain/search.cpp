@@ -1,0 +1,233 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/message.hpp"
+#include "explain/search.hpp"
+
+namespace zeropoint {
+namespace {
+
+/// One outcome beside what the user saw.
+class Comparison {
+ public:
+  Comparison(const Question& question, const Tensor<double>& expected, Outcome outcome)
+      : outcome_(std::move(outcome)), first_(question.only.value_or(0)), expected_(expected.values) {
+    if (question.is_real) {
+      expected_ = widened(to_float32(expected).values);
+    }
+    if (question.only) {
+      check_position(first_, outcome_.shape);
+    }
+    const std::size_t count = question.only ? 1 : outcome_.values.size();
+    const bool is_flat = expected.shape.size() <= 1 || count == 1;
+    fits_ = expected_.size() == count && (is_flat || expected.shape == outcome_.shape);
+    for (std::size_t i = 0; fits_ && i < count; ++i) {
+      if (!(computed(i) == expected_[i])) {
+        first_difference_ = differing_++ == 0 ? i : first_difference_;
+      }
+    }
+  }
+
+  bool fits() const { return fits_; }
+  const Shape& shape() const { return outcome_.shape; }
+  std::size_t differing() const { return differing_; }
+
+  bool is_explained_by(SlipKind kind) const {
+    for (std::size_t i = 0; i < expected_.size(); ++i) {
+      const std::optional<Slipped> slipped = outcome_.slip ? outcome_.slip(kind, first_ + i) : std::nullopt;
+      if (!slipped || (slipped->raw != expected_[i] && slipped->clamped != expected_[i])) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  Closest closest(Variant variant) const {
+    Closest closest;
+    closest.variant = std::move(variant);
+    closest.differing = differing_;
+    closest.index = first_ + first_difference_;
+    closest.computed = computed(first_difference_);
+    closest.expected = expected_[first_difference_];
+    closest.steps = outcome_.explain(closest.index);
+    find_parting(closest);
+    return closest;
+  }
+
+ private:
+  double computed(std::size_t i) const { return outcome_.values[first_ + i]; }
+
+  bool differs_by_a_constant() const {
+    for (std::size_t i = 1; i < expected_.size(); ++i) {
+      if (expected_[i] - computed(i) != expected_[0] - computed(0)) {
+        return false;
+      }
+    }
+    return expected_.size() > 1;
+  }
+
+  /// Only the user's last number is known, so this works backward from it through the steps.
+  void find_parting(Closest& closest) const {
+    const Steps& steps = closest.steps;
+    const auto position_of = [&](std::string_view id) {
+      const auto has_id = [&](const Step& step) { return step.id == id; };
+      return static_cast<std::size_t>(std::find_if(steps.begin(), steps.end(), has_id) - steps.begin());
+    };
+    const auto part_at = [&](std::size_t step, const std::string& reason) {
+      closest.parting_step = step;
+      closest.explanation = concat("It parts at \"", steps[step].title, "\": ", reason);
+    };
+    const double wanted = closest.expected;
+    const std::size_t clamp = position_of("clamp");
+    if (clamp == steps.size()) {
+      const Step& last = steps.back();
+      part_at(steps.size() - 1, concat(last.worked, " is ", last.result.text, ", and yours is ",
+                                       static_cast<float>(wanted - closest.computed), " from that."));
+      return;
+    }
+    const std::size_t round = position_of("round");
+    const std::size_t shift = position_of("shift");
+    const Range range{static_cast<std::int32_t>(steps[clamp].operands[1].value),
+                      static_cast<std::int32_t>(steps[clamp].operands[2].value)};
+    const double zero_point = steps[shift].operands[1].value;
+    const Quantity& unrounded = steps[round].operands[0];
+    const double needed = shift < round ? wanted : wanted - zero_point;
+    const std::size_t scaling = std::min(round, shift) - 1;
+    if (wanted != std::floor(wanted)) {
+      part_at(round, concat("yours, ", wanted, ", is not a whole number."));
+    } else if (wanted < range.min || wanted > range.max) {
+      part_at(clamp, concat("yours, ", wanted, ", lies outside ", range, "."));
+    } else if (std::fabs(needed - unrounded.value) < 1) {
+      part_at(round, concat(unrounded.text, " rounds to ", steps[round].result.text, ", and yours needs ",
+                            needed, "."));
+    } else if (differs_by_a_constant()) {
+      part_at(shift, concat("every output is off by ", wanted - closest.computed, ", as if the zero point were ",
+                            zero_point + wanted - closest.computed, "."));
+    } else {
+      part_at(scaling, concat(steps[scaling].worked, " is ", steps[scaling].result.text, ", and yours needs about ",
+                              wanted - zero_point, ". Check what goes into this step, and the zero point."));
+    }
+  }
+
+  Outcome outcome_;
+  std::size_t first_;
+  std::vector<double> expected_;
+  bool fits_ = false;
+  std::size_t differing_ = 0;
+  std::size_t first_difference_ = 0;
+};
+
+std::string name_of(const Variant& variant) {
+  return concat(variant.like, variant.saturate_pairs ? " with pair saturation" : "",
+                variant.unfused ? " without fused multiply-add" : "");
+}
+
+std::string summarize(const Diagnosis& diagnosis, std::size_t outputs) {
+  if (!diagnosis.closest) {
+    const auto name = [](const Variant& variant) { return name_of(variant); };
+    return concat("Reproduced by ", join(diagnosis.matches, name), ".");
+  }
+  const Closest& closest = *diagnosis.closest;
+  std::string summary = "No rule reproduces this.";
+  for (const Slip& slip : diagnosis.slips) {
+    summary += concat(" It matches ", slip.formula, ". ", slip.explanation);
+  }
+  summary += concat(" The closest is ", name_of(closest.variant), ", which differs in ", closest.differing,
+                    " of ", count_of(outputs, "output"), ".");
+  return diagnosis.slips.empty() ? concat(summary, " ", closest.explanation) : summary;
+}
+
+class Search {
+ public:
+  Search(const Question& question, const Tensor<double>& expected)
+      : question_(question), expected_(expected) {}
+
+  /// Tries the plainest variant first, and stops at the first that matches.
+  void try_rule(Rule rule) {
+    for (const bool saturate_pairs : {false, true}) {
+      for (const bool unfused : {false, true}) {
+        rule.fused = !unfused;
+        const Variant variant{std::string(rule.name), saturate_pairs, unfused};
+        if ((saturate_pairs && !question_.has_sums) || !try_variant(rule, variant)) {
+          return;
+        }
+      }
+    }
+  }
+
+  Diagnosis finish() {
+    if (!diagnosis_.matches.empty()) {
+      diagnosis_.slips.clear();
+    } else if (best_) {
+      diagnosis_.closest = best_->closest(best_variant_);
+    } else {
+      // What every rule refuses is simply bad input.
+      throw Error(diagnosis_.refusals.front().reason);
+    }
+    diagnosis_.summary = summarize(diagnosis_, expected_.values.size());
+    return std::move(diagnosis_);
+  }
+
+ private:
+  /// Returns whether the rule's other variants are still worth trying.
+  bool try_variant(const Rule& rule, const Variant& variant) {
+    const bool is_plain = !variant.saturate_pairs && !variant.unfused;
+    Outcome outcome;
+    try {
+      outcome = question_.attempt(rule, variant.saturate_pairs);
+    } catch (const Error& error) {
+      if (is_plain) {
+        diagnosis_.refusals.push_back({variant.like, error.what()});
+      }
+      return false;
+    }
+    Comparison comparison(question_, expected_, std::move(outcome));
+    if (!comparison.fits()) {
+      fail("the expected result has shape ", expected_.shape, ", but ",
+           question_.only ? "one output was asked about" : concat("the result has shape ", comparison.shape()));
+    }
+    if (comparison.differing() == 0) {
+      diagnosis_.matches.push_back(variant);
+      return false;
+    }
+    if (is_plain && diagnosis_.matches.empty()) {
+      look_for_slips(comparison);
+    }
+    if (!best_ || comparison.differing() < best_->differing()) {
+      best_.emplace(std::move(comparison));
+      best_variant_ = variant;
+    }
+    return true;
+  }
+
+  void look_for_slips(const Comparison& comparison) {
+    for (std::size_t i = 0; i < kSlipKinds; ++i) {
+      const auto kind = static_cast<SlipKind>(i);
+      if (!found_slips_[i] && comparison.is_explained_by(kind)) {
+        found_slips_[i] = true;
+        diagnosis_.slips.push_back(describe(kind));
+      }
+    }
+  }
+
+  const Question& question_;
+  const Tensor<double>& expected_;
+  Diagnosis diagnosis_;
+  std::array<bool, kSlipKinds> found_slips_ = {};
+  std::optional<Comparison> best_;
+  Variant best_variant_;
+};
+
+}  // namespace
+
+Diagnosis search_rules(const Question& question, const Tensor<double>& expected) {
+  check_size(expected.values.size(), expected.shape, "the expected result");
+  Search search(question, expected);
+  for (const Rule& rule : rules()) {
+    search.try_rule(rule);
+  }
+  return search.finish();
+}
+
+}  // namespace zeropoint

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <zeropoint/explain.hpp>
+
+#include "affine/choose_params.hpp"
+#include "gemm/reference_sum.hpp"
+#include "layers/rescale_plan.hpp"
+
+// The two halves of an output's story. The last step of the first holds the accumulator.
+
+namespace zeropoint {
+
+/// What comes before both in a dynamic layer: how its input's parameters were chosen.
+Steps dynamic_choice_steps(const DynamicChoice& chosen);
+
+Trace trace_sum(const SumOperands& operands, bool saturate_pairs);
+
+/// `output` is null where the result stays a float.
+Steps rescale_steps(std::int32_t accumulator, const LayerConstants& layer, const Rescale& rescale,
+                    std::size_t column, const Params* output, const Rule& rule);
+
+}  // namespace zeropoint

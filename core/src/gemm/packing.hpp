@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+#include <zeropoint/matmul.hpp>
+
+#include "base/aligned_buffer.hpp"
+#include "kernels/kernel.hpp"
+
+namespace zeropoint {
+
+/// Kernels multiply by int8 alone: uint8 weights and their zero points are both lowered by 128.
+struct PackedWeights::State {
+  Panel panel(std::size_t first_column) const {
+    return {weights.data<std::int8_t>() + first_column * groups * method->group, groups,
+            splits.data(), split_starts.empty() ? nullptr : split_starts.data() + first_column};
+  }
+
+  const Kernel* kernel = nullptr;
+  const GemmMethod* method = nullptr;
+  std::size_t depth = 0;
+  std::size_t columns = 0;
+  std::size_t groups = 0;
+  AlignedBuffer weights;
+  /// As in ZeroPointTerms. `zero_points` is empty where all are 0.
+  std::vector<std::int32_t> column_sums;
+  std::vector<std::int32_t> zero_points;
+  std::vector<SplitGroup> splits;
+  std::vector<std::uint32_t> split_starts;
+  /// The greatest Σ |b − zb| of any column, which bounds every result.
+  std::int64_t greatest_magnitude = 0;
+};
+
+/// Throws unless codes held this way are int8 or uint8.
+void check_byte_codes(DType storage, std::string_view what);
+
+/// Throws unless the zero point is a code of `dtype`.
+void check_byte_zero_point(double zero_point, DType dtype);
+
+}  // namespace zeropoint

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/kernel.hpp"
+
+namespace zeropoint {
+
+/// The kernels of this build that this CPU can run, fastest first.
+const std::vector<const Kernel*>& runnable_kernels();
+
+// Each is defined in its instruction set's folder, and only in builds for that architecture.
+extern const Kernel kScalarKernel;
+extern const Kernel kAvx2Kernel;
+extern const Kernel kAvxVnniKernel;
+extern const Kernel kAvx512BwKernel;
+extern const Kernel kAvx512VnniKernel;
+extern const Kernel kNeonKernel;
+extern const Kernel kNeonDotprodKernel;
+extern const Kernel kSimd128Kernel;
+
+// Shared by the kernels that differ only in their dot product.
+extern const ElementwiseKernels kAvx2Elementwise;
+extern const ElementwiseKernels kAvx512Elementwise;
+extern const ElementwiseKernels kNeonElementwise;
+
+}  // namespace zeropoint

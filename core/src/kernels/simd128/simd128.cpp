@@ -1,0 +1,27 @@
+#include "kernels/dispatch.hpp"
+#include "kernels/simd128/isa.hpp"
+#include "kernels/vector/column_tiles.hpp"
+#include "kernels/vector/elementwise.hpp"
+
+namespace zeropoint {
+namespace {
+
+using I32 = Simd128::I32;
+
+struct WideningDot : vector::DotShape<Simd128, std::int16_t, 4, 2> {
+  ZEROPOINT_INLINE static I32 load_weights(const std::int8_t* weights) {
+    return wasm_i16x8_load8x8(weights);
+  }
+
+  ZEROPOINT_INLINE static I32 add(I32 sums, I32 activations, I32 weights) {
+    return wasm_i32x4_add(sums, wasm_i32x4_dot_i16x8(activations, weights));
+  }
+};
+
+constexpr GemmMethod kGemm = vector::column_method<WideningDot>();
+
+}  // namespace
+
+const Kernel kSimd128Kernel = {"simd128", &vector::kElementwise<Simd128>, &kGemm};
+
+}  // namespace zeropoint

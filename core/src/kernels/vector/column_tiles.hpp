@@ -1,0 +1,163 @@
+#pragma once
+
+#include "kernels/vector/store_tile.hpp"
+
+// The usual GEMM tile: lanes run over columns, and each group of activations is broadcast. It reads
+// the weights as bytes, once per tile of rows, so it serves M = 1 as well. A `Dot` gives:
+//
+//   Isa, Input            the lanes, and the type of a packed activation
+//   kGroup                the K values that one step multiplies
+//   kRows, kVectors       the largest tile that stays in registers
+//   kSplitsPairs          whether `add` saturates on the pairs that packing then has to split
+//   load_weights(p)       one vector of columns
+//   broadcast(p)          one group of activations
+//   add(sums, a, w)       sums + the products, lane by lane
+
+namespace zeropoint::vector {
+
+template <class Dot>
+void pack_rows(const Rows& rows, std::size_t depth, std::uint8_t flip, std::size_t stride,
+               std::uint8_t* packed) {
+  using Input = typename Dot::Input;
+  for (std::size_t row = 0; row < rows.count; ++row) {
+    const std::uint8_t* __restrict source = rows.data + row * rows.stride;
+    Input* __restrict target = reinterpret_cast<Input*>(packed + row * stride);
+    for (std::size_t k = 0; k < depth; ++k) {
+      target[k] = static_cast<Input>(source[k] ^ flip);
+    }
+    for (std::size_t k = depth; k % Dot::kGroup != 0; ++k) {
+      target[k] = 0;
+    }
+  }
+}
+
+/// Adds the products of the weights that packing took out of unsafe pairs.
+template <class Dot>
+void add_splits(const std::uint8_t* input, const Panel& panel, std::size_t columns,
+                std::int32_t* sums) {
+  for (std::size_t column = 0; column < columns; ++column) {
+    auto sum = static_cast<std::uint32_t>(sums[column]);
+    for (std::size_t i = panel.split_starts[column]; i < panel.split_starts[column + 1]; ++i) {
+      // Only the second weight of a pair is ever moved.
+      const SplitGroup& split = panel.splits[i];
+      const std::uint8_t* group = input + std::size_t{split.group} * 4;
+      sum += group[1] * split.weights[1] + group[3] * split.weights[3];
+    }
+    sums[column] = static_cast<std::int32_t>(sum);
+  }
+}
+
+// Never inlined, so that a wasm engine can swap in optimised code between one tile and the next.
+template <class Dot, std::size_t TileRows, std::size_t Vectors>
+[[gnu::noinline]] void multiply_tile(const Rows& rows, std::size_t first_row, const Panel& panel,
+                                     const Destination& destination) {
+  using Isa = typename Dot::Isa;
+  constexpr std::size_t kColumns = Vectors * Isa::kLanes;
+  constexpr std::size_t kVectorBytes = Isa::kLanes * Dot::kGroup;
+  constexpr std::size_t kGroupBytes = Dot::kGroup * sizeof(typename Dot::Input);
+
+  const std::size_t stride = rows.stride;
+  const std::uint8_t* const first_input = rows.data + first_row * stride;
+  const std::uint8_t* input = first_input;
+  const std::int8_t* weights = panel.weights;
+  I32<Isa> sums[TileRows][Vectors] = {};
+  for (std::size_t group = panel.groups; group > 0; --group) {
+    decltype(Dot::load_weights(weights)) columns[Vectors];
+    ZEROPOINT_UNROLL
+    for (std::size_t v = 0; v < Vectors; ++v) {
+      columns[v] = Dot::load_weights(weights + v * kVectorBytes);
+    }
+    ZEROPOINT_UNROLL
+    for (std::size_t row = 0; row < TileRows; ++row) {
+      const auto activations = Dot::broadcast(input + row * stride);
+      ZEROPOINT_UNROLL
+      for (std::size_t v = 0; v < Vectors; ++v) {
+        sums[row][v] = Dot::add(sums[row][v], activations, columns[v]);
+      }
+    }
+    input += kGroupBytes;
+    weights += Vectors * kVectorBytes;
+  }
+
+  alignas(64) std::int32_t tile[TileRows * kColumns];
+  ZEROPOINT_UNROLL
+  for (std::size_t row = 0; row < TileRows; ++row) {
+    ZEROPOINT_UNROLL
+    for (std::size_t v = 0; v < Vectors; ++v) {
+      store<Isa>(tile + row * kColumns + v * Isa::kLanes, sums[row][v]);
+    }
+  }
+  if constexpr (Dot::kSplitsPairs) {
+    for (std::size_t row = 0; row < TileRows; ++row) {
+      add_splits<Dot>(first_input + row * stride, panel, destination.columns,
+                      tile + row * kColumns);
+    }
+  }
+  store_tile<Isa>({tile, kColumns, first_row, TileRows}, destination);
+}
+
+/// Covers the rows from `row` on with the tallest tiles that fit.
+template <class Dot, std::size_t TileRows, std::size_t Vectors>
+void multiply_rows(const Rows& rows, std::size_t row, const Panel& panel,
+                   const Destination& destination) {
+  for (; rows.count - row >= TileRows; row += TileRows) {
+    multiply_tile<Dot, TileRows, Vectors>(rows, row, panel, destination);
+  }
+  if constexpr (TileRows > 1) {
+    multiply_rows<Dot, TileRows - 1, Vectors>(rows, row, panel, destination);
+  }
+}
+
+template <class Dot, std::size_t Vectors = Dot::kVectors>
+void multiply_panel(const Rows& rows, const Panel& panel, const Destination& destination) {
+  if constexpr (Vectors > 1) {
+    if (destination.columns <= (Vectors - 1) * Dot::Isa::kLanes) {
+      return multiply_panel<Dot, Vectors - 1>(rows, panel, destination);
+    }
+  }
+  multiply_rows<Dot, Dot::kRows, Vectors>(rows, 0, panel, destination);
+}
+
+template <class Dot>
+constexpr GemmMethod column_method(const GemmMethod* unsplit = nullptr,
+                                   const GemmPath* many_rows_path = nullptr,
+                                   std::size_t many_rows = 0) {
+  using Input = typename Dot::Input;
+  return {
+      .group = Dot::kGroup,
+      .lanes = Dot::Isa::kLanes,
+      .panel_columns = Dot::kVectors * Dot::Isa::kLanes,
+      .signed_input = sizeof(Input) == 1 && static_cast<Input>(-1) < 0,
+      .unsplit = unsplit,
+      .path = {.tile_rows = Dot::kRows,
+               .input_bytes = sizeof(Input),
+               .reads_in_place = sizeof(Input) == 1,
+               .pack = pack_rows<Dot>,
+               .multiply = multiply_panel<Dot>},
+      .many_rows_path = many_rows_path,
+      .many_rows = many_rows,
+  };
+}
+
+/// What most dot products share: whole vectors of weights, and 32 bits of activations a step.
+template <class IsaType, class InputType, std::size_t TileRows, std::size_t Vectors>
+struct DotShape {
+  using Isa = IsaType;
+  using Input = InputType;
+  static constexpr std::size_t kGroup = 4 / sizeof(Input);
+  static constexpr std::size_t kRows = TileRows;
+  static constexpr std::size_t kVectors = Vectors;
+  static constexpr bool kSplitsPairs = false;
+
+  ZEROPOINT_INLINE static I32<Isa> load_weights(const std::int8_t* weights) {
+    return load_bits<Isa>(weights);
+  }
+
+  ZEROPOINT_INLINE static I32<Isa> broadcast(const void* group) {
+    std::int32_t bits = 0;
+    std::memcpy(&bits, group, sizeof(bits));
+    return splat_int<Isa>(bits);
+  }
+};
+
+}  // namespace zeropoint::vector

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "kernels/vector/dequantize.hpp"
+#include "kernels/vector/extremes.hpp"
+#include "kernels/vector/quantize.hpp"
+#include "kernels/vector/store_tile.hpp"
+
+namespace zeropoint::vector {
+
+template <class Isa>
+constexpr ElementwiseKernels kElementwise = {
+    quantize<Isa>, dequantize<Isa>,    dequantize_wide<Isa>,
+    extremes<Isa>, extremes_each<Isa>, store_tile<Isa>,
+};
+
+}  // namespace zeropoint::vector

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "kernels/vector/lanes.hpp"
+
+namespace zeropoint::vector {
+
+/// Rounds floats of any size.
+template <class Isa>
+ZEROPOINT_INLINE F32<Isa> round_any(F32<Isa> value, Ties ties) {
+  constexpr float kAllWhole = 8388608.0F;
+  const I32<Isa> sign = (I32<Isa>)value & INT32_MIN;
+  const auto magnitude = (F32<Isa>)((I32<Isa>)value ^ sign);
+  F32<Isa> rounded = magnitude < kAllWhole ? (magnitude + kAllWhole) - kAllWhole : magnitude;
+  if (ties == Ties::away_from_zero) {
+    rounded = magnitude - rounded == 0.5F ? rounded + 1.0F : rounded;
+  }
+  return (F32<Isa>)((I32<Isa>)rounded | sign);
+}
+
+/// Converts whole floats to int32, saturating.
+template <class Isa>
+ZEROPOINT_INLINE I32<Isa> saturate(F32<Isa> whole) {
+  constexpr float kTwoTo31 = 2147483648.0F;
+  constexpr float kGreatestBelow = 2147483520.0F;
+  const F32<Isa> held = Isa::min(Isa::max(whole, splat<Isa>(-kTwoTo31)), splat<Isa>(kGreatestBelow));
+  return whole >= kTwoTo31 ? splat_int<Isa>(INT32_MAX) : __builtin_convertvector(held, I32<Isa>);
+}
+
+template <class Isa, class Code>
+void quantize_run(const float* values, std::size_t count, const RunParams<float>& params,
+                  QuantizeMode mode, Code* codes) {
+  const OffsetRange<Isa> range(mode.min, mode.max);
+  const auto step = [=](std::size_t offset, F32<Isa> factor, F32<Isa> zero_point) {
+    const F32<Isa> value = load<Isa>(values + offset);
+    F32<Isa> scaled = mode.divide ? value / factor : value * factor;
+    const auto is_number = scaled == scaled;  // NOLINT(misc-redundant-expression)
+    scaled = is_number ? scaled : F32<Isa>{};
+    if (mode.order != ZeroPointOrder::after_rounding) {
+      scaled = mode.order == ZeroPointOrder::fused
+                   ? (is_number ? Isa::fma(value, factor, zero_point) : zero_point)
+                   : scaled + zero_point;
+      zero_point = F32<Isa>{};
+    }
+    if constexpr (sizeof(Code) == 4) {
+      const I32<Isa> whole = saturate<Isa>(round_any<Isa>(scaled, mode.ties) + zero_point);
+      store<Isa>(codes + offset,
+                 clamp_int<Isa>(whole, splat_int<Isa>(mode.min), splat_int<Isa>(mode.max)));
+    } else {
+      if (mode.ties != Ties::to_even) {
+        scaled = round_any<Isa>(scaled, mode.ties);
+      }
+      store_low<Isa, sizeof(Code)>(codes + offset, range.round(scaled, zero_point));
+    }
+  };
+  for_each_vector<Isa>(count, params, step);
+}
+
+template <class Isa, class Code>
+void quantize_to(const float* values, std::size_t count, const RunParams<float>& params,
+                 const QuantizeMode& mode, void* codes) {
+  const auto run = [&](const float* input, std::size_t length, const auto& own, Code* output) {
+    quantize_run<Isa>(input, length, own, mode, output);
+  };
+  with_whole_vector<Isa>(values, count, params, static_cast<Code*>(codes), run);
+}
+
+template <class Isa>
+void quantize(const float* values, std::size_t count, const RunParams<float>& params,
+              const QuantizeMode& mode, void* codes) {
+  switch (mode.storage) {
+    case DType::uint8:
+    case DType::int8: return quantize_to<Isa, std::uint8_t>(values, count, params, mode, codes);
+    case DType::uint16:
+    case DType::int16: return quantize_to<Isa, std::uint16_t>(values, count, params, mode, codes);
+    default: return quantize_to<Isa, std::int32_t>(values, count, params, mode, codes);
+  }
+}
+
+}  // namespace zeropoint::vector

@@ -1,0 +1,163 @@
+#pragma once
+
+#include "kernels/vector/store_tile.hpp"
+
+// The tile that makes vpmaddubsw exact at nearly full speed. Packing has moved one weight of each
+// pair that could saturate into a short list per column. Here lanes run over rows and the weights
+// are broadcast, so an entry of that list is one more ordinary step for its column, with no gather.
+// The price is a transposition on the way in and on the way out: Isa::transpose, lanes by lanes.
+//
+// Packed input is [tile][group][row within the tile], 4 bytes each.
+
+namespace zeropoint::vector {
+
+constexpr std::size_t kRowTileColumns = 4;
+
+/// The vectors that the tile starting at `row` needs: fewer only for the last.
+template <class Isa, std::size_t MostVectors>
+ZEROPOINT_INLINE std::size_t vectors_from(std::size_t row, std::size_t count) {
+  return smaller<Isa>(MostVectors, (count - row + Isa::kLanes - 1) / Isa::kLanes);
+}
+
+/// Transposes up to one vector of rows into `target`, a group every `group_stride` bytes.
+template <class Isa>
+void interleave_rows(const std::uint8_t* source, std::size_t stride, std::size_t count,
+                     std::size_t depth, std::uint8_t flip, std::uint8_t* target,
+                     std::size_t group_stride) {
+  constexpr std::size_t kBytes = Isa::kLanes * 4;
+  const auto flips = static_cast<std::int32_t>(flip * 0x01010101U);
+  for (std::size_t k = 0; k < depth; k += kBytes, target += Isa::kLanes * group_stride) {
+    const std::size_t bytes = smaller<Isa>(kBytes, depth - k);
+    I32<Isa> square[Isa::kLanes];
+    ZEROPOINT_UNROLL
+    for (std::size_t row = 0; row < Isa::kLanes; ++row) {
+      // What stands in for missing rows is never stored, and missing depth meets zero weights.
+      const std::uint8_t* codes = source + smaller<Isa>(row, count - 1) * stride + k;
+      square[row] = (bytes == kBytes ? load_bits<Isa>(codes) : Isa::load_first(codes, bytes)) ^ flips;
+    }
+    Isa::transpose(square);
+    ZEROPOINT_UNROLL
+    for (std::size_t group = 0; group < Isa::kLanes; ++group) {
+      if (group * 4 < bytes) {
+        store<Isa>(target + group * group_stride, square[group]);
+      }
+    }
+  }
+}
+
+template <class Isa, std::size_t MostVectors>
+void pack_interleaved(const Rows& rows, std::size_t depth, std::uint8_t flip, std::size_t stride,
+                      std::uint8_t* packed) {
+  constexpr std::size_t kBytes = Isa::kLanes * 4;
+  for (std::size_t first = 0; first < rows.count; first += MostVectors * Isa::kLanes) {
+    const std::size_t vectors = vectors_from<Isa, MostVectors>(first, rows.count);
+    for (std::size_t v = 0; v < vectors; ++v) {
+      const std::size_t row = first + v * Isa::kLanes;
+      interleave_rows<Isa>(rows.data + row * rows.stride, rows.stride, rows.count - row, depth, flip,
+                           packed + first * stride + v * kBytes, vectors * kBytes);
+    }
+  }
+}
+
+/// Sums kRowTileColumns columns of the panel from `first` on, into results[column][vector].
+template <class Dot, std::size_t Vectors>
+[[gnu::noinline]] void multiply_columns(const std::uint8_t* input, const Panel& panel,
+                                        std::size_t panel_width, std::size_t first,
+                                        I32<typename Dot::Isa>* results) {
+  using Isa = typename Dot::Isa;
+  constexpr std::size_t kBytes = Isa::kLanes * 4;
+  I32<Isa> sums[kRowTileColumns][Vectors] = {};
+  const std::uint8_t* next = input;
+  const std::int8_t* weights = panel.weights + first * 4;
+  for (std::size_t group = panel.groups; group > 0; --group) {
+    I32<Isa> activations[Vectors];
+    ZEROPOINT_UNROLL
+    for (std::size_t v = 0; v < Vectors; ++v) {
+      activations[v] = load_bits<Isa>(next + v * kBytes);
+    }
+    ZEROPOINT_UNROLL
+    for (std::size_t column = 0; column < kRowTileColumns; ++column) {
+      const I32<Isa> four_weights = Dot::broadcast(weights + column * 4);
+      ZEROPOINT_UNROLL
+      for (std::size_t v = 0; v < Vectors; ++v) {
+        sums[column][v] = Dot::add(sums[column][v], activations[v], four_weights);
+      }
+    }
+    next += Vectors * kBytes;
+    weights += panel_width * 4;
+  }
+
+  ZEROPOINT_UNROLL
+  for (std::size_t column = 0; column < kRowTileColumns; ++column) {
+    const SplitGroup* const end = panel.splits + panel.split_starts[first + column + 1];
+    for (const SplitGroup* split = panel.splits + panel.split_starts[first + column]; split != end;
+         ++split) {
+      const I32<Isa> four_weights = Dot::broadcast(split->weights);
+      const std::uint8_t* group = input + split->group * Vectors * kBytes;
+      ZEROPOINT_UNROLL
+      for (std::size_t v = 0; v < Vectors; ++v) {
+        sums[column][v] = Dot::add(sums[column][v], load_bits<Isa>(group + v * kBytes), four_weights);
+      }
+    }
+    ZEROPOINT_UNROLL
+    for (std::size_t v = 0; v < Vectors; ++v) {
+      results[(first + column) * Vectors + v] = sums[column][v];
+    }
+  }
+}
+
+template <class Dot, std::size_t Vectors>
+void multiply_row_tile(const Rows& rows, std::size_t first_row, const Panel& panel,
+                       const Destination& destination) {
+  using Isa = typename Dot::Isa;
+  constexpr std::size_t kLanes = Isa::kLanes;
+  constexpr std::size_t kColumns = Dot::kVectors * kLanes;
+  if constexpr (Vectors > 1) {
+    if (vectors_from<Isa, Vectors>(first_row, rows.count) < Vectors) {
+      return multiply_row_tile<Dot, Vectors - 1>(rows, first_row, panel, destination);
+    }
+  }
+
+  const std::size_t panel_width = (destination.columns + kLanes - 1) / kLanes * kLanes;
+  I32<Isa> by_column[kColumns * Vectors];
+  for (std::size_t column = 0; column < panel_width; column += kRowTileColumns) {
+    multiply_columns<Dot, Vectors>(rows.data + first_row * rows.stride, panel, panel_width, column,
+                                   by_column);
+  }
+
+  alignas(64) std::int32_t tile[Vectors * kLanes * kColumns];
+  for (std::size_t v = 0; v < Vectors; ++v) {
+    for (std::size_t column = 0; column < panel_width; column += kLanes) {
+      I32<Isa> square[kLanes];
+      ZEROPOINT_UNROLL
+      for (std::size_t i = 0; i < kLanes; ++i) {
+        square[i] = by_column[(column + i) * Vectors + v];
+      }
+      Isa::transpose(square);
+      ZEROPOINT_UNROLL
+      for (std::size_t i = 0; i < kLanes; ++i) {
+        store<Isa>(tile + (v * kLanes + i) * kColumns + column, square[i]);
+      }
+    }
+  }
+  const std::size_t count = smaller<Isa>(Vectors * kLanes, rows.count - first_row);
+  store_tile<Isa>({tile, kColumns, first_row, count}, destination);
+}
+
+template <class Dot, std::size_t Vectors>
+void multiply_row_tiles(const Rows& rows, const Panel& panel, const Destination& destination) {
+  for (std::size_t row = 0; row < rows.count; row += Vectors * Dot::Isa::kLanes) {
+    multiply_row_tile<Dot, Vectors>(rows, row, panel, destination);
+  }
+}
+
+template <class Dot, std::size_t Vectors>
+constexpr GemmPath kRowPath = {
+    .tile_rows = Vectors * Dot::Isa::kLanes,
+    .input_bytes = 1,
+    .reads_in_place = false,
+    .pack = pack_interleaved<typename Dot::Isa, Vectors>,
+    .multiply = multiply_row_tiles<Dot, Vectors>,
+};
+
+}  // namespace zeropoint::vector

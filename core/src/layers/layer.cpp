@@ -1,0 +1,155 @@
+#include <cstdlib>
+#include <zeropoint/layers.hpp>
+
+#include "affine/checks.hpp"
+#include "gemm/packing.hpp"
+#include "kernels/scalar/reference.hpp"
+#include "layers/layer_state.hpp"
+#include "layers/shapes.hpp"
+
+namespace zeropoint {
+namespace {
+
+LayerOptions checked(LayerOptions options, const std::optional<ConvGeometry>& geometry) {
+  const Shape& shape = options.weight.shape();
+  if (geometry) {
+    check_convolution(shape, *geometry);
+  } else {
+    check_linear(shape);
+  }
+  check_per_tensor(options.input, "the input");
+  check_integer_zero_point(options.input, "the input");
+  check_byte_codes(options.input.dtype(), "the input");
+  if (options.saturate_pairs) {
+    check_saturation(options.input.dtype(), options.weight.params().dtype(), options.rule);
+  }
+  return options;
+}
+
+void check_bias_headroom(const Layer::State& layer) {
+  const Params& input = layer.options.input;
+  const std::int64_t reach =
+      input_reach(storage_of(input.dtype()), static_cast<std::int32_t>(input.zero_point()));
+  SumOperands operands;
+  for (std::size_t channel = 0; channel < layer.options.weight.shape()[0]; ++channel) {
+    gather_weights(layer.options.weight, channel, operands);
+    std::int64_t magnitude = 0;
+    for (const std::int32_t weight : operands.weights) {
+      magnitude += std::abs(weight - operands.weight_zero_point);
+    }
+    layer.plan.check_headroom(channel, -magnitude * reach, magnitude * reach);
+  }
+}
+
+/// The slow way, one output at a time from the original weights.
+void run_saturating(const Layer::State& layer, ConstCodeSpan input,
+                    const Shape& input_shape, const Shape& output_shape, CodeSpan output) {
+  SumOperands operands;
+  for (std::size_t flat = 0; flat < output.size(); ++flat) {
+    layer.gather(input, input_shape, output_shape, flat, operands);
+    const std::int32_t sum = checked_accumulator(reference_sum(operands));
+    const std::size_t channel = layer.channel_of(output_shape, flat);
+    layer.plan.check_headroom(channel, sum, sum);
+    output.set(flat, reference::rescale(sum, layer.plan.view(), channel).code);
+  }
+}
+
+}  // namespace
+
+Layer::State::State(const Context& context, LayerOptions given, std::optional<ConvGeometry> window)
+    : options(checked(std::move(given), window)),
+      geometry(window),
+      weights(context, options.weight, window ? window->groups : 1, options.rule),
+      plan(constants(), options.output, options.relu, options.rule) {
+  check_bias_headroom(*this);
+}
+
+LayerConstants Layer::State::constants() const {
+  const Params& weight = options.weight.params();
+  return {.input_scale = options.input.scale(),
+          .weight_scales = weight.scales(),
+          .per_channel = !weight.is_per_tensor(),
+          .bias = options.bias,
+          .columns = options.weight.shape()[0],
+          .op = geometry ? Operator::convolution : Operator::linear};
+}
+
+std::size_t Layer::State::channel_of(const Shape& output_shape, std::size_t flat) const {
+  const std::size_t area = geometry ? output_shape[2] * output_shape[3] : 1;
+  return flat / area % options.weight.shape()[0];
+}
+
+void Layer::State::gather(ConstCodeSpan input, const Shape& input_shape, const Shape& output_shape,
+                          std::size_t flat, SumOperands& operands) const {
+  operands.input_zero_point = static_cast<std::int32_t>(options.input.zero_point());
+  gather_weights(options.weight, channel_of(output_shape, flat), operands);
+  if (geometry) {
+    gather_patch(*this, *geometry, input, input_shape, flat, operands);
+  } else {
+    gather_row(input, input_shape.back(), flat / output_shape.back(), options.saturate_pairs, operands);
+  }
+}
+
+void check_layer_input(const Layer& layer, const QuantizedTensor& input) {
+  const Params& given = input.params();
+  const Params& expected = layer.options().input;
+  check_per_tensor(given, "the input");
+  if (given.dtype() != expected.dtype() || given.scale() != expected.scale() ||
+      given.zero_point() != expected.zero_point()) {
+    const auto describe = [](const Params& params) {
+      return concat(params.dtype(), " with scale ", params.scale(), " and zero point ",
+                    params.zero_point());
+    };
+    fail("the input is ", describe(given), ", but the layer was built for ", describe(expected));
+  }
+}
+
+Layer::Layer(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+Layer make_linear(const Context& context, LayerOptions options) {
+  return Layer(std::make_shared<Layer::State>(context, std::move(options), std::nullopt));
+}
+
+Layer make_conv2d(const Context& context, LayerOptions options, const ConvGeometry& geometry) {
+  return Layer(std::make_shared<Layer::State>(context, std::move(options), geometry));
+}
+
+const LayerOptions& Layer::options() const { return state_->options; }
+
+Shape Layer::output_shape(const Shape& input_shape) const {
+  const Shape& weight = state_->options.weight.shape();
+  const std::optional<ConvGeometry>& geometry = state_->geometry;
+  return geometry ? convolution_window(input_shape, weight, *geometry).output_shape(weight[0])
+                  : linear_output_shape(input_shape, weight);
+}
+
+void Layer::run(Context& context, ConstCodeSpan input, const Shape& input_shape,
+                CodeSpan output) const {
+  const State& layer = *state_;
+  const Shape shape = output_shape(input_shape);
+  check_size(input.size(), input_shape, "the input");
+  check_size(output.size(), shape, "the output");
+  check_storage(input, layer.options.input.dtype());
+  check_storage(output, layer.options.output.dtype());
+  if (output.size() == 0) {
+    return;
+  }
+  if (layer.options.saturate_pairs) {
+    run_saturating(layer, input, input_shape, shape, output);
+  } else if (layer.geometry) {
+    run_convolution(context, layer, *layer.geometry, input, input_shape, output);
+  } else {
+    const auto zero_point = static_cast<std::int32_t>(layer.options.input.zero_point());
+    run_gemm(context, {input, output.size() / shape.back(), zero_point}, layer.weights.packed(0),
+             layer.plan.view(), 0, output.data());
+  }
+}
+
+QuantizedTensor Layer::run(Context& context, const QuantizedTensor& input) const {
+  check_layer_input(*this, input);
+  QuantizedTensor output(options().output, output_shape(input.shape()));
+  run(context, input.codes(), input.shape(), output.codes());
+  return output;
+}
+
+}  // namespace zeropoint

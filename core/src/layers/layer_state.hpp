@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <zeropoint/layers.hpp>
+
+#include "affine/choose_params.hpp"
+#include "layers/layer_weights.hpp"
+#include "layers/rescale_plan.hpp"
+
+namespace zeropoint {
+
+struct Layer::State {
+  State(const Context& context, LayerOptions given, std::optional<ConvGeometry> window);
+
+  LayerConstants constants() const;
+
+  /// The output channel of the output at a row-major position.
+  std::size_t channel_of(const Shape& output_shape, std::size_t flat) const;
+
+  /// The terms of that output's sum.
+  void gather(ConstCodeSpan input, const Shape& input_shape, const Shape& output_shape,
+              std::size_t flat, SumOperands& operands) const;
+
+  LayerOptions options;
+  /// Set for a convolution.
+  std::optional<ConvGeometry> geometry;
+  LayerWeights weights;
+  RescalePlan plan;
+};
+
+/// Throws unless the tensor's codes mean what the layer expects.
+void check_layer_input(const Layer& layer, const QuantizedTensor& input);
+
+void run_convolution(Context& context, const Layer::State& layer, const ConvGeometry& geometry,
+                     ConstCodeSpan input, const Shape& input_shape, CodeSpan output);
+
+/// Fills in the input of one output of a convolution, and pairs its terms up if they saturate.
+void gather_patch(const Layer::State& layer, const ConvGeometry& geometry, ConstCodeSpan input,
+                  const Shape& input_shape, std::size_t flat, SumOperands& operands);
+
+struct DynamicLinear::State {
+  /// Rows that are quantized together, and what follows from their range.
+  struct Batch {
+    std::size_t first_row;
+    DynamicChoice choice;
+    QuantizedTensor codes;
+    RescalePlan plan;
+  };
+
+  /// The batch that holds this row of the input.
+  Batch prepare(Context& context, const Tensor<float>& input, std::size_t row) const;
+
+  LayerConstants constants(double input_scale) const;
+
+  /// The terms of the output at a row-major position within the batch.
+  void gather(const Batch& batch, std::size_t flat, SumOperands& operands) const;
+
+  DynamicLinearOptions options;
+  Bias bias;
+  LayerWeights weights;
+};
+
+}  // namespace zeropoint
