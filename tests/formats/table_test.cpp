@@ -20,6 +20,7 @@ TEST_CASE("tables: the lines decide the rank") {
   check_reads("-1.5", {}, {-1.5});
   check_reads("1, 2, 3\n", {3}, {1, 2, 3});
   check_reads("1\n2\n", {2, 1}, {1, 2});
+  check_reads("Title\n\"\"\nw\n1\n2\n", {2, 1}, {1, 2});
   check_reads("1 2\n3 4", {2, 2}, {1, 2, 3, 4});
   CHECK(read_tensor("1,2\n3,4\n\n").notes.empty());
 }

@@ -146,8 +146,12 @@ void refuse_split_decimals(const Source& source, const Row& header, Rows data) {
 std::size_t count_headings(const Table& table) {
   const Rows rows = table.rows;
   std::size_t count = 0;
-  while (count + 1 < rows.size() && is_heading(rows[count], rows.back())) {
-    ++count;
+  for (std::size_t index = 0; index + 1 < rows.size(); ++index) {
+    if (is_heading(rows[index], rows.back())) {
+      count = index + 1;
+    } else if (count_cells(rows[index], is_filled) > 0) {  // an empty cell may follow a title
+      break;
+    }
   }
   if (count + 1 < rows.size() &&
       is_numbered_header(rows[count], rows.subspan(count + 1), table.delimiter)) {
