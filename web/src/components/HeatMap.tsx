@@ -10,6 +10,8 @@ import { Overview } from "./Overview";
 
 const NARROWEST_CELL = 52;
 const MOST_ROWS = 8;
+/** An axis up to this long is written out whole, even if it then scrolls. */
+const LONGEST_WHOLE_AXIS = 12;
 
 export interface HeatMapProps {
   /** Names the grid for assistive technology, and heads it unless `title` does. */
@@ -99,23 +101,25 @@ export function HeatMap(props: HeatMapProps) {
           {windowed && (
             <Overview {...{ values, rows, columns, shading, shownRows, shownColumns, onSelect }} />
           )}
-          <table
-            role={onSelect ? "grid" : undefined}
-            aria-label={label}
-            style={{ "--columns": shownColumns.length }}
-            onKeyDown={onKeyDown}
-          >
-            <tbody>
-              {shownRows.map((row) => (
-                <tr
-                  key={row}
-                  class={planeHeight && row % planeHeight === 0 ? "new-plane" : undefined}
-                >
-                  {shownColumns.map((column) => cell(row * columns + column))}
-                </tr>
-              ))}
-            </tbody>
-          </table>
+          <div class="cells">
+            <table
+              role={onSelect ? "grid" : undefined}
+              aria-label={label}
+              style={{ "--columns": shownColumns.length }}
+              onKeyDown={onKeyDown}
+            >
+              <tbody>
+                {shownRows.map((row) => (
+                  <tr
+                    key={row}
+                    class={planeHeight && row % planeHeight === 0 ? "new-plane" : undefined}
+                  >
+                    {shownColumns.map((column) => cell(row * columns + column))}
+                  </tr>
+                ))}
+              </tbody>
+            </table>
+          </div>
           {windowed && (
             <p class="note">
               Rows {shownRows[0]}–{shownRows.at(-1)} of {rows}, columns {shownColumns[0]}–
@@ -143,7 +147,7 @@ const MOVES: Partial<Record<string, { down: number; right: number }>> = {
 /** The positions shown along one axis. They move only as far as keeping `focus` in sight needs. */
 function useWindow(focus: number, length: number, most: number): number[] {
   const start = useRef(0);
-  const count = Math.min(length, most);
+  const count = length <= LONGEST_WHOLE_AXIS ? length : Math.min(length, most);
   const inSight = clamp(start.current, focus - count + 1, focus) || 0;
   start.current = clamp(inSight, 0, length - count);
   return sequence(start.current, count);

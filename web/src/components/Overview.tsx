@@ -37,7 +37,7 @@ export function Overview(props: OverviewProps) {
   return (
     <div
       class="overview"
-      style={{ aspectRatio: clamp(columns / rows, 1.6, 10) }}
+      style={{ aspectRatio: `${clamp(columns / rows, 1.6, 10)} / 1` }}
       aria-hidden="true"
     >
       <canvas ref={canvas} onClick={onClick} />

@@ -50,7 +50,7 @@ export function StepList({ label, steps, active, onSelect }: StepListProps) {
             {(step.event || (step.note && (lit || !onSelect))) && (
               <p class={step.event ? "step-event" : "step-sentence"}>
                 {step.event && <strong>{EVENT_TITLES[step.event]}. </strong>}
-                {step.note}
+                {step.note || (onSelect && !lit && step.explanation)}
               </p>
             )}
           </li>

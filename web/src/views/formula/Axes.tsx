@@ -30,7 +30,10 @@ export function Axes({ formula, viewport, width, activeId }: AxesProps) {
   const ends = [viewport.low - scale, viewport.high + scale];
   const [first = 0, last = 0] = zp.quantize(ends, options).codes;
   const codes = sequence(first, Math.min(last - first + 1, MOST_TILES));
-  const positions = Array.from(zp.dequantize(codes, options), (real) => toPixel(real) || 0);
+  const positions = Array.from(
+    zp.dequantize(codes, options),
+    (real) => clamp(toPixel(real), -width, 2 * width) || 0,
+  );
   // At scale 1 a code reads back as its distance from the zero point.
   const distances = zp.dequantize(codes, { ...options, scale: 1 });
   const longest = Math.max(

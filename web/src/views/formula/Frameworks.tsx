@@ -1,42 +1,67 @@
+import type { RuleInfo, Zeropoint } from "zeropoint";
 import { MathText } from "../../components/MathText";
 import { Value } from "../../components/Value";
 import { attempt, useCore } from "../../core";
 import { findStep, type Formula } from "./readFormula";
 
-/** The same numbers under every rule. */
+/** What a rule makes of the numbers, or why it refuses them. */
+type Outcome = { working: string; code: number } | { refusal: string };
+
+/** The same numbers under every rule. Rules that work them out alike share a row. */
 export function Frameworks(props: { formula: Formula; onChoose(like: string): void }) {
   const zp = useCore();
-  const { x, options, code } = props.formula;
+  const { formula } = props;
+  const rows = new Map<string, { outcome: Outcome; rules: RuleInfo[] }>();
+  for (const rule of zp.rules) {
+    const outcome = outcomeUnder(zp, formula, rule.name);
+    const key = JSON.stringify(outcome);
+    rows.set(key, { outcome, rules: [...(rows.get(key)?.rules ?? []), rule] });
+  }
+
   return (
     <ul class="comparison" aria-label="Frameworks">
-      {zp.rules.map(({ name, title }) => {
-        const steps = attempt(() => zp.explainQuantize(x, { ...options, like: name }));
-        const scaling = steps.ok && findStep(steps.value, "scale");
-        const result = steps.ok && findStep(steps.value, "clamp").result;
-        return (
-          <li key={name} data-rule={name}>
-            <label class="choice">
-              <input
-                type="radio"
-                name="framework"
-                checked={name === options.like}
-                onChange={() => props.onChoose(name)}
+      {[...rows].map(([key, { outcome, rules }]) => (
+        <li key={key}>
+          {"refusal" in outcome ? (
+            <span>{outcome.refusal}</span>
+          ) : (
+            <MathText text={outcome.working} />
+          )}
+          <span class="muted choices">
+            {rules.map(({ name, title }) => (
+              <label key={name} class="choice" data-rule={name}>
+                <input
+                  type="radio"
+                  name="framework"
+                  checked={name === formula.options.like}
+                  onChange={() => props.onChoose(name)}
+                />
+                {title}
+              </label>
+            ))}
+          </span>
+          {"code" in outcome && (
+            <span class="outcome">
+              {outcome.code !== formula.code && <small>differs</small>}
+              <Value
+                value={outcome.code}
+                precision="integer"
+                kind={outcome.code === formula.code ? "integer" : "error"}
               />
-              {title}
-            </label>
-            <span class="muted">
-              {scaling && <MathText text={`${scaling.formula} = ${scaling.result.text}`} />}
-              {!steps.ok && steps.message}
             </span>
-            {result && (
-              <span class="outcome">
-                {result.value !== code && <small>differs</small>}
-                <Value {...result} kind={result.value === code ? "integer" : "error"} />
-              </span>
-            )}
-          </li>
-        );
-      })}
+          )}
+        </li>
+      ))}
     </ul>
   );
+}
+
+function outcomeUnder(zp: Zeropoint, { x, options }: Formula, like: string): Outcome {
+  const steps = attempt(() => zp.explainQuantize(x, { ...options, like }));
+  if (!steps.ok) return { refusal: steps.message };
+  const { formula, result } = findStep(steps.value, "scale");
+  return {
+    working: `${formula} = ${result.text}`,
+    code: findStep(steps.value, "clamp").result.value,
+  };
 }

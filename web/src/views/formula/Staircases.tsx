@@ -20,7 +20,7 @@ const LEFT = 48;
 export function Staircases({ formula }: { formula: Formula }) {
   return (
     <div class="pair">
-      <Staircase title="Close up" formula={formula} span={fitViewport(formula, 7)} />
+      <Staircase title="Close up" formula={formula} span={fitViewport(formula, 7.7)} />
       <Staircase title="The whole range" formula={formula} span={widen(formula.reach, 0.2)} />
     </div>
   );

@@ -11,8 +11,8 @@ const OPERATIONS = [
 ];
 
 const INPUTS = [
-  { value: "real", title: "real numbers" },
-  { value: "codes", title: "integer codes" },
+  { value: "real", title: "reals" },
+  { value: "codes", title: "codes" },
 ];
 
 const BYTE_TYPES = ["uint8", "int8"];
@@ -27,7 +27,7 @@ export function MatmulControls({ form }: { form: MatmulForm }) {
       {!dynamic && (
         <GridFields form={form} operand="a" title={convolution ? "Input" : "A"} asCodes={asCodes} />
       )}
-      <GridFields form={form} operand="b" title={convolution ? "Filter" : "B"} asCodes={asCodes} />
+      <GridFields form={form} operand="b" title={convolution ? "Weight" : "B"} asCodes={asCodes} />
     </div>
   );
 
@@ -43,6 +43,10 @@ export function MatmulControls({ form }: { form: MatmulForm }) {
         />
         <RuleField form={form} />
       </div>
+      {/* The switch is far below, so it is repeated here while it is what the core refuses. */}
+      {form.feedback.saturate_pairs?.problem && (
+        <SwitchField form={form} name="saturate_pairs" label="Saturate pairs" />
+      )}
       <div class="pair">
         <TensorField
           form={form}
@@ -53,7 +57,7 @@ export function MatmulControls({ form }: { form: MatmulForm }) {
         <TensorField
           form={form}
           name="b"
-          label={convolution ? "Filters" : "Matrix B"}
+          label={convolution ? "Weight" : "Matrix B"}
           placeholder={convolution ? "[filter, channel, y, x]" : "K × N"}
         />
       </div>
@@ -111,7 +115,7 @@ export function MatmulControls({ form }: { form: MatmulForm }) {
                 form={form}
                 name="output_dtype"
                 label="Output type"
-                options={[{ value: "", title: "as the input" }, ...BYTE_TYPES]}
+                options={[{ value: "", title: "same" }, ...BYTE_TYPES]}
               />
               <TextField
                 form={form}

@@ -71,10 +71,16 @@ export function MatmulView(navigation: Navigation) {
       )}
 
       <div class="stage even">
-        <MatmulControls form={form} />
+        <div>
+          <MatmulControls form={form} />
+          {trace && (
+            <Results stale={stale}>
+              <Terms label={`Products of output ${index}`} terms={trace.terms} />
+            </Results>
+          )}
+        </div>
         {trace && (
           <Results stale={stale}>
-            <Terms label={`Products of output ${index}`} terms={trace.terms} />
             <LocalStepPlayer label={`Steps of output ${index}`} steps={trace.steps} />
             <div class="fields cell-tools">
               <TextField form={form} name="cell" label="Traced output" placeholder="0" />
@@ -123,7 +129,7 @@ export function MatmulView(navigation: Navigation) {
               }
             />
             {(operation.diagnoseAccumulators || form.feedback.got_is) && (
-              <div class="fields">
+              <div class="pair">
                 <SelectField form={form} name="got_is" label="That is" options={STAGES} />
               </div>
             )}

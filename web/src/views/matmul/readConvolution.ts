@@ -17,7 +17,7 @@ export function readConvolution(
   const { floatAnswer } = floats;
 
   return {
-    names: { a: "Input", b: "Filters", sign: "∗" },
+    names: { a: "Input", b: "Weight", sign: "∗" },
     ...{ a, b, rule, saturatePairs, floatAnswer },
     ...readStaticLayer(read, {
       ...floats,

@@ -44,10 +44,10 @@ export const tensorSpec: FormSpec<TensorField> = {
   defaults,
   essentials: ["data", "dtype"],
   examples: [
-    { title: "A layer’s weights", fields: { data: WEIGHTS, dtype: "int8", cell: "1, 2" } },
+    { title: "A layer’s weights", fields: { data: WEIGHTS, dtype: "int8", cell: "1, 1" } },
     {
       title: "A scale per row",
-      fields: { data: WEIGHTS, dtype: "int8", axis: "0", symmetric: "1", cell: "1, 2" },
+      fields: { data: WEIGHTS, dtype: "int8", axis: "0", symmetric: "1", cell: "1, 1" },
     },
     { title: "One outlier", fields: { data: ACTIVATIONS, dtype: "uint4", cell: "2, 3" } },
     {
