@@ -1,0 +1,190 @@
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import {
+  enter,
+  eventually,
+  expectSteps,
+  field,
+  matchingRules,
+  problemBeside,
+  textOf,
+  usePlayground,
+} from "./playground.js";
+
+describe("the Formula view", () => {
+  const open = usePlayground();
+  const expectCode = (page, code) =>
+    eventually(() => page.getByLabel("quantized value").textContent(), code);
+  const step = (page, id) => page.locator(`ol[aria-label="Step by step"] [data-step="${id}"]`);
+
+  test("holds a link's code at once, in an output element", async (t) => {
+    const page = await open(t, "#/formula?x=4&scale=0.5&zero_point=1&dtype=int8");
+    assert.equal(await page.locator("output[aria-label='quantized value']").textContent(), "9");
+    await enter(page, { x: "-4" });
+    await expectCode(page, "-7");
+  });
+
+  test("stores 4, 6 and 8 as 9, 13 and 17, step by step", async (t) => {
+    const page = await open(t, "");
+    await enter(page, { dtype: "int8", scale: "0.5", zero_point: "1" });
+    for (const [x, scaled, code, bits] of [
+      ["4", "8", "9", /0000 ?1001/],
+      ["6", "12", "13", /0000 ?1101/],
+      ["8", "16", "17", /0001 ?0001/],
+    ]) {
+      await enter(page, { x });
+      await expectCode(page, code);
+      await expectSteps(page, "Step by step", {
+        scale: scaled,
+        round: scaled,
+        shift: code,
+        clamp: code,
+        dequantize: x,
+        error: "0",
+      });
+      assert.match(await textOf(step(page, "bits").locator(".step-result")), bits);
+      assert.ok(
+        (await textOf(step(page, "shift").locator(".step-working"))).endsWith(`${scaled}+1`),
+      );
+    }
+  });
+
+  test("stores -1, 0, 1 and 2 as unsigned 0, 10, 20 and 30, which read back as they were", async (t) => {
+    const page = await open(t, "");
+    await enter(page, { dtype: "uint8", scale: "0.1", zero_point: "10" });
+    for (const [x, round, code] of [
+      ["-1", "-10", "0"],
+      ["0", "0", "10"],
+      ["1", "10", "20"],
+      ["2", "20", "30"],
+    ]) {
+      await enter(page, { x });
+      await expectCode(page, code);
+      await expectSteps(page, "Step by step", { round, shift: code, dequantize: x });
+    }
+  });
+
+  test("lights the term, the mark and the step together", async (t) => {
+    const page = await open(t, "#/formula");
+    const lit = () =>
+      page
+        .locator(".term.lit, .mark.lit, [aria-current=step]")
+        .evaluateAll((elements) =>
+          elements.map(({ dataset }) => dataset.term ?? dataset.mark ?? dataset.step),
+        );
+    await page.getByLabel("Next step").click();
+    await eventually(lit, Array(4).fill("scale"));
+    await page.keyboard.press("ArrowRight");
+    await eventually(lit, Array(4).fill("round"));
+    await page.getByLabel("Previous step").click();
+    await eventually(lit, Array(4).fill("scale"));
+    await page.getByRole("button", { name: "Play" }).click();
+    await eventually(lit, Array(4).fill("round"));
+  });
+
+  test("moves x by pointer and by keyboard, and z by its slider", async (t) => {
+    const page = await open(t, "#/formula?x=2&scale=0.5&zero_point=3&dtype=uint4");
+    const centreOf = async (locator) => {
+      const { x, y, width, height } = await locator.boundingBox();
+      return [x + width / 2, y + height / 2];
+    };
+    const [x, y] = await centreOf(page.locator(".knob"));
+    const [target] = await centreOf(page.locator(".tile-label", { hasText: /^5$/ }));
+    await page.mouse.move(x, y);
+    await page.mouse.down();
+    await page.mouse.move(target, y, { steps: 5 });
+    await page.mouse.up();
+    await expectCode(page, "5");
+
+    await page.getByLabel("Position on the real line").press("PageUp");
+    await expectCode(page, "6");
+    await page.getByLabel("Drag the offset").press("ArrowRight");
+    await expectCode(page, "7");
+  });
+
+  test("calls out a tie and a clamp", async (t) => {
+    const page = await open(t, "#/formula?x=2.5&scale=1");
+    await expectCode(page, "2");
+    assert.match(await textOf(step(page, "round")), /A tie/);
+    await enter(page, { x: "4294967296", scale: "0.5", zero_point: "1" });
+    await expectCode(page, "255");
+    assert.match(await textOf(step(page, "clamp")), /Clamped/);
+  });
+
+  test("shows a float's exact value on demand", async (t) => {
+    const page = await open(t, "#/formula?x=0.1&scale=0.1");
+    await step(page, "dequantize").locator(".step-result button").click();
+    await expectSteps(page, "Step by step", { dequantize: "0.100000001490116119384765625" });
+  });
+
+  test("runs the wrong formulas", async (t) => {
+    const page = await open(t, "#/formula?x=4&scale=0.5&zero_point=1&dtype=int8");
+    const slip = (id) => textOf(page.locator(`[data-slip="${id}"] .value`));
+    assert.equal(await slip("multiply-by-scale"), "3");
+    assert.equal(await slip("subtract-zero-point"), "7");
+  });
+
+  test("compares frameworks, and computes like the chosen one", async (t) => {
+    const page = await open(t, "#/formula?x=2.25&scale=0.3");
+    assert.equal(await textOf(page.locator("li:has([data-rule=pytorch]) .value")), "8");
+    assert.equal(await textOf(page.locator("li:has([data-rule=onnxruntime]) .value")), "7");
+    await page.locator("[data-rule=onnxruntime] input").check();
+    await expectCode(page, "7");
+    assert.match(page.url(), /like=onnxruntime/);
+  });
+
+  test("names the rule or the slip behind a number", async (t) => {
+    const page = await open(t, "#/formula?x=2.25&scale=0.3");
+    await enter(page, { got: "7" });
+    await eventually(() => matchingRules(page), /ONNX Runtime/);
+    await page.getByLabel("Rules that match").getByText("ONNX Runtime").click();
+    await expectCode(page, "7");
+    await enter(page, { x: "4", scale: "0.5", zero_point: "1", got: "3" });
+    await page.locator(".finding [data-slip=multiply-by-scale]").waitFor();
+    await enter(page, { got: "100" });
+    await page.locator(".finding [aria-current=step]").waitFor();
+  });
+
+  test("takes a custom range and a float zero point", async (t) => {
+    const page = await open(t, "#/formula?x=200&quant_max=127");
+    await expectCode(page, "127");
+    await enter(page, { x: "0.5", zero_point: "1" });
+    await expectCode(page, "1");
+    await enter(page, { float_zero_point: true });
+    await expectCode(page, "2");
+  });
+
+  test("draws values and scales at the extremes", async (t) => {
+    const page = await open(t, "#/formula?x=nan&scale=1&zero_point=10");
+    await expectCode(page, "10");
+    for (const [fields, code] of [
+      [{ x: "inf" }, "255"],
+      [{ x: "-inf" }, "0"],
+      [{ x: "1", scale: "1e-30" }, "255"],
+      [{ scale: "3e38" }, "10"],
+      [{ dtype: "int32", x: "1e12", scale: "1" }, "2147483647"],
+    ]) {
+      await enter(page, fields);
+      await expectCode(page, code);
+    }
+  });
+
+  test("explains bad input beside its field and keeps it", async (t) => {
+    const page = await open(t, "#/formula?x=4&scale=0.5&zero_point=1&dtype=int8");
+    for (const [name, bad, message, good] of [
+      ["scale", "0", /scale/i, "0.5"],
+      ["scale", "-2", /-2/, "0.5"],
+      ["scale", "inf", /inf/, "0.5"],
+      ["zero_point", "300", /300/, "1"],
+      ["x", "four", /four/, "4"],
+      ["x", "1 2", /one number/, "4"],
+    ]) {
+      await enter(page, { [name]: bad });
+      await eventually(() => problemBeside(page, name), message);
+      assert.equal(await field(page, name).inputValue(), bad);
+      await expectCode(page, "");
+      await enter(page, { [name]: good });
+      await expectCode(page, "9");
+    }
+  });
+});
