@@ -28,3 +28,15 @@ export function useMediaQuery(query: string): boolean {
   }, [query]);
   return matches;
 }
+
+const SETTLING_MS = 80;
+
+/** Follows a value once it stops changing, which keeps costly figures out of a drag's frames. */
+export function useSettled<Value>(value: Value): Value {
+  const [settled, setSettled] = useState(value);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(value), SETTLING_MS);
+    return () => clearTimeout(timer);
+  }, [value]);
+  return settled;
+}

@@ -1,7 +1,9 @@
+import { useMemo } from "preact/hooks";
 import type { Navigation } from "../../address/useAddress";
 import { Opening, Results, Section } from "../../components/Essay";
 import { Finding } from "../../components/Finding";
 import { StepPlayer } from "../../components/StepPlayer";
+import { useSettled } from "../../drawing/hooks";
 import { TextField } from "../../form/Fields";
 import { useForm } from "../../form/useForm";
 import { useReading } from "../../form/useReading";
@@ -31,6 +33,17 @@ export function FormulaView(navigation: Navigation) {
   const activeId = formula?.steps[position]?.id;
   const selectStep = (next: number | null) =>
     form.set({ step: formula?.steps[next ?? -1]?.id ?? "" }, { continuous: true });
+
+  const settled = useSettled(formula);
+  const figures = useMemo(
+    () =>
+      settled && {
+        staircases: <Staircases formula={settled} />,
+        slips: <Slips formula={settled} />,
+        frameworks: <Frameworks formula={settled} onChoose={(like) => form.set({ like })} />,
+      },
+    [settled],
+  );
 
   return (
     <article>
@@ -72,19 +85,19 @@ export function FormulaView(navigation: Navigation) {
             title="Every input at once"
             intro="Plot the code for every real number and you get a staircase. Each tread is one scale wide, so inside the range the error stays within half a step. Past either end the stairs stop, and the error grows without limit."
           >
-            <Staircases formula={formula} />
+            {figures?.staircases}
           </Section>
           <Section
             title="The wrong formulas"
             intro="Is it x·s + z, or x/s − z? These are the usual slips, each run on your numbers. Some give the right code by luck, which is how they survive a test."
           >
-            <Slips formula={formula} />
+            {figures?.slips}
           </Section>
           <Section
             title="One formula, several answers"
             intro="Some frameworks divide by the scale, and some multiply by its reciprocal. Some send a tie to the even integer, and some away from zero. Near a tie, that changes the code."
           >
-            <Frameworks formula={formula} onChoose={(like) => form.set({ like })} />
+            {figures?.frameworks}
           </Section>
           <Section
             title="Which rule gave my number?"

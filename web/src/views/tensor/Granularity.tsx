@@ -2,6 +2,7 @@ import { useMemo } from "preact/hooks";
 import type { Zeropoint } from "zeropoint";
 import { HeatMap } from "../../components/HeatMap";
 import { attempt, useCore } from "../../core";
+import { useSettled } from "../../drawing/hooks";
 import { shadeByMagnitude } from "../../drawing/shading";
 import { ErrorCaption, type Selection } from "./LinkedMaps";
 import type { Quantization } from "./readQuantization";
@@ -9,7 +10,8 @@ import type { Quantization } from "./readQuantization";
 /** The error with one scale for the tensor, beside the error with one for each channel. */
 export function Granularity({ source, ...selection }: { source: Quantization } & Selection) {
   const zp = useCore();
-  const comparison = useMemo(() => attempt(() => compare(zp, source)), [source]);
+  const settled = useSettled(source);
+  const comparison = useMemo(() => attempt(() => compare(zp, settled)), [settled]);
   if (!comparison.ok) return <p class="note">{comparison.message}</p>;
   const { sides, shading } = comparison.value;
   return (
@@ -21,7 +23,7 @@ export function Granularity({ source, ...selection }: { source: Quantization } &
           kind="error"
           label={label}
           caption={<ErrorCaption statistics={statistics} />}
-          shape={source.data.shape}
+          shape={settled.data.shape}
           values={errors}
           shading={shading}
         />
