@@ -25,6 +25,8 @@ export interface Observer extends Handle {
 /** A static Linear or Conv2d, with its weights packed. */
 export interface Layer extends Handle {
   run(input: Data.QuantizedTensor): Data.QuantizedTensor;
+  /** The int32 sums before bias and rescaling. */
+  accumulate(input: Data.QuantizedTensor): Data.Tensor<Int32Array>;
   explain(input: Data.QuantizedTensor, index: Data.Index): Data.Trace;
   /** Tries every rule. With `index`, `expected` is that one output. */
   diagnose(
@@ -127,8 +129,8 @@ export interface Zeropoint {
   /** Runs one layer in floating point: the answer that the integers approximate. */
   runFloat(layer: Data.FloatLayer, input: Data.TensorLike): Data.Tensor<Float32Array>;
 
-  /** One value's way to its code and back. A quantized tensor serves as the options. */
-  explainQuantize(value: number, options: Data.ExplainOptions): Data.Step[];
+  /** One value's way to its code and back. A quantized tensor serves as the options; `fake` follows fakeQuantize. */
+  explainQuantize(value: number, options: Data.ExplainOptions & { fake?: boolean }): Data.Step[];
   explainDequantize(code: number, options: Data.ExplainOptions): Data.Step[];
   /** How the scale and zero point of one channel or block are chosen. */
   explainCalibration(

@@ -139,6 +139,8 @@ export interface RequantizeOptions extends BiasOptions, RuleOptions, ShapeOption
   inputScale?: number;
   /** One, or one per channel along the last axis. */
   weightScale?: OneOrMany;
+  /** Takes a single weight scale for one channel's, which some rules treat apart from a tensor's. */
+  perChannel?: boolean;
   output: ParamsOptions;
   relu?: boolean;
 }

@@ -1,0 +1,79 @@
+/** Brings every TensorLike into the one form that crosses into wasm in bulk. */
+
+import type { Core } from "./bindings.js";
+import type { FloatLayer, ParsedTensor, ShapeOption, Tensor, TensorLike } from "./types.js";
+
+// Deeper than any tensor; it stops an array that contains itself.
+const MOST_AXES = 64;
+
+function isList(value: unknown): value is ArrayLike<unknown> {
+  return Array.isArray(value) || ArrayBuffer.isView(value);
+}
+
+function shapeOfFirsts(nested: unknown): number[] {
+  const shape: number[] = [];
+  for (let level = nested; isList(level) && shape.length < MOST_AXES; level = level[0]) {
+    shape.push(level.length);
+  }
+  return shape;
+}
+
+/** Returns false where `nested` is ragged or holds anything but numbers. */
+function collect(nested: unknown, shape: number[], axis: number, values: number[]): boolean {
+  if (axis === shape.length) {
+    return typeof nested === "number" && values.push(nested) > 0;
+  }
+  if (!isList(nested) || nested.length !== shape[axis]) {
+    return false;
+  }
+  for (let i = 0; i < nested.length; i++) {
+    if (!collect(nested[i], shape, axis + 1, values)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+function asText(nested: unknown, depth = 0): string {
+  if (!isList(nested)) {
+    return String(nested);
+  }
+  const items = depth < MOST_AXES ? Array.from(nested, (item) => asText(item, depth + 1)) : ["..."];
+  return `[${items.join(", ")}]`;
+}
+
+export function readTensor(core: Core, content: string | Uint8Array): ParsedTensor {
+  return core.call.readTensor(
+    typeof content === "string" ? new TextEncoder().encode(content) : content,
+  );
+}
+
+function flatten(core: Core, input: unknown): Tensor {
+  if (ArrayBuffer.isView(input) && "length" in input) {
+    const values = input as unknown as ArrayLike<number>;
+    return { shape: [values.length], values };
+  }
+  if (typeof input === "object" && input !== null && "shape" in input) {
+    if (!("values" in input)) {
+      throw new Error("got a quantized tensor where plain values are needed: dequantize it first");
+    }
+    return { shape: input.shape as number[], values: flatten(core, input.values).values };
+  }
+  const shape = shapeOfFirsts(input);
+  const values: number[] = [];
+  if (!collect(input, shape, 0, values)) {
+    // The core's parser has the words for what is wrong, so that they are the same everywhere.
+    readTensor(core, asText(input));
+    throw new Error("the data holds text where numbers are needed: read text with readTensor");
+  }
+  return { shape, values };
+}
+
+export function toTensor(core: Core, input: TensorLike, options: ShapeOption = {}): Tensor {
+  const tensor = flatten(core, input);
+  return options.shape === undefined ? tensor : { shape: options.shape, values: tensor.values };
+}
+
+export function toLayer(core: Core, layer: FloatLayer): object {
+  return layer.weight === undefined ? layer : { ...layer, weight: toTensor(core, layer.weight) };
+}
