@@ -38,6 +38,7 @@ add_library(zeropoint_core
   src/layers/layer.cpp
   src/layers/layer_weights.cpp
   src/layers/network.cpp
+  src/layers/refusals.cpp
   src/layers/requantize.cpp
   src/layers/rescale_plan.cpp
   src/layers/sigmoid.cpp
@@ -49,9 +50,9 @@ target_include_directories(zeropoint_core
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   PRIVATE src
 )
-set_target_properties(zeropoint_core PROPERTIES POSITION_INDEPENDENT_CODE $<NOT:$<BOOL:${EMSCRIPTEN}>>)
 
 if(NOT EMSCRIPTEN)
+  set_target_properties(zeropoint_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
   find_package(Threads REQUIRED)
   target_link_libraries(zeropoint_core PRIVATE Threads::Threads)
 endif()

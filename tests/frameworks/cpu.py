@@ -26,7 +26,7 @@ def environment(level: str) -> dict[str, str]:
     """The environment for a child that should see the CPU at `level`."""
     if level not in LEVELS:
         raise ValueError(f"unknown CPU level {level!r}; choose from {', '.join(LEVELS)}")
-    if "cpuid_fault" not in _flags():
+    if "cpuid_fault" not in flags():
         raise UnsupportedError("hiding CPU features needs Linux and the cpuid_fault CPU flag")
     preload = f"{_compiled_library()} {os.environ.get('LD_PRELOAD', '')}".strip()
     child = {**os.environ, "LD_PRELOAD": preload, _LEVEL_VARIABLE: level}
@@ -39,7 +39,7 @@ def environment(level: str) -> dict[str, str]:
 def has_vnni() -> bool:
     """Whether this process sees VNNI instructions."""
     hidden = os.environ.get(_LEVEL_VARIABLE) in ("no-vnni", "avx2")
-    return not hidden and bool({"avx512_vnni", "avx_vnni"} & _flags())
+    return not hidden and bool({"avx512_vnni", "avx_vnni"} & flags())
 
 
 def description() -> str:
@@ -50,7 +50,7 @@ def description() -> str:
     return f"{name}, {'with' if has_vnni() else 'without'} VNNI"
 
 
-def _flags() -> set[str]:
+def flags() -> set[str]:
     return set(_cpuinfo("flags").split())
 
 

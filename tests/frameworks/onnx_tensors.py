@@ -85,7 +85,7 @@ def _calibrate(draw: Draw) -> Case:
     )
     return {
         "op": "calibrate",
-        "like": "onnxruntime",
+        "like": "onnxruntime-quantizer",
         "batches": batches,
         "options": {
             "method": "min_max",

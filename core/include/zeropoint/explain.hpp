@@ -17,6 +17,10 @@ namespace zeropoint {
 Steps explain_quantize(float value, const Params& params, const Rule& rule = default_rule(),
                        std::size_t group = 0);
 
+/// The same as fake_quantize goes, whose result is that of the step "dequantize".
+Steps explain_fake_quantize(float value, const Params& params, const Rule& rule = default_rule(),
+                            std::size_t group = 0);
+
 /// One code's way back: "bits", "unshift", "dequantize".
 Steps explain_dequantize(std::int32_t code, const Params& params, const Rule& rule = default_rule(),
                          std::size_t group = 0);
@@ -60,8 +64,8 @@ Trace explain_matmul(const QuantizedTensor& a, const QuantizedTensor& b, std::si
                      std::size_t column, const MatmulOptions& options = {});
 
 /// One accumulator's way to its code, with the rule's real constants. The ids vary by rule
-/// ("multiplier", "fixed_point", "bias", "rescale", "round", "shift"); the last two are "clamp" and
-/// "dequantize".
+/// ("multiplier", "exponent", "fixed_point", "bias", "rescale", "round", "shift"); the last two are
+/// "clamp" and "dequantize".
 Steps explain_requantize(const Tensor<std::int32_t>& accumulators, const RequantizeOptions& options,
                          std::size_t flat);
 

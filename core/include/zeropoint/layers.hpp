@@ -52,6 +52,9 @@ class Layer {
   /// Runs on a tensor, whose parameters must be options().input.
   QuantizedTensor run(Context& context, const QuantizedTensor& input) const;
 
+  /// The int32 sums before bias and rescaling, as ONNX's MatMulInteger and ConvInteger give them.
+  Tensor<std::int32_t> accumulate(Context& context, const QuantizedTensor& input) const;
+
   /// Opaque outside the library.
   struct State;
   const State& state() const { return *state_; }
@@ -87,6 +90,9 @@ class DynamicLinear {
   DynamicLinear(const Context& context, DynamicLinearOptions options);
 
   const DynamicLinearOptions& options() const;
+
+  /// Throws unless the layer takes an input of this shape.
+  Shape output_shape(const Shape& input_shape) const;
 
   /// Maps [..., K] to [..., N].
   Tensor<float> run(Context& context, const Tensor<float>& input) const;

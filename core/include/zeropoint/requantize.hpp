@@ -22,6 +22,8 @@ struct RequantizeOptions {
   double input_scale = 1;
   /// One, or one per channel along the last axis.
   OneOrMany weight_scale = 1.0;
+  /// Takes a single weight scale for one channel's, which some rules treat apart from a tensor's.
+  bool per_channel = false;
   /// One value per channel along the last axis.
   Bias bias = {};
   /// Per-tensor parameters of the result, 16 bits wide at most.

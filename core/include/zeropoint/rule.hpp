@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -14,7 +15,11 @@ enum class Scaling : std::uint8_t {
   inverted_thrice,    ///< x × (1 / (1 / (1 / s))), the innermost in double precision
 };
 
-enum class Ties : std::uint8_t { to_even, away_from_zero };
+enum class Ties : std::uint8_t {
+  to_even,
+  away_from_zero,
+  add_half,  ///< trunc(v ± 0.5): away from zero, and 0.49999997 becomes 1 as well
+};
 
 enum class ZeroPointOrder : std::uint8_t {
   after_rounding,   ///< round(x / s) + z
@@ -40,35 +45,39 @@ struct DequantizeRule {
   /// Also for blocks, and for fake quantization.
   Dequantizing per_tensor = Dequantizing::exact_difference;
   Dequantizing per_channel = Dequantizing::exact_difference;
+  Dequantizing float_zero_point = Dequantizing::float32;
 };
 
 /// How a real range becomes s and z. docs/frameworks.md has the formulas.
 enum class ParamsFormula : std::uint8_t {
-  observer,        ///< z = lo − round(min / s)
-  round_last,      ///< z = round(lo − min / s)
-  nudged,          ///< the same in double precision, ties away from zero
-  nearer_end,      ///< in double precision, from whichever end of the range is more precise
-  nearer_end_away  ///< the same with ties away from zero, and no least scale
+  observer,         ///< z = lo − round(min / s)
+  round_last,       ///< z = round(lo − min / s)
+  round_last_away,  ///< the same with ties away from zero
+  round_last_wide,  ///< the same in double precision, ties to even
+  nearer_end,       ///< in double precision, from whichever end of the range is more precise
+  nearer_end_away,  ///< the same with ties away from zero, and no least scale
 };
 
 struct CalibrationRule {
   ParamsFormula formula = ParamsFormula::observer;
   /// The least scale. With none, a range of zero width gets the scale 1.
   double eps = 0;
-  /// Leaves the lowest code out of a symmetric signed range: −127 to 127.
+  /// Leaves the lowest code out of a symmetric int8 or int16 range: −127 to 127.
   bool narrow_symmetric = false;
+  /// Reduces int8 to −64 to 64, not 63, and int16 likewise.
+  bool balanced_reduced_range = false;
   bool allows_reduced_symmetric_unsigned = true;
 };
 
 /// How an accumulator is brought to the output's scale.
 enum class Rescaling : std::uint8_t {
-  none,               ///< the framework has no integer layers
-  float32,            ///< round(f32(acc) × m) + z
-  float64,            ///< round(acc × m) + z in double precision, ties away from zero
-  through_real,       ///< round((acc × s_x × s_w + bias) × (1 / s_y) + z), scales inverted twice
-  fixed_twice,        ///< an integer multiplier and a shift, each rounded; the shift's ties go away
-  fixed_twice_up,     ///< the same, but the shift's ties go up
-  fixed_once,         ///< an integer multiplier and a shift, rounded once
+  none,            ///< the framework has no integer layers
+  float32,         ///< round(f32(acc) × m) + z
+  float64,         ///< round(acc × m) + z in double precision, ties away from zero
+  through_real,    ///< round((acc × s_x × s_w + bias) × (1 / s_y) + z), scales inverted twice
+  fixed_twice,     ///< an integer multiplier and a shift, each rounded; the shift's ties go away
+  fixed_twice_up,  ///< the same, but the shift's ties go up
+  fixed_once,      ///< an integer multiplier and a shift, rounded once
 };
 
 /// How m = s_x × s_w / s_y is computed.
@@ -94,6 +103,22 @@ enum class Pairing : std::uint8_t {
   within_tap,  ///< in a convolution, neighbouring channels of one tap that is not padding
 };
 
+/// The types of input × weights that a rule's layers take.
+struct OperandTypes {
+  bool uint8_by_int8 = true;
+  bool uint8_by_uint8 = true;
+  bool int8_by_int8 = true;
+  bool int8_by_uint8 = true;
+};
+
+/// The zero points that weights may have.
+enum class WeightZeroPoints : std::uint8_t {
+  any,
+  zero,
+  equal_in_convolutions,
+  per_tensor_only,  ///< 0 per channel, and 0 in every int8 convolution
+};
+
 struct LayerRule {
   Rescaling rescaling = Rescaling::float32;
   MultiplierFormula multiplier = MultiplierFormula::divide;
@@ -102,13 +127,16 @@ struct LayerRule {
   BiasFormula bias = BiasFormula::real;
   Pairing pairing = Pairing::none;
   bool saturates_depthwise = true;
-  bool allows_weight_zero_point = true;
+  OperandTypes types = {};
+  WeightZeroPoints weight_zero_points = WeightZeroPoints::any;
 };
 
 /// A Linear that quantizes its input as it comes.
 struct DynamicRule {
   ParamsFormula formula = ParamsFormula::nearer_end;
   QuantizeRule input = {};
+  /// Where set, the ties of each row's whole blocks of 8 values.
+  std::optional<Ties> block_ties = {};
   /// Quantizes to int8, not uint8.
   bool signed_input = false;
   /// Gives each row of the input its own scale and zero point.
@@ -122,6 +150,7 @@ struct DynamicRule {
 enum class SigmoidFormula : std::uint8_t {
   float32,    ///< 1 / (1 + exp(−x))
   by_blocks,  ///< a polynomial exp in whole blocks of 64 values; a double quotient after them
+  rational,   ///< a quotient of two polynomials
 };
 
 /// What one framework does where frameworks differ. Start from a preset, and change any field.
@@ -137,12 +166,14 @@ struct Rule {
   DequantizeRule dequantize = {};
   CalibrationRule calibration = {};
   LayerRule layer = {};
+  /// Where set, takes over for convolutions of up to 100 groups whose weight zero points are all 0.
+  std::optional<LayerRule> symmetric_convolution = {};
   DynamicRule dynamic = {};
   SigmoidFormula sigmoid = SigmoidFormula::float32;
 };
 
 /// The presets: pytorch, fbgemm, x86, qnnpack, onednn, onnxruntime, tflite and tflite-single, then
-/// the rarer pytorch-decomposed, tflite-float64, tflite-ruy and tflite-xnnpack.
+/// their rarer relatives. docs/frameworks.md describes each.
 std::span<const Rule> rules();
 
 /// The preset of that name. The error for an unknown name lists the valid ones.

@@ -31,7 +31,8 @@ void check_options(const CalibrationOptions& options) {
          " is not valid: it must be above 0 and at most 1");
   }
   if (!(options.percentile > 50 && options.percentile <= 100)) {
-    fail("the percentile ", options.percentile, " is not valid: it must be above 50 and at most 100");
+    fail("the percentile ", options.percentile,
+         " is not valid: it must be above 50 and at most 100");
   }
   if (options.eps && *options.eps != 0) {
     check_scale(*options.eps, "eps");
@@ -43,7 +44,8 @@ void check_options(const CalibrationOptions& options) {
 bool find_extremes(const ElementwiseKernels& kernels, const float* values, const Groups& groups,
                    std::vector<float>& mins, std::vector<float>& maxs) {
   // In these layouts, neighbouring values belong to neighbouring groups.
-  const std::size_t row = groups.block == 0 ? (groups.inner == 1 ? groups.length : 1) : groups.inner;
+  const std::size_t row =
+      groups.block == 0 ? (groups.inner == 1 ? groups.length : 1) : groups.inner;
   bool all_finite = true;
   for (std::size_t begin = 0, end = 0; begin < groups.size(); begin = end) {
     const std::size_t group = groups.group_of(begin);
@@ -104,7 +106,9 @@ Method parse_method(std::string_view name) {
   return find_named(kMethods, dashed, "calibration method").method;
 }
 
-std::string_view name_of(Method method) { return kMethods.at(static_cast<std::size_t>(method)).name; }
+std::string_view name_of(Method method) {
+  return kMethods.at(static_cast<std::size_t>(method)).name;
+}
 
 Fit Observer::State::chosen_range(std::size_t group) const {
   if (histograms.empty()) {

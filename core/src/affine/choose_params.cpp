@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "affine/checks.hpp"
 
@@ -24,8 +25,8 @@ double clamped(double zero_point, const Target& target) {
 Choice with_float_zero_point(float min, float max, const Target& target) {
   const float raw_scale = (max - min) / static_cast<float>(code_span(target));
   const float scale = raw_scale > static_cast<float>(target.eps) ? raw_scale : 1.0F;
-  // PyTorch offers these for unsigned types alone, where the range starts at 0.
-  const float zero_point = static_cast<float>(target.range.min) - min / scale;
+  // PyTorch leaves the start of the range out, so for a signed type the upper half clamps.
+  const float zero_point = -min / scale;
   return {min, max, raw_scale, scale, false, zero_point, zero_point};
 }
 
@@ -46,7 +47,7 @@ Choice from_low_end(float low, float high, const Target& target) {
     choice.zero_point = target.range.min - static_cast<double>(std::nearbyint(steps));
   } else {
     choice.raw_zero_point = static_cast<float>(target.range.min) - steps;
-    choice.zero_point = target.formula == ParamsFormula::nudged
+    choice.zero_point = target.formula == ParamsFormula::round_last_away
                             ? std::round(choice.raw_zero_point)
                             : std::nearbyint(choice.raw_zero_point);
   }
@@ -54,10 +55,28 @@ Choice from_low_end(float low, float high, const Target& target) {
   return choice;
 }
 
+Choice in_double_precision(float low, float high, const Target& target) {
+  const double raw_scale = static_cast<double>(high - low) / code_span(target);
+  if (raw_scale < std::numeric_limits<float>::min()) {
+    return {low, high, raw_scale, 1, false, 0, 0};
+  }
+  const double scale = std::max(raw_scale, target.eps);
+  const double raw_zero_point =
+      target.symmetric ? target.symmetric_zero_point : target.range.min - low / scale;
+  return {low,
+          high,
+          raw_scale,
+          static_cast<float>(scale),
+          false,
+          raw_zero_point,
+          clamped(std::nearbyint(raw_zero_point), target)};
+}
+
 /// Keeps the scale within what a half-precision float can hold, and stretches the range to match.
 void apply_half_precision_floor(Choice& choice, const Target& target) {
   constexpr float kLeastScale = 6.1e-5F;
-  if (static_cast<float>(choice.scale) == 0 || std::isinf(1.0F / static_cast<float>(choice.scale))) {
+  if (static_cast<float>(choice.scale) == 0 ||
+      std::isinf(1.0F / static_cast<float>(choice.scale))) {
     choice.scale = 0.1;
   }
   if (choice.scale >= kLeastScale) {
@@ -79,7 +98,8 @@ void apply_half_precision_floor(Choice& choice, const Target& target) {
 Choice from_nearer_end(float low, float high, const Target& target) {
   const bool ties_away = target.formula == ParamsFormula::nearer_end_away;
   Choice choice{low, high, 0, 0, false, 0, 0};
-  choice.raw_scale = (static_cast<double>(high) - low) / code_span(target);
+  const double width = ties_away ? high - low : static_cast<double>(high) - low;
+  choice.raw_scale = width / code_span(target);
   choice.scale = choice.raw_scale;
   if (!ties_away) {
     apply_half_precision_floor(choice, target);
@@ -104,17 +124,28 @@ Choice from_nearer_end(float low, float high, const Target& target) {
   return choice;
 }
 
+Choice by_formula(float min, float max, const Target& target) {
+  if (target.float_zero_point) {
+    return with_float_zero_point(min, max, target);
+  }
+  const float magnitude = std::max(-min, max);
+  const float low = target.symmetric ? -magnitude : std::min(min, 0.0F);
+  const float high = target.symmetric ? magnitude : std::max(max, 0.0F);
+  if (target.formula == ParamsFormula::round_last_wide) {
+    return in_double_precision(low, high, target);
+  }
+  if (target.symmetric) {
+    return symmetric(magnitude, target);
+  }
+  const bool picks_an_end = target.formula == ParamsFormula::nearer_end ||
+                            target.formula == ParamsFormula::nearer_end_away;
+  return picks_an_end ? from_nearer_end(low, high, target) : from_low_end(low, high, target);
+}
+
 }  // namespace
 
 Choice choose_params(float min, float max, const Target& target) {
-  const float low = std::min(min, 0.0F);
-  const float high = std::max(max, 0.0F);
-  const bool is_dynamic = target.formula == ParamsFormula::nearer_end ||
-                          target.formula == ParamsFormula::nearer_end_away;
-  const Choice choice = target.float_zero_point ? with_float_zero_point(min, max, target)
-                        : target.symmetric      ? symmetric(std::max(-low, high), target)
-                        : is_dynamic            ? from_nearer_end(low, high, target)
-                                                : from_low_end(low, high, target);
+  const Choice choice = by_formula(min, max, target);
   if (!is_valid_scale(choice.scale)) {
     fail("the data runs from ", min, " to ", max,
          ", which gives no scale that is positive and finite as a float32");
@@ -145,8 +176,12 @@ ParamsOptions blank_params(const CalibrationOptions& options) {
                                 .reduce_range = options.reduce_range,
                                 .float_zero_point = options.float_zero_point})
                             .options();
-  if (options.symmetric && whole.min < 0 && rule.calibration.narrow_symmetric && !options.quant_min) {
-    blank.quant_min = -blank.quant_max.value_or(whole.max);
+  if (whole.min < 0 && bits_of(options.dtype) >= 8 && !options.quant_min && !options.quant_max) {
+    if (options.reduce_range && rule.calibration.balanced_reduced_range) {
+      blank.quant_max = -(whole.min / 2);
+    } else if (options.symmetric && rule.calibration.narrow_symmetric) {
+      blank.quant_min = -blank.quant_max.value_or(whole.max);
+    }
   }
   return blank;
 }

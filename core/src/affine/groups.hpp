@@ -6,7 +6,8 @@
 
 namespace zeropoint {
 
-/// How a tensor falls into groups that share a scale, seen as [outer][length][inner] around the axis.
+/// How a tensor falls into groups that share a scale, seen as [outer][length][inner] around the
+/// axis.
 struct Groups {
   /// Throws for an axis that the shape does not have.
   Groups(const Shape& shape, std::optional<int> axis, std::size_t block_size);

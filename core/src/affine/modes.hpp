@@ -15,6 +15,9 @@ QuantizeMode quantize_mode(const Params& params, const Rule& rule);
 
 Dequantizing dequantize_kind(const Params& params, const Rule& rule);
 
+/// Fake quantization is separate code in PyTorch, and its arithmetic differs in places.
+Rule fake_quantization_rule(const Params& params, Rule rule);
+
 /// oneDNN is handed reciprocals, and inverts them again.
 inline float inverted_twice(double scale) { return 1.0F / static_cast<float>(1.0 / scale); }
 

@@ -49,7 +49,8 @@ void check_scale(double scale, std::string_view name, std::string_view where) {
   }
   const auto narrow = static_cast<float>(scale);
   if (narrow == 0 || std::isinf(narrow)) {
-    fail(name, " ", scale, where, " is not valid: a scale must be positive and finite as a float32");
+    fail(name, " ", scale, where,
+         " is not valid: a scale must be positive and finite as a float32");
   }
 }
 
@@ -65,7 +66,8 @@ Params::Params(ParamsOptions options)
       clamp_range_(narrowed(quant_range_, dtype_, options.clamp_min, options.clamp_max, "clamp")) {
   if (options.reduce_range) {
     // Shifting floors, as PyTorch does: −128 to 127 becomes −64 to 63.
-    quant_range_ = narrowed({}, dtype_, quant_range_.min >> 1, quant_range_.max >> 1, "reduced quant");
+    quant_range_ =
+        narrowed({}, dtype_, quant_range_.min >> 1, quant_range_.max >> 1, "reduced quant");
   }
   check_counts(scales_.size(), zero_points_.size(), axis_.has_value());
   for (std::size_t i = 0; i < scales_.size(); ++i) {

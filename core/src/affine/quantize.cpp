@@ -18,8 +18,65 @@ Groups checked_groups(std::size_t values, ConstCodeSpan codes, const Shape& shap
   return {shape, params.axis(), params.block_size()};
 }
 
-void dequantize_with(Context& context, ConstCodeSpan codes, const Shape& shape, const Params& params,
-                     std::span<float> values, Dequantizing kind) {
+}  // namespace
+
+QuantizeMode quantize_mode(const Params& params, const Rule& rule) {
+  check_float_zero_point(params.has_float_zero_point(), rule);
+  if (params.dtype() == DType::int32 && !rule.quantizes_to_int32) {
+    fail("quantizing to int32 does not exist in ", rule.title, ": its codes have at most 16 bits");
+  }
+  ZeroPointOrder order = rule.quantize.order;
+  if (order == ZeroPointOrder::after_rounding && params.has_float_zero_point()) {
+    order = ZeroPointOrder::before_rounding;
+  }
+  const bool divide = rule.quantize.scaling == Scaling::divide;
+  if (order == ZeroPointOrder::fused && (divide || !rule.fused)) {
+    order = ZeroPointOrder::before_rounding;
+  }
+  return {.divide = divide,
+          .ties = rule.quantize.ties,
+          .order = order,
+          .min = params.clamp_range().min,
+          .max = params.clamp_range().max,
+          .storage = storage_of(params.dtype())};
+}
+
+Dequantizing dequantize_kind(const Params& params, const Rule& rule) {
+  check_float_zero_point(params.has_float_zero_point(), rule);
+  if (params.has_float_zero_point()) {
+    return rule.dequantize.float_zero_point;
+  }
+  const bool per_channel = !params.is_per_tensor() && params.block_size() == 0;
+  return per_channel ? rule.dequantize.per_channel : rule.dequantize.per_tensor;
+}
+
+void quantize(Context& context, std::span<const float> values, const Shape& shape,
+              const Params& params, CodeSpan codes, const Rule& rule) {
+  const QuantizeMode mode = quantize_mode(params, rule);
+  const ElementwiseKernels& kernels = *context.state().kernel.elementwise;
+  const auto params_of = [&](std::size_t group) {
+    return std::pair(quantize_factor(params.scales()[group], rule.quantize.scaling),
+                     static_cast<float>(params.zero_points()[group]));
+  };
+  for_each_run<float>(context.state(), checked_groups(values.size(), codes, shape, params),
+                      params_of,
+                      [&](std::size_t offset, std::size_t count, const RunParams<float>& run) {
+                        kernels.quantize(values.data() + offset, count, run, mode,
+                                         codes.visit([=](auto* p) -> void* { return p + offset; }));
+                      });
+}
+
+QuantizedTensor quantize(Context& context, const Tensor<float>& tensor, const Params& params,
+                         const Rule& rule) {
+  check_size(tensor.values.size(), tensor.shape, "the data");
+  QuantizedTensor result(params, tensor.shape);
+  quantize(context, tensor.values, tensor.shape, params, result.codes(), rule);
+  return result;
+}
+
+void dequantize(Context& context, ConstCodeSpan codes, const Shape& shape, const Params& params,
+                std::span<float> values, const Rule& rule) {
+  const Dequantizing kind = dequantize_kind(params, rule);
   const Groups groups = checked_groups(values.size(), codes, shape, params);
   const ElementwiseKernels& kernels = *context.state().kernel.elementwise;
   const auto codes_from = [&](std::size_t offset) {
@@ -50,85 +107,25 @@ void dequantize_with(Context& context, ConstCodeSpan codes, const Shape& shape, 
                        });
 }
 
-}  // namespace
-
-QuantizeMode quantize_mode(const Params& params, const Rule& rule) {
-  check_float_zero_point(params.has_float_zero_point(), rule);
-  if (params.dtype() == DType::int32 && !rule.quantizes_to_int32) {
-    fail("quantizing to int32 does not exist in ", rule.title, ": its codes have at most 16 bits");
-  }
-  ZeroPointOrder order = rule.quantize.order;
-  if (order == ZeroPointOrder::after_rounding && params.has_float_zero_point()) {
-    order = ZeroPointOrder::before_rounding;
-  }
-  const bool divide = rule.quantize.scaling == Scaling::divide;
-  if (order == ZeroPointOrder::fused && (divide || !rule.fused)) {
-    order = ZeroPointOrder::before_rounding;
-  }
-  return {.divide = divide,
-          .ties = rule.quantize.ties,
-          .order = order,
-          .min = params.clamp_range().min,
-          .max = params.clamp_range().max,
-          .storage = storage_of(params.dtype())};
-}
-
-Dequantizing dequantize_kind(const Params& params, const Rule& rule) {
-  check_float_zero_point(params.has_float_zero_point(), rule);
-  if (params.has_float_zero_point()) {
-    return Dequantizing::float32;
-  }
-  const bool per_channel = !params.is_per_tensor() && params.block_size() == 0;
-  return per_channel ? rule.dequantize.per_channel : rule.dequantize.per_tensor;
-}
-
-void quantize(Context& context, std::span<const float> values, const Shape& shape,
-              const Params& params, CodeSpan codes, const Rule& rule) {
-  const QuantizeMode mode = quantize_mode(params, rule);
-  const ElementwiseKernels& kernels = *context.state().kernel.elementwise;
-  const auto params_of = [&](std::size_t group) {
-    return std::pair(quantize_factor(params.scales()[group], rule.quantize.scaling),
-                     static_cast<float>(params.zero_points()[group]));
-  };
-  for_each_run<float>(context.state(), checked_groups(values.size(), codes, shape, params), params_of,
-                      [&](std::size_t offset, std::size_t count, const RunParams<float>& run) {
-                        kernels.quantize(values.data() + offset, count, run, mode,
-                                         codes.visit([=](auto* p) -> void* { return p + offset; }));
-                      });
-}
-
-QuantizedTensor quantize(Context& context, const Tensor<float>& tensor, const Params& params,
-                         const Rule& rule) {
-  check_size(tensor.values.size(), tensor.shape, "the data");
-  QuantizedTensor result(params, tensor.shape);
-  quantize(context, tensor.values, tensor.shape, params, result.codes(), rule);
-  return result;
-}
-
-void dequantize(Context& context, ConstCodeSpan codes, const Shape& shape, const Params& params,
-                std::span<float> values, const Rule& rule) {
-  dequantize_with(context, codes, shape, params, values, dequantize_kind(params, rule));
-}
-
 Tensor<float> dequantize(Context& context, const QuantizedTensor& tensor, const Rule& rule) {
   Tensor<float> result{tensor.shape(), std::vector<float>(tensor.size())};
   dequantize(context, tensor.codes(), tensor.shape(), tensor.params(), result.values, rule);
   return result;
 }
 
+Rule fake_quantization_rule(const Params& params, Rule rule) {
+  rule.dequantize.per_channel = rule.dequantize.per_tensor;
+  if (params.has_float_zero_point()) {
+    rule.quantize.order = ZeroPointOrder::fused;
+    rule.dequantize.float_zero_point = Dequantizing::float64;
+  }
+  return rule;
+}
+
 Tensor<float> fake_quantize(Context& context, const Tensor<float>& tensor, const Params& params,
                             const Rule& rule) {
-  // PyTorch has separate code for this, which treats a float zero point its own way.
-  Rule own = rule;
-  Dequantizing kind = rule.dequantize.per_tensor;
-  if (params.has_float_zero_point()) {
-    own.quantize.order = ZeroPointOrder::fused;
-    kind = Dequantizing::float64;
-  }
-  const QuantizedTensor quantized = quantize(context, tensor, params, own);
-  Tensor<float> result{tensor.shape, std::vector<float>(quantized.size())};
-  dequantize_with(context, quantized.codes(), tensor.shape, params, result.values, kind);
-  return result;
+  const Rule own = fake_quantization_rule(params, rule);
+  return dequantize(context, quantize(context, tensor, params, own), own);
 }
 
 }  // namespace zeropoint

@@ -45,8 +45,7 @@ QuantizedTensor::QuantizedTensor(Params params, Shape shape, ConstCodeSpan sourc
 }
 
 QuantizedTensor::QuantizedTensor(Params params, const Tensor<double>& source)
-    : QuantizedTensor(std::move(params),
-                      filled_by(source.values.size(), source.shape)) {
+    : QuantizedTensor(std::move(params), filled_by(source.values.size(), source.shape)) {
   const CodeSpan target = codes();
   for (std::size_t i = 0; i < size_; ++i) {
     target.set(i, checked_code(source.values[i], params_.dtype()));

@@ -44,7 +44,8 @@ Fit fit_range(std::span<const Cluster> clusters, float min, float max, const Tar
     const double held = std::clamp<double>(position, target.range.min, target.range.max);
     // Truncation floors here, and is far cheaper than a library call.
     const double from_lowest = held - target.range.min + 0.5;
-    const double code = static_cast<double>(static_cast<std::int64_t>(from_lowest)) + target.range.min;
+    const double code =
+        static_cast<double>(static_cast<std::int64_t>(from_lowest)) + target.range.min;
     const double miss = (code - position) * choice.scale;
     // A cluster wider than a step is spread evenly over the grid.
     const bool is_spread = cluster.variance > rounding_noise && held == position;
@@ -84,7 +85,8 @@ Fit best_fit(std::span<const Cluster> clusters, float min, float max, const Targ
     }
   };
 
-  // The error is smooth at large but jagged up close, so scan whole grids, each finer than the last.
+  // The error is smooth at large but jagged up close, so scan whole grids, each finer than the
+  // last.
   float radius = 1;
   for (int round = 0; round < kRounds; ++round, radius *= kZoom) {
     const auto scan = [&](float low_weight, float high_weight) {

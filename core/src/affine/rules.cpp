@@ -14,12 +14,15 @@ constexpr Rule named(Rule rule, std::string_view name, std::string_view title) {
   return rule;
 }
 
+constexpr OperandTypes kPyTorchTypes = {
+    .uint8_by_uint8 = false, .int8_by_int8 = false, .int8_by_uint8 = false};
+
 constexpr Rule fbgemm() {
   Rule rule;
   rule.dequantize.per_channel = Dequantizing::double_product;
   rule.calibration.eps = 0x1p-23;
   rule.calibration.allows_reduced_symmetric_unsigned = false;
-  rule.layer.pairing = Pairing::adjacent;
+  rule.layer = {.pairing = Pairing::adjacent, .types = kPyTorchTypes};
   rule.dynamic.input.order = ZeroPointOrder::fused;
   rule.dynamic.fuses_bias = true;
   rule.sigmoid = SigmoidFormula::by_blocks;
@@ -30,7 +33,8 @@ constexpr Rule qnnpack() {
   Rule rule = fbgemm();
   rule.layer = {.multiplier = MultiplierFormula::reciprocal,
                 .per_tensor_linear_multiplier = MultiplierFormula::reciprocal,
-                .bias = BiasFormula::int32_reciprocal};
+                .bias = BiasFormula::int32_reciprocal,
+                .types = kPyTorchTypes};
   rule.dynamic = {.heeds_reduce_range = false};
   rule.sigmoid = SigmoidFormula::float32;
   return rule;
@@ -40,9 +44,16 @@ constexpr Rule onednn() {
   Rule rule = fbgemm();
   rule.layer = {.rescaling = Rescaling::through_real,
                 .pairing = Pairing::within_tap,
-                .allows_weight_zero_point = false};
+                .types = kPyTorchTypes,
+                .weight_zero_points = WeightZeroPoints::zero};
   rule.dynamic = {
       .input = {.scaling = Scaling::inverted_thrice, .order = ZeroPointOrder::before_rounding}};
+  return rule;
+}
+
+constexpr Rule x86_with_vnni() {
+  Rule rule = fbgemm();
+  rule.symmetric_convolution = std::optional(onednn().layer);
   return rule;
 }
 
@@ -55,14 +66,19 @@ constexpr Rule decomposed() {
   return rule;
 }
 
-constexpr Rule onnxruntime() {
+constexpr Rule onnxruntime(ParamsFormula calibration) {
   Rule rule;
   rule.allows_float_zero_point = false;
   rule.quantizes_to_int32 = false;
   rule.quantize.scaling = Scaling::divide;
-  rule.calibration = {.formula = ParamsFormula::round_last, .narrow_symmetric = true};
-  rule.layer = {
-      .bias = BiasFormula::int32_divide, .pairing = Pairing::adjacent, .saturates_depthwise = false};
+  rule.calibration = {
+      .formula = calibration, .narrow_symmetric = true, .balanced_reduced_range = true};
+  rule.layer = {.bias = BiasFormula::int32_divide,
+                .pairing = Pairing::adjacent,
+                .saturates_depthwise = false,
+                .types = {.int8_by_uint8 = false},
+                .weight_zero_points = WeightZeroPoints::equal_in_convolutions};
+  rule.sigmoid = SigmoidFormula::rational;
   rule.dynamic = {
       .formula = ParamsFormula::round_last, .input = rule.quantize, .heeds_reduce_range = false};
   return rule;
@@ -74,15 +90,19 @@ constexpr Rule tflite(Rescaling rescaling, MultiplierFormula per_tensor_linear) 
   rule.quantizes_to_int32 = false;
   rule.quantize = {.scaling = Scaling::divide, .ties = Ties::away_from_zero};
   rule.dequantize.per_tensor = Dequantizing::float64;
-  rule.calibration = {.formula = ParamsFormula::nudged, .narrow_symmetric = true};
+  rule.calibration = {.formula = ParamsFormula::round_last_away, .narrow_symmetric = true};
   const bool is_float32 = rescaling == Rescaling::float32;
   rule.layer = {.rescaling = rescaling,
                 .multiplier = is_float32 ? MultiplierFormula::divide : MultiplierFormula::float64,
                 .per_tensor_linear_multiplier = per_tensor_linear,
-                .bias = BiasFormula::int32_away};
+                .bias = BiasFormula::int32_away,
+                .types = {.uint8_by_int8 = false, .int8_by_uint8 = false},
+                .weight_zero_points = WeightZeroPoints::per_tensor_only};
   rule.dynamic = {.formula = ParamsFormula::nearer_end_away,
-                  .input = {.ties = Ties::away_from_zero, .order = ZeroPointOrder::before_rounding},
-                  .signed_input = true, .per_row = true,
+                  .input = {.ties = Ties::away_from_zero},
+                  .block_ties = Ties::add_half,
+                  .signed_input = true,
+                  .per_row = true,
                   .heeds_reduce_range = false};
   return rule;
 }
@@ -93,11 +113,16 @@ constexpr std::array kRules = {
     named(fbgemm(), "x86", "PyTorch's x86 engine"),
     named(qnnpack(), "qnnpack", "PyTorch's qnnpack engine"),
     named(onednn(), "onednn", "PyTorch's onednn engine"),
-    named(onnxruntime(), "onnxruntime", "ONNX Runtime"),
-    named(tflite(Rescaling::fixed_twice, MultiplierFormula::float64_quotient), "tflite", "TFLite"),
+    named(onnxruntime(ParamsFormula::round_last), "onnxruntime", "ONNX Runtime"),
+    named(tflite(Rescaling::fixed_twice, MultiplierFormula::float64), "tflite", "TFLite"),
     named(tflite(Rescaling::fixed_once, MultiplierFormula::float64_quotient), "tflite-single",
           "TFLite with single rounding"),
+    named(x86_with_vnni(), "x86-vnni", "PyTorch's x86 engine on a CPU with VNNI"),
     named(decomposed(), "pytorch-decomposed", "PyTorch's decomposed operators"),
+    named(onnxruntime(ParamsFormula::round_last_wide), "onnxruntime-quantizer",
+          "ONNX Runtime's static quantizer"),
+    named(tflite(Rescaling::fixed_twice, MultiplierFormula::float64_quotient),
+          "tflite-float32-product", "TFLite with a float32 product of scales"),
     named(tflite(Rescaling::float64, MultiplierFormula::float64), "tflite-float64",
           "TFLite with a double multiplier"),
     named(tflite(Rescaling::fixed_twice_up, MultiplierFormula::float64_quotient), "tflite-ruy",

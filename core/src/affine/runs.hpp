@@ -21,7 +21,8 @@ void for_each_run(Context::State& context, const Groups& groups, const ParamsOf&
   constexpr std::size_t kLeastPerThread = 1 << 16;
 
   const std::size_t size = groups.size();
-  const bool has_short_channels = groups.block == 0 && groups.length > 1 && groups.inner < kShortRun;
+  const bool has_short_channels =
+      groups.block == 0 && groups.length > 1 && groups.inner < kShortRun;
   const bool has_strided_blocks = groups.block > 0 && groups.inner > 1;
 
   const auto by_runs = [&](std::size_t begin, std::size_t end) {
@@ -64,7 +65,8 @@ void for_each_run(Context::State& context, const Groups& groups, const ParamsOf&
     }
   };
 
-  const std::size_t parts = std::clamp<std::size_t>(size / kLeastPerThread, 1, context.pool.workers());
+  const std::size_t parts =
+      std::clamp<std::size_t>(size / kLeastPerThread, 1, context.pool.workers());
   const std::size_t part_size = round_up(divide_up(size, parts), 64);
   context.pool.run(size == 0 ? 0 : parts, [&](std::size_t part, std::size_t worker) {
     const std::size_t begin = std::min(size, part * part_size);

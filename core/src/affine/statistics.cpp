@@ -67,7 +67,8 @@ Histogram histogram_of(std::span<const float> values, std::size_t bins) {
       histogram.max > min ? static_cast<double>(bins) / (histogram.max - min) : 0;
   for (const float value : values) {
     if (std::isfinite(value)) {
-      ++histogram.counts[std::min(bins - 1, static_cast<std::size_t>((value - min) * bins_per_unit))];
+      ++histogram
+            .counts[std::min(bins - 1, static_cast<std::size_t>((value - min) * bins_per_unit))];
     }
   }
   return histogram;

@@ -17,7 +17,8 @@ Steps extreme_steps(float min, float max, std::string_view source) {
 }
 
 Steps moving_average_steps(const Observer::State& state, std::size_t group) {
-  Steps steps = extreme_steps(state.batch_mins[group], state.batch_maxs[group], "of the last batch");
+  Steps steps =
+      extreme_steps(state.batch_mins[group], state.batch_maxs[group], "of the last batch");
   const auto average = [&](std::string_view end, float earlier, Quantity batch, float now) {
     steps.push_back(make_step(
         concat("average_", end), concat("Average the ", end, "imum"), "{0} + {1} × ({2} − {0})",
@@ -26,8 +27,10 @@ Steps moving_average_steps(const Observer::State& state, std::size_t group) {
         float32(concat("x_", end), now),
         concat("The average of ", state.batches, " batches moves a little toward the last one.")));
   };
-  average("min", state.earlier_mins[group], float32("b_min", state.batch_mins[group]), state.mins[group]);
-  average("max", state.earlier_maxs[group], float32("b_max", state.batch_maxs[group]), state.maxs[group]);
+  average("min", state.earlier_mins[group], float32("b_min", state.batch_mins[group]),
+          state.mins[group]);
+  average("max", state.earlier_maxs[group], float32("b_max", state.batch_maxs[group]),
+          state.maxs[group]);
   steps[0].result.symbol = "b_min";
   steps[1].result.symbol = "b_max";
   return steps;
@@ -36,12 +39,13 @@ Steps moving_average_steps(const Observer::State& state, std::size_t group) {
 Steps percentile_steps(double percentile, const Fit& range) {
   const auto cut = [](std::string_view end, double share, float value, std::string_view side) {
     const Quantity percent = float32("p", share);
-    return make_step(concat("percentile_", end), concat("Cut the ", side, " tail"), "percentile(x, {0})",
-                     {percent}, float32(concat("x_", end), value),
+    return make_step(concat("percentile_", end), concat("Cut the ", side, " tail"),
+                     "percentile(x, {0})", {percent}, float32(concat("x_", end), value),
                      concat(percent.text, "% of the values lie below ", value,
                             "; those in the tail will be clamped."));
   };
-  return {cut("min", 100 - percentile, range.min, "lower"), cut("max", percentile, range.max, "upper")};
+  return {cut("min", 100 - percentile, range.min, "lower"),
+          cut("max", percentile, range.max, "upper")};
 }
 
 Steps search_steps(const Observer::State& state, std::size_t group, const Fit& best) {
@@ -49,20 +53,22 @@ Steps search_steps(const Observer::State& state, std::size_t group, const Fit& b
   const float max = state.maxs[group];
   const Fit whole = fit_range(state.histograms[group].clusters(), min, max, state.target);
   const auto end = [](std::string_view name, std::string_view side, float value) {
-    return make_step(concat("search_", name), concat("Search for the ", side, " end"), "argmin(mse)", {},
-                     float32(concat("x_", name), value),
-                     concat("Of the ranges tried on the histogram, the best has its ", side, " end at ",
-                            value, "."));
+    return make_step(concat("search_", name), concat("Search for the ", side, " end"),
+                     "argmin(mse)", {}, float32(concat("x_", name), value),
+                     concat("Of the ranges tried on the histogram, the best has its ", side,
+                            " end at ", value, "."));
   };
-  return {make_step("full_error", "Try the whole range", "mse({0}, {1})",
-                    {float32("x_min", min), float32("x_max", max)},
-                    float32("E_all", whole.mean_squared_error),
-                    "Covering every value clamps nothing, but makes the steps widest."),
-          end("min", "lower", best.min), end("max", "upper", best.max),
-          make_step("best_error", "Check the error", "mse({0}, {1})",
-                    {float32("x_min", best.min), float32("x_max", best.max)},
-                    float32("E", best.mean_squared_error),
-                    "This range has the best trade between clamping a few values and rounding the rest.")};
+  return {
+      make_step("full_error", "Try the whole range", "mse({0}, {1})",
+                {float32("x_min", min), float32("x_max", max)},
+                float32("E_all", whole.mean_squared_error),
+                "Covering every value clamps nothing, but makes the steps widest."),
+      end("min", "lower", best.min), end("max", "upper", best.max),
+      make_step(
+          "best_error", "Check the error", "mse({0}, {1})",
+          {float32("x_min", best.min), float32("x_max", best.max)},
+          float32("E", best.mean_squared_error),
+          "This range has the best trade between clamping a few values and rounding the rest.")};
 }
 
 Step scale_step(const Choice& choice, const Target& target) {
@@ -70,12 +76,13 @@ Step scale_step(const Choice& choice, const Target& target) {
   const Quantity hi = integer("hi", target.range.max);
   const std::string explanation =
       concat("The real range is spread over the codes ", target.range, ", in equal steps.");
-  Step step = target.symmetric
-                  ? make_step("scale", "Choose the scale", "{0} / (({1} − {2}) / 2)",
-                              {float32("b", choice.high), hi, lo}, real("s", choice.scale), explanation)
-                  : make_step("scale", "Choose the scale", "({0} − {1}) / ({2} − {3})",
-                              {float32("b", choice.high), float32("a", choice.low), hi, lo},
-                              real("s", choice.scale), explanation);
+  Step step =
+      target.symmetric
+          ? make_step("scale", "Choose the scale", "{0} / (({1} − {2}) / 2)",
+                      {float32("b", choice.high), hi, lo}, real("s", choice.scale), explanation)
+          : make_step("scale", "Choose the scale", "({0} − {1}) / ({2} − {3})",
+                      {float32("b", choice.high), float32("a", choice.low), hi, lo},
+                      real("s", choice.scale), explanation);
   if (choice.scale != choice.raw_scale && choice.scale != static_cast<float>(choice.raw_scale)) {
     step.event = "clamped";
     step.note = concat("The quotient ", real("", choice.raw_scale).text,
@@ -92,21 +99,29 @@ Step zero_point_step(const Choice& choice, const Target& target) {
   };
   const Quantity whole = integer("z", choice.zero_point);
   if (target.symmetric) {
-    return make(whole.text, {}, whole, "A symmetric range keeps real zero in the middle of the codes.");
+    return make(whole.text, {}, whole,
+                "A symmetric range keeps real zero in the middle of the codes.");
   }
   const bool from_top = choice.from_high_end;
   const std::vector<Quantity> operands = {
       from_top ? integer("hi", target.range.max) : integer("lo", target.range.min),
       from_top ? float32("b", choice.high) : float32("a", choice.low), real("s", choice.scale)};
   if (target.float_zero_point) {
-    return make("{0} − {1} / {2}", operands, float32("z", choice.zero_point),
-                "A float zero point is not rounded: the ends are exact, but real zero may not be.");
+    Step step =
+        make("−{0} / {1}", {operands[1], operands[2]}, float32("z", choice.zero_point),
+             "A float zero point is not rounded: the ends are exact, but real zero may not be.");
+    if (target.range.min < 0) {
+      step.note =
+          "This puts the minimum at code 0, as PyTorch does, so the negative codes go unused "
+          "and the upper values clamp. Prefer an unsigned dtype.";
+    }
+    return step;
   }
   const bool rounds_first = target.formula == ParamsFormula::observer;
   return make(rounds_first ? "{0} − round({1} / {2})" : "round({0} − {1} / {2})", operands, whole,
               concat("Real zero falls at ", static_cast<float>(choice.raw_zero_point),
-                     " among the codes, and the grid is moved so that it lands exactly on ", whole.text,
-                     "."));
+                     " among the codes, and the grid is moved so that it lands exactly on ",
+                     whole.text, "."));
 }
 
 Steps choice_steps(float min, float max, const Target& target) {
@@ -120,15 +135,16 @@ Steps choice_steps(float min, float max, const Target& target) {
                               "A symmetric range reaches equally far on both sides of zero."));
   } else {
     const bool takes_zero = !target.float_zero_point;
-    const std::string reason = takes_zero
-                                   ? "The range must hold zero, so that padding and ReLU stay exact."
-                                   : "With a float zero point the range need not hold zero.";
-    steps.push_back(make_step("low", "Set the lower end", takes_zero ? "min({0}, 0)" : "{0}", {least},
-                              float32("a", choice.low), reason));
+    const std::string reason =
+        takes_zero ? "The range must hold zero, so that padding and ReLU stay exact."
+                   : "With a float zero point the range need not hold zero.";
+    steps.push_back(make_step("low", "Set the lower end", takes_zero ? "min({0}, 0)" : "{0}",
+                              {least}, float32("a", choice.low), reason));
     steps.push_back(make_step("high", "Set the upper end", takes_zero ? "max({0}, 0)" : "{0}",
                               {greatest}, float32("b", choice.high), reason));
     if (takes_zero && (choice.low < std::min(min, 0.0F) || choice.high > std::max(max, 0.0F))) {
-      steps.back().note = "The range is then stretched to fit the least scale that the rule allows.";
+      steps.back().note =
+          "The range is then stretched to fit the least scale that the rule allows.";
     }
   }
   steps.push_back(scale_step(choice, target));
@@ -166,7 +182,8 @@ Steps dynamic_choice_steps(const DynamicChoice& chosen) {
   return steps;
 }
 
-Steps explain_dynamic_params(Context& context, const Tensor<float>& tensor, const DynamicOptions& options) {
+Steps explain_dynamic_params(Context& context, const Tensor<float>& tensor,
+                             const DynamicOptions& options) {
   return dynamic_choice_steps(choose_dynamic_params(context, tensor.values, tensor.shape, options));
 }
 

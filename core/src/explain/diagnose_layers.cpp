@@ -18,8 +18,8 @@ std::optional<Slipped> slip_in_rescaling(SlipKind kind, std::int32_t sum, const 
   return apply_slip(kind, {traced.scaled, rounded, zero_point, dtype, {rescale.min, rescale.max}});
 }
 
-std::optional<Slipped> slip_in_layer(SlipKind kind, const Layer& layer, const QuantizedTensor& input,
-                                     std::size_t flat) {
+std::optional<Slipped> slip_in_layer(SlipKind kind, const Layer& layer,
+                                     const QuantizedTensor& input, std::size_t flat) {
   const Layer::State& state = layer.state();
   const Shape output_shape = layer.output_shape(input.shape());
   const std::size_t channel = state.channel_of(output_shape, flat);
@@ -103,7 +103,9 @@ Diagnosis diagnose_layer(Context& context, const LayerOptions& options,
     const Layer layer = geometry ? make_conv2d(context, std::move(own), *geometry)
                                  : make_linear(context, std::move(own));
     const QuantizedTensor output = layer.run(context, input);
-    const auto explain = [layer, &input](std::size_t flat) { return explain_layer(layer, input, flat).steps; };
+    const auto explain = [layer, &input](std::size_t flat) {
+      return explain_layer(layer, input, flat).steps;
+    };
     const auto slip = [layer, &input](SlipKind kind, std::size_t flat) {
       return slip_in_layer(kind, layer, input, flat);
     };

@@ -6,19 +6,22 @@ namespace zeropoint {
 namespace {
 
 template <class ParamsFor>
-Diagnosis diagnose_codes(Context& context, const Tensor<float>& tensor, const Tensor<double>& expected,
-                         const ParamsFor& params_for) {
+Diagnosis diagnose_codes(Context& context, const Tensor<float>& tensor,
+                         const Tensor<double>& expected, const ParamsFor& params_for) {
   const auto attempt = [&](const Rule& rule, bool /*saturate_pairs*/) {
     const Params params = params_for(rule);
-    return Outcome{
-        .shape = tensor.shape,
-        .values = widened(quantize(context, tensor, params, rule).to_vector()),
-        .explain = [&tensor, params, rule](std::size_t flat) {
-          return explain_quantize(tensor.values[flat], params, rule, params.group_of(tensor.shape, flat));
-        },
-        .slip = [&tensor, params, rule](SlipKind kind, std::size_t flat) {
-          return apply_slip(kind, tensor.values[flat], params, rule, params.group_of(tensor.shape, flat));
-        }};
+    return Outcome{.shape = tensor.shape,
+                   .values = widened(quantize(context, tensor, params, rule).to_vector()),
+                   .explain =
+                       [&tensor, params, rule](std::size_t flat) {
+                         return explain_quantize(tensor.values[flat], params, rule,
+                                                 params.group_of(tensor.shape, flat));
+                       },
+                   .slip =
+                       [&tensor, params, rule](SlipKind kind, std::size_t flat) {
+                         return apply_slip(kind, tensor.values[flat], params, rule,
+                                           params.group_of(tensor.shape, flat));
+                       }};
   };
   return search_rules({attempt}, expected);
 }

@@ -2,7 +2,6 @@
 #include "explain/step_builder.hpp"
 #include "explain/traces.hpp"
 #include "layers/layer_state.hpp"
-#include "layers/shapes.hpp"
 
 namespace zeropoint {
 namespace {
@@ -33,7 +32,7 @@ Trace explain_layer(Context& context, const DynamicLinear& layer, const Tensor<f
                     std::size_t flat) {
   const DynamicLinear::State& state = layer.state();
   check_size(input.values.size(), input.shape, "the input");
-  const Shape output_shape = linear_output_shape(input.shape, state.options.weight.shape());
+  const Shape output_shape = layer.output_shape(input.shape);
   check_position(flat, output_shape);
   const std::size_t columns = output_shape.back();
   const DynamicLinear::State::Batch batch = state.prepare(context, input, flat / columns);

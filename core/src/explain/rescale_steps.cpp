@@ -34,9 +34,10 @@ class Story {
     const Quantity zero_point = integer("z_y", rescale_.zero_point);
     if (rescale_.kind == RescaleKind::two_stage) {
       to_real(traced_.staged);
-      advance(make_step("rescale", "Divide by the output scale", "{0} × {1}",
-                        {current_, float32("f", rescale_.factor)}, float32("v", traced_.scaled),
-                        concat("The factor is the reciprocal of the output scale ", output_scale.text, ".")));
+      advance(make_step(
+          "rescale", "Divide by the output scale", "{0} × {1}",
+          {current_, float32("f", rescale_.factor)}, float32("v", traced_.scaled),
+          concat("The factor is the reciprocal of the output scale ", output_scale.text, ".")));
       advance(shift_step(current_, zero_point, float32("n", traced_.shifted)));
       advance(round_step(current_, traced_.rounded, Ties::to_even));
     } else {
@@ -67,12 +68,14 @@ class Story {
 
   Quantity multiplier(const Quantity& output_scale) {
     const MultiplierFormula formula = layer_.multiplier_formula(rule_);
-    const bool is_wide = rescale_.kind == RescaleKind::wide || rescale_.kind == RescaleKind::fixed_point;
+    const bool is_wide =
+        rescale_.kind == RescaleKind::wide || rescale_.kind == RescaleKind::fixed_point;
     const double value = rescale_.wide_multipliers[column_];
     Step step = make_step(
         "multiplier", "Combine the scales",
         formula == MultiplierFormula::reciprocal ? "({0} × {1}) × (1 / {2})" : "({0} × {1}) / {2}",
-        {input_scale_, weight_scale_, output_scale}, is_wide ? float64("m", value) : float32("m", value),
+        {input_scale_, weight_scale_, output_scale},
+        is_wide ? float64("m", value) : float32("m", value),
         "One unit of the accumulator is this many steps of the output.");
     if (formula == MultiplierFormula::float64) {
       step.note = "This is computed in double precision.";
@@ -88,10 +91,11 @@ class Story {
       return code;
     }
     const bool divides = rule_.layer.bias == BiasFormula::int32_divide;
-    return constant(make_step("bias_code", "Quantize the bias",
-                              divides ? "round({0} / ({1} × {2}))" : "round({0} × (1 / ({1} × {2})))",
-                              {real_bias(), input_scale_, weight_scale_}, code,
-                              "The bias becomes an int32 in the accumulator's own units."));
+    return constant(
+        make_step("bias_code", "Quantize the bias",
+                  divides ? "round({0} / ({1} × {2}))" : "round({0} × (1 / ({1} × {2})))",
+                  {real_bias(), input_scale_, weight_scale_}, code,
+                  "The bias becomes an int32 in the accumulator's own units."));
   }
 
   void add_integer_bias() {
@@ -101,38 +105,44 @@ class Story {
   }
 
   void add_bias_in_sum_units() {
-    const bool stays_real = rule_.layer.bias == BiasFormula::real && rule_.layer.rescaling == Rescaling::float32;
+    const bool stays_real =
+        rule_.layer.bias == BiasFormula::real && rule_.layer.rescaling == Rescaling::float32;
     if (!layer_.bias.integer.empty() || (!layer_.bias.real.empty() && !stays_real)) {
       add_integer_bias();
     } else if (!layer_.bias.real.empty()) {
-      advance(make_step("bias", "Add the bias",
-                        layer_.per_channel ? "{0} + {1} / ({2} × {3})" : "{0} + {1} × (1 / ({2} × {3}))",
-                        {current_, real_bias(), input_scale_, weight_scale_}, float32("t", traced_.biased),
-                        "The bias stays a float, brought to the accumulator's units."));
+      advance(make_step(
+          "bias", "Add the bias",
+          layer_.per_channel ? "{0} + {1} / ({2} × {3})" : "{0} + {1} × (1 / ({2} × {3}))",
+          {current_, real_bias(), input_scale_, weight_scale_}, float32("t", traced_.biased),
+          "The bias stays a float, brought to the accumulator's units."));
       note_fusion(RescaleKind::fused_bias);
     }
   }
 
   void note_fusion(RescaleKind fused_kind) {
     if (rescale_.kind == fused_kind) {
-      steps_.back().note = "The product and the sum are fused, so they are rounded only once. Some "
-                           "builds round twice.";
+      steps_.back().note =
+          "The product and the sum are fused, so they are rounded only once. Some "
+          "builds round twice.";
     }
   }
 
   void to_real(double scaled) {
-    const Quantity product = constant(make_step(
-        "multiplier", "Combine the scales", "{0} × {1}", {input_scale_, weight_scale_},
-        float32("m", rescale_.multipliers[column_]), "One unit of the accumulator is worth this much."));
+    const Quantity product = constant(make_step("multiplier", "Combine the scales", "{0} × {1}",
+                                                {input_scale_, weight_scale_},
+                                                float32("m", rescale_.multipliers[column_]),
+                                                "One unit of the accumulator is worth this much."));
     if (rule_.layer.rescaling == Rescaling::through_real) {
-      steps_.back().note = "Scales are handed over as reciprocals and inverted again, which can move "
-                           "their last bit.";
+      steps_.back().note =
+          "Scales are handed over as reciprocals and inverted again, which can move "
+          "their last bit.";
     }
     if (!layer_.bias.integer.empty()) {
       add_integer_bias();
     }
     advance(make_step("real", "Return to real numbers", "{0} × {1}", {current_, product},
-                      float32("u", scaled), "The accumulator becomes the real sum that it stands for."));
+                      float32("u", scaled),
+                      "The accumulator becomes the real sum that it stands for."));
     if (!layer_.bias.real.empty()) {
       advance(make_step("bias", "Add the bias", "{0} + {1}", {current_, real_bias()},
                         float32("t", traced_.biased), "The bias is added as a real number."));
@@ -157,20 +167,26 @@ class Story {
   void multiply_in_fixed_point(const Quantity& factor) {
     const Quantity shift = integer("e", rescale_.shifts[column_]);
     const Quantity fixed = integer("M", rescale_.fixed_multipliers[column_]);
-    constant(make_step("fixed_point", "Split the multiplier", "round({0} × 2^(31 − {1}))", {factor, shift},
-                       fixed, concat("No float is needed at run time: the multiplier is held as the integer ",
-                                     fixed.text, " and the shift ", shift.text, ".")));
+    constant(make_step("exponent", "Find the shift", "floor(log2({0})) + 1", {factor}, shift,
+                       "This power of two brings the multiplier between a half and one."));
+    constant(
+        make_step("fixed_point", "Find the integer multiplier", "round({0} × 2^(31 − {1}))",
+                  {factor, shift}, fixed,
+                  concat("No float is needed at run time: the multiplier is held as the integer ",
+                         fixed.text, " and the shift ", shift.text, ".")));
     add_bias_in_sum_units();
     const Quantity scaled = float64("v", traced_.scaled);
     if (rescale_.rounding == Rescaling::fixed_once) {
-      advance(make_step("rescale", "Multiply and shift", "{0} × {1} / 2^(31 − {2})", {current_, fixed, shift},
-                        scaled, "The 64-bit product is shifted right, and rounded only once."));
+      advance(make_step("rescale", "Multiply and shift", "{0} × {1} / 2^(31 − {2})",
+                        {current_, fixed, shift}, scaled,
+                        "The 64-bit product is shifted right, and rounded only once."));
     } else {
       const bool shifts_left = shift.value > 0;
-      advance(make_step("high_product", "Keep the high half",
-                        shifts_left ? "round({0} × 2^{2} × {1} / 2^31)" : "round({0} × {1} / 2^31)",
-                        {current_, fixed, shift}, integer("h", traced_.staged),
-                        "The first of two roundings keeps the top of the 64-bit product; ties go up."));
+      advance(
+          make_step("high_product", "Keep the high half",
+                    shifts_left ? "round({0} × 2^{2} × {1} / 2^31)" : "round({0} × {1} / 2^31)",
+                    {current_, fixed, shift}, integer("h", traced_.staged),
+                    "The first of two roundings keeps the top of the 64-bit product; ties go up."));
       advance(make_step("rescale", "Shift right", "{0} / 2^{1}",
                         {current_, integer("k", shifts_left ? 0 : -shift.value)}, scaled,
                         "The shift divides by a power of two, and is rounded again."));
@@ -178,7 +194,8 @@ class Story {
     advance(round_step(current_, traced_.rounded, Ties::away_from_zero));
     Step& rounding = steps_.back();
     if (rounding.event == "tie" && rescale_.rounding != Rescaling::fixed_twice) {
-      rounding.explanation = concat(scaled.text, " is exactly halfway, and ties go up: ", traced_.rounded, ".");
+      rounding.explanation =
+          concat(scaled.text, " is exactly halfway, and ties go up: ", traced_.rounded, ".");
       rounding.note.clear();
     }
   }

@@ -1,9 +1,10 @@
+#include "explain/search.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "base/message.hpp"
-#include "explain/search.hpp"
 
 namespace zeropoint {
 namespace {
@@ -12,7 +13,9 @@ namespace {
 class Comparison {
  public:
   Comparison(const Question& question, const Tensor<double>& expected, Outcome outcome)
-      : outcome_(std::move(outcome)), first_(question.only.value_or(0)), expected_(expected.values) {
+      : outcome_(std::move(outcome)),
+        first_(question.only.value_or(0)),
+        expected_(expected.values) {
     if (question.is_real) {
       expected_ = widened(to_float32(expected).values);
     }
@@ -35,7 +38,8 @@ class Comparison {
 
   bool is_explained_by(SlipKind kind) const {
     for (std::size_t i = 0; i < expected_.size(); ++i) {
-      const std::optional<Slipped> slipped = outcome_.slip ? outcome_.slip(kind, first_ + i) : std::nullopt;
+      const std::optional<Slipped> slipped =
+          outcome_.slip ? outcome_.slip(kind, first_ + i) : std::nullopt;
       if (!slipped || (slipped->raw != expected_[i] && slipped->clamped != expected_[i])) {
         return false;
       }
@@ -72,7 +76,8 @@ class Comparison {
     const Steps& steps = closest.steps;
     const auto position_of = [&](std::string_view id) {
       const auto has_id = [&](const Step& step) { return step.id == id; };
-      return static_cast<std::size_t>(std::find_if(steps.begin(), steps.end(), has_id) - steps.begin());
+      return static_cast<std::size_t>(std::find_if(steps.begin(), steps.end(), has_id) -
+                                      steps.begin());
     };
     const auto part_at = [&](std::size_t step, const std::string& reason) {
       closest.parting_step = step;
@@ -82,8 +87,9 @@ class Comparison {
     const std::size_t clamp = position_of("clamp");
     if (clamp == steps.size()) {
       const Step& last = steps.back();
-      part_at(steps.size() - 1, concat(last.worked, " is ", last.result.text, ", and yours is ",
-                                       static_cast<float>(wanted - closest.computed), " from that."));
+      part_at(steps.size() - 1,
+              concat(last.worked, " is ", last.result.text, ", and yours is ",
+                     static_cast<float>(wanted - closest.computed), " from that."));
       return;
     }
     const std::size_t round = position_of("round");
@@ -99,14 +105,16 @@ class Comparison {
     } else if (wanted < range.min || wanted > range.max) {
       part_at(clamp, concat("yours, ", wanted, ", lies outside ", range, "."));
     } else if (std::fabs(needed - unrounded.value) < 1) {
-      part_at(round, concat(unrounded.text, " rounds to ", steps[round].result.text, ", and yours needs ",
-                            needed, "."));
+      part_at(round, concat(unrounded.text, " rounds to ", steps[round].result.text,
+                            ", and yours needs ", needed, "."));
     } else if (differs_by_a_constant()) {
-      part_at(shift, concat("every output is off by ", wanted - closest.computed, ", as if the zero point were ",
-                            zero_point + wanted - closest.computed, "."));
+      part_at(shift,
+              concat("every output is off by ", wanted - closest.computed,
+                     ", as if the zero point were ", zero_point + wanted - closest.computed, "."));
     } else {
-      part_at(scaling, concat(steps[scaling].worked, " is ", steps[scaling].result.text, ", and yours needs about ",
-                              wanted - zero_point, ". Check what goes into this step, and the zero point."));
+      part_at(scaling, concat(steps[scaling].worked, " is ", steps[scaling].result.text,
+                              ", and yours needs about ", wanted - zero_point,
+                              ". Check what goes into this step, and the zero point."));
     }
   }
 
@@ -133,8 +141,8 @@ std::string summarize(const Diagnosis& diagnosis, std::size_t outputs) {
   for (const Slip& slip : diagnosis.slips) {
     summary += concat(" It matches ", slip.formula, ". ", slip.explanation);
   }
-  summary += concat(" The closest is ", name_of(closest.variant), ", which differs in ", closest.differing,
-                    " of ", count_of(outputs, "output"), ".");
+  summary += concat(" The closest is ", name_of(closest.variant), ", which differs in ",
+                    closest.differing, " of ", count_of(outputs, "output"), ".");
   return diagnosis.slips.empty() ? concat(summary, " ", closest.explanation) : summary;
 }
 
@@ -185,7 +193,8 @@ class Search {
     Comparison comparison(question_, expected_, std::move(outcome));
     if (!comparison.fits()) {
       fail("the expected result has shape ", expected_.shape, ", but ",
-           question_.only ? "one output was asked about" : concat("the result has shape ", comparison.shape()));
+           question_.only ? "one output was asked about"
+                          : concat("the result has shape ", comparison.shape()));
     }
     if (comparison.differing() == 0) {
       diagnosis_.matches.push_back(variant);

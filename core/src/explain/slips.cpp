@@ -28,7 +28,8 @@ constexpr std::array<SlipText, kSlipKinds> kTexts = {{
     {"floor", "floor(x / s) + z",
      "The value was rounded down, as a bare right shift does, where it should go to the nearest."},
     {"wrap", "wrap(round(x / s) + z)",
-     "Only the low bits were kept, so a value beyond the range wrapped around; it should be clamped."},
+     "Only the low bits were kept, so a value beyond the range wrapped around; it should be "
+     "clamped."},
     {"no-clamp", "round(x / s) + z", "The result was not clamped to the range of codes."},
     {"no-input-zero-point", "Σ a × (w − z_w)",
      "The input's zero point was not subtracted from its codes before multiplying."},
@@ -41,7 +42,8 @@ double wrapped(double value, DType dtype) {
 }
 
 Slipped with_clamp(double raw, Range range) {
-  return {raw, static_cast<double>(reference::clamp(std::isnan(raw) ? 0 : raw, range.min, range.max))};
+  return {raw,
+          static_cast<double>(reference::clamp(std::isnan(raw) ? 0 : raw, range.min, range.max))};
 }
 
 }  // namespace
@@ -60,18 +62,20 @@ std::optional<Slipped> apply_slip(SlipKind kind, const Unrounded& value) {
     case SlipKind::no_zero_point: return with_clamp(std::nearbyint(value.rounded), value.range);
     case SlipKind::truncate:
     case SlipKind::floor: {
-      const double cut = kind == SlipKind::floor ? std::floor(value.scaled) : std::trunc(value.scaled);
+      const double cut =
+          kind == SlipKind::floor ? std::floor(value.scaled) : std::trunc(value.scaled);
       const double code = with_clamp(std::floor(cut + zero_point), value.range).clamped;
       return Slipped{code, code};
     }
-    case SlipKind::wrap: return Slipped{wrapped(unclamped, value.dtype), wrapped(unclamped, value.dtype)};
+    case SlipKind::wrap:
+      return Slipped{wrapped(unclamped, value.dtype), wrapped(unclamped, value.dtype)};
     case SlipKind::no_clamp: return Slipped{unclamped, unclamped};
     default: return std::nullopt;
   }
 }
 
-std::optional<Slipped> apply_slip(SlipKind kind, float value, const Params& params, const Rule& rule,
-                                  std::size_t group) {
+std::optional<Slipped> apply_slip(SlipKind kind, float value, const Params& params,
+                                  const Rule& rule, std::size_t group) {
   const double scale = params.scales()[group];
   const double zero_point = params.zero_points()[group];
   if (kind == SlipKind::multiply_by_scale) {
@@ -91,7 +95,8 @@ std::vector<SlipResult> try_slips(float value, const Params& params, std::size_t
   std::vector<SlipResult> results;
   for (std::size_t i = 0; i < kSlipKinds; ++i) {
     const auto kind = static_cast<SlipKind>(i);
-    if (const std::optional<Slipped> slipped = apply_slip(kind, value, params, default_rule(), group)) {
+    if (const std::optional<Slipped> slipped =
+            apply_slip(kind, value, params, default_rule(), group)) {
       results.push_back({describe(kind), slipped->raw + 0.0});
     }
   }

@@ -42,7 +42,7 @@ struct Slipped {
 std::optional<Slipped> apply_slip(SlipKind kind, const Unrounded& value);
 
 /// The same for quantizing one value.
-std::optional<Slipped> apply_slip(SlipKind kind, float value, const Params& params, const Rule& rule,
-                                  std::size_t group);
+std::optional<Slipped> apply_slip(SlipKind kind, float value, const Params& params,
+                                  const Rule& rule, std::size_t group);
 
 }  // namespace zeropoint

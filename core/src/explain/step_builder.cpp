@@ -67,36 +67,42 @@ Step round_step(const Quantity& value, double rounded, Ties ties) {
   const double few_ulps = std::fabs(value.value) * 0x1p-22;
   if (past_half == 0) {
     const bool to_even = ties == Ties::to_even;
-    const double other = reference::round(value.value, to_even ? Ties::away_from_zero : Ties::to_even);
+    const double other =
+        reference::round(value.value, to_even ? Ties::away_from_zero : Ties::to_even);
     step.event = "tie";
-    step.explanation = concat(value.text, " is exactly halfway, and ties go ",
-                              to_even ? "to the even neighbour: " : "away from zero: ", rounded, ".");
+    step.explanation =
+        concat(value.text, " is exactly halfway, and ties go ",
+               to_even ? "to the even neighbour: " : "away from zero: ", rounded, ".");
     if (other != rounded) {
-      step.note = concat("A rule that sends ties ", to_even ? "away from zero" : "to the even neighbour",
-                         " gives ", other, ".");
+      step.note =
+          concat("A rule that sends ties ", to_even ? "away from zero" : "to the even neighbour",
+                 " gives ", other, ".");
     }
   } else if (past_half <= few_ulps && few_ulps < 0.25) {
     step.event = "near-tie";
-    step.note = "This is within a float32 rounding error of a tie, so a rule that orders the "
-                "arithmetic differently may land on the other side.";
+    step.note =
+        "This is within a float32 rounding error of a tie, so a rule that orders the "
+        "arithmetic differently may land on the other side.";
   }
   return step;
 }
 
 Step shift_step(const Quantity& value, const Quantity& zero_point, Quantity shifted) {
   const bool is_early = value.precision != Precision::integer;
-  return make_step("shift", "Add the zero point", "{0} + {1}", {value, zero_point}, std::move(shifted),
-                   concat("Real zero is stored as ", zero_point.text, ", so everything moves by that much",
-                          is_early ? ", here before rounding." : "."));
+  return make_step(
+      "shift", "Add the zero point", "{0} + {1}", {value, zero_point}, std::move(shifted),
+      concat("Real zero is stored as ", zero_point.text, ", so everything moves by that much",
+             is_early ? ", here before rounding." : "."));
 }
 
 Step clamp_step(const Quantity& value, Range range, std::int32_t code) {
   const bool fits = value.value == code;
-  Step step = make_step(
-      "clamp", "Clamp", "clamp({0}, {1}, {2})",
-      {value, integer("lo", range.min), integer("hi", range.max)}, integer("q", code),
-      fits ? concat(value.text, " lies within ", range, ", so it is the code.")
-           : concat(value.text, " lies outside ", range, ", so the nearest end is stored: ", code, "."));
+  Step step =
+      make_step("clamp", "Clamp", "clamp({0}, {1}, {2})",
+                {value, integer("lo", range.min), integer("hi", range.max)}, integer("q", code),
+                fits ? concat(value.text, " lies within ", range, ", so it is the code.")
+                     : concat(value.text, " lies outside ", range,
+                              ", so the nearest end is stored: ", code, "."));
   step.event = fits ? "" : "clamped";
   return step;
 }
@@ -122,7 +128,8 @@ Step dequantize_step(std::int32_t code, const Params& params, const Rule& rule, 
 }
 
 void append_steps(Steps& steps, Steps more) {
-  steps.insert(steps.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+  steps.insert(steps.end(), std::make_move_iterator(more.begin()),
+               std::make_move_iterator(more.end()));
 }
 
 }  // namespace zeropoint

@@ -13,16 +13,18 @@ Quantity whole(std::string_view symbol, std::int64_t value) {
 
 Step products_step(const std::vector<Term>& terms, std::int64_t total) {
   constexpr std::size_t kMostShown = 6;
-  Step step = make_step("products", "Multiply and add the codes", "Σ a × w", {}, whole("P", total),
-                        concat("The ", count_of(terms.size(), "product"),
-                               " of stored codes are summed in 32 bits, zero points left for later."));
+  Step step =
+      make_step("products", "Multiply and add the codes", "Σ a × w", {}, whole("P", total),
+                concat("The ", count_of(terms.size(), "product"),
+                       " of stored codes are summed in 32 bits, zero points left for later."));
   const auto signed_text = [](std::int32_t value) {
     return value < 0 ? concat("(", value, ")") : concat(value);
   };
   step.worked = terms.empty() ? "0" : "";
   for (std::size_t k = 0; k < terms.size(); ++k) {
     if (terms.size() <= kMostShown || k < 3 || k + 1 == terms.size()) {
-      step.worked += concat(k == 0 ? "" : " + ", signed_text(terms[k].input), " × ", signed_text(terms[k].weight));
+      step.worked += concat(k == 0 ? "" : " + ", signed_text(terms[k].input), " × ",
+                            signed_text(terms[k].weight));
     } else if (k == 3) {
       step.worked += " + …";
     }
@@ -36,18 +38,20 @@ Step saturation_step(const std::vector<ProductPair>& pairs, const Sum& sum) {
   std::string named;
   for (const ProductPair& pair : pairs) {
     if (pair.exact != pair.kept && ++clipped <= kMostNamed) {
-      named += concat(named.empty() ? "" : " ", "Terms ", pair.first, " and ", pair.first + 1, " sum to ",
-                      pair.exact, ", kept as ", pair.kept, ": ", pair.exact - pair.kept, " lost.");
+      named += concat(named.empty() ? "" : " ", "Terms ", pair.first, " and ", pair.first + 1,
+                      " sum to ", pair.exact, ", kept as ", pair.kept, ": ", pair.exact - pair.kept,
+                      " lost.");
     }
   }
   if (clipped > kMostNamed) {
     named += concat(" And ", clipped - kMostNamed, " more.");
   }
   Step step = make_step(
-      "saturation", "Saturate the pairs", "{0} − {1}", {whole("P", sum.products), whole("lost", sum.lost)},
-      whole("P", sum.products - sum.lost),
+      "saturation", "Saturate the pairs", "{0} − {1}",
+      {whole("P", sum.products), whole("lost", sum.lost)}, whole("P", sum.products - sum.lost),
       concat("Without VNNI, x86 first adds neighbouring products in 16 bits, and ",
-             clipped == 0 ? "none" : concat(clipped), " of ", count_of(pairs.size(), "pair"), " clipped."));
+             clipped == 0 ? "none" : concat(clipped), " of ", count_of(pairs.size(), "pair"),
+             " clipped."));
   step.event = clipped > 0 ? "saturated" : "";
   step.note = named;
   return step;
@@ -80,20 +84,24 @@ Trace trace_sum(const SumOperands& operands, bool saturate_pairs) {
   const Quantity both_term = whole("T_z", sum.both_term);
   append_steps(
       trace.steps,
-      {make_step("input_zero_point", "The input's zero point", "{0} × {1}",
-                 {input_zero, whole("S_w", sum.weights)}, input_term,
-                 "Each input code is too large by its zero point, which adds that much times the sum "
-                 "of the weights."),
+      {make_step(
+           "input_zero_point", "The input's zero point", "{0} × {1}",
+           {input_zero, whole("S_w", sum.weights)}, input_term,
+           "Each input code is too large by its zero point, which adds that much times the sum "
+           "of the weights."),
        make_step("weight_zero_point", "The weights' zero point", "{0} × {1}",
                  {weight_zero, whole("S_a", sum.inputs)}, weight_term,
                  "Likewise the weights' zero point adds that much times the sum of the inputs."),
-       make_step("both_zero_points", "Both zero points", "{0} × {1} × {2}",
-                 {depth, input_zero, weight_zero}, both_term,
-                 "Those two terms both hold the product of the zero points, so it is given back once."),
-       make_step("accumulator", "The accumulator", "{0} − {1} − {2} + {3}",
-                 {products, input_term, weight_term, both_term}, whole("acc", accumulator),
-                 sum.lost == 0 ? "This is exactly the sum of products with the zero points taken out."
-                               : concat("Without saturation it would be ", sum.accumulator + sum.lost, "."))});
+       make_step(
+           "both_zero_points", "Both zero points", "{0} × {1} × {2}",
+           {depth, input_zero, weight_zero}, both_term,
+           "Those two terms both hold the product of the zero points, so it is given back once."),
+       make_step(
+           "accumulator", "The accumulator", "{0} − {1} − {2} + {3}",
+           {products, input_term, weight_term, both_term}, whole("acc", accumulator),
+           sum.lost == 0
+               ? "This is exactly the sum of products with the zero points taken out."
+               : concat("Without saturation it would be ", sum.accumulator + sum.lost, "."))});
   return trace;
 }
 

@@ -14,21 +14,25 @@ Step scale_step(float value, double scale, float scaled, const Rule& rule) {
   const Quantity result = float32("v", scaled);
   const bool divides = scaling == Scaling::divide;
   const bool is_narrow = divides || scaling == Scaling::reciprocal;
-  Step step = make_step("scale", "Divide by the scale", divides ? "{0} / {1}" : "{0} × (1 / {1})",
-                        {float32("x", value), is_narrow ? float32("s", scale) : real("s", scale)}, result,
-                        concat(value, " is ", result.text, " steps of the scale away from zero."));
+  Step step =
+      make_step("scale", "Divide by the scale", divides ? "{0} / {1}" : "{0} × (1 / {1})",
+                {float32("x", value), is_narrow ? float32("s", scale) : real("s", scale)}, result,
+                concat(value, " is ", result.text, " steps of the scale away from zero."));
   const float quotient = value / static_cast<float>(scale);
   if (std::isnan(value)) {
     step.event = "nan";
-    step.explanation = "NaN has no place on the grid, so it is taken as 0 and becomes the zero point.";
-    step.note = "Frameworks differ here: PyTorch's result depends on the code path, ONNX Runtime "
-                "gives the lowest code, and TFLite leaves it undefined.";
+    step.explanation =
+        "NaN has no place on the grid, so it is taken as 0 and becomes the zero point.";
+    step.note =
+        "Frameworks differ here: PyTorch's result depends on the code path, ONNX Runtime "
+        "gives the lowest code, and TFLite leaves it undefined.";
   } else if (std::isnan(scaled)) {
     step.event = "nan";
     step.explanation = "The scale's reciprocal overflows float32, and 0 × inf is taken as 0.";
   } else if (!(std::fabs(scaled) < 2147483520.0F)) {
-    step.note = "zeropoint saturates values this large. Frameworks may not: per tensor, PyTorch can "
-                "wrap to the opposite end, and TFLite leaves it undefined.";
+    step.note =
+        "zeropoint saturates values this large. Frameworks may not: per tensor, PyTorch can "
+        "wrap to the opposite end, and TFLite leaves it undefined.";
   } else if (scaled != quotient) {
     step.note = concat(rule.title, " multiplies by the rounded reciprocal ",
                        quantize_factor(scale, scaling), ". Dividing would give ", quotient, ".");
@@ -65,8 +69,9 @@ Steps explain_quantize(float value, const Params& params, const Rule& rule, std:
   const QuantizeMode mode = quantize_mode(params, rule);
   const double scale = params.scales()[group];
   const Quantity zero_point = zero_point_of(params, group);
-  const reference::Quantized traced = reference::quantize(
-      value, quantize_factor(scale, rule.quantize.scaling), static_cast<float>(zero_point.value), mode);
+  const reference::Quantized traced =
+      reference::quantize(value, quantize_factor(scale, rule.quantize.scaling),
+                          static_cast<float>(zero_point.value), mode);
 
   Steps steps = {scale_step(value, scale, traced.scaled, rule)};
   const Quantity scaled = float32("v", std::isnan(traced.scaled) ? 0.0F : traced.scaled);
@@ -74,7 +79,8 @@ Steps explain_quantize(float value, const Params& params, const Rule& rule, std:
     steps.push_back(round_step(scaled, traced.rounded, mode.ties));
     steps.push_back(shift_step(steps.back().result, zero_point, integer("n", traced.shifted)));
     if (traced.shifted != traced.rounded + zero_point.value) {
-      steps.back().note = "This sum is taken in float32, which cannot hold every number this large.";
+      steps.back().note =
+          "This sum is taken in float32, which cannot hold every number this large.";
     }
   } else {
     steps.push_back(shift_step(scaled, zero_point, float32("n", traced.shifted)));
@@ -96,7 +102,13 @@ Steps explain_quantize(float value, const Params& params, const Rule& rule, std:
   return steps;
 }
 
-Steps explain_dequantize(std::int32_t code, const Params& params, const Rule& rule, std::size_t group) {
+Steps explain_fake_quantize(float value, const Params& params, const Rule& rule,
+                            std::size_t group) {
+  return explain_quantize(value, params, fake_quantization_rule(params, rule), group);
+}
+
+Steps explain_dequantize(std::int32_t code, const Params& params, const Rule& rule,
+                         std::size_t group) {
   check_group(group, params.scales().size());
   checked_code(code, params.dtype());
   const Quantity zero_point = zero_point_of(params, group);
@@ -105,8 +117,9 @@ Steps explain_dequantize(std::int32_t code, const Params& params, const Rule& ru
   const Quantity distance =
       params.has_float_zero_point() ? float32("d", difference) : integer("d", difference);
   return {bits_step(code, params.dtype()),
-          make_step("unshift", "Subtract the zero point", "{0} − {1}", {integer("q", code), zero_point},
-                    distance, concat("The code is ", distance.text, " steps from the one for real zero.")),
+          make_step("unshift", "Subtract the zero point", "{0} − {1}",
+                    {integer("q", code), zero_point}, distance,
+                    concat("The code is ", distance.text, " steps from the one for real zero.")),
           dequantize_step(code, params, rule, group)};
 }
 

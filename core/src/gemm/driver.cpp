@@ -42,7 +42,8 @@ Plan make_plan(std::size_t rows, const PackedWeights::State& weights, std::size_
   const std::size_t fitting_rows =
       std::min(kBlockBytes / std::max<std::size_t>(plan.packed_stride, 1), kMostBlockRows);
   const std::size_t tiles = divide_up(rows, tile_rows);
-  std::size_t blocks = divide_up(tiles, divide_up(std::max<std::size_t>(fitting_rows, 1), tile_rows));
+  std::size_t blocks =
+      divide_up(tiles, divide_up(std::max<std::size_t>(fitting_rows, 1), tile_rows));
   const std::size_t panels = divide_up(weights.columns, method.panel_columns);
   // Threads share columns only where rows are too few, since each then packs the same input.
   const bool shares_columns = blocks < threads && panels >= threads;
@@ -69,7 +70,8 @@ void sum_rows(const Code* codes, std::size_t rows, std::size_t depth, std::int32
   }
 }
 
-void check_call(const Context& context, const GemmInput& input, const PackedWeights::State& weights) {
+void check_call(const Context& context, const GemmInput& input,
+                const PackedWeights::State& weights) {
   if (weights.kernel != &context.state().kernel) {
     fail("the weights were packed for the kernel ", weights.kernel->name, ", but the context runs ",
          context.kernel(), ": pack them again");
@@ -113,27 +115,31 @@ void run_gemm(Context& context, const GemmInput& input, const PackedWeights& pac
   // Flipping the top bit turns int8 into uint8 or back, and moves the zero point by 128.
   const bool is_signed = input.codes.storage() == DType::int8;
   const std::int32_t moved_by = is_signed == method.signed_input ? 0 : (is_signed ? 128 : -128);
-  const bool in_place = plan.path->reads_in_place && moved_by == 0 && weights.depth % method.group == 0;
+  const bool in_place =
+      plan.path->reads_in_place && moved_by == 0 && weights.depth % method.group == 0;
   const bool needs_row_sums = !weights.zero_points.empty();
   const std::size_t output_stride = weights.columns * rescale.output_bytes;
 
   state.pool.run(plan.blocks * plan.slices, [&](std::size_t task, std::size_t worker) {
     Scratch& scratch = state.scratch[worker];
     const std::size_t first_row = task / plan.slices * plan.block_rows;
-    const auto* codes = static_cast<const std::uint8_t*>(input.codes.data()) + first_row * weights.depth;
+    const auto* codes =
+        static_cast<const std::uint8_t*>(input.codes.data()) + first_row * weights.depth;
     Rows rows{codes, weights.depth, std::min(plan.block_rows, input.rows - first_row)};
 
     std::int32_t* row_sums = nullptr;
     if (needs_row_sums) {
       row_sums = scratch.row_sums.reserve<std::int32_t>(plan.block_rows);
       if (is_signed) {
-        sum_rows(reinterpret_cast<const std::int8_t*>(codes), rows.count, weights.depth, moved_by, row_sums);
+        sum_rows(reinterpret_cast<const std::int8_t*>(codes), rows.count, weights.depth, moved_by,
+                 row_sums);
       } else {
         sum_rows(codes, rows.count, weights.depth, moved_by, row_sums);
       }
     }
     if (!in_place) {
-      auto* packed = scratch.packed_input.reserve<std::uint8_t>(plan.block_rows * plan.packed_stride);
+      auto* packed =
+          scratch.packed_input.reserve<std::uint8_t>(plan.block_rows * plan.packed_stride);
       plan.path->pack(rows, weights.depth, moved_by != 0 ? 0x80 : 0, plan.packed_stride, packed);
       rows = {packed, plan.packed_stride, rows.count};
     }

@@ -20,14 +20,16 @@ void check_shapes(const Shape& a, const Shape& b) {
 
 }  // namespace
 
-void check_matmul(const QuantizedTensor& a, const QuantizedTensor& b, const MatmulOptions& options) {
+void check_matmul(const QuantizedTensor& a, const QuantizedTensor& b,
+                  const MatmulOptions& options) {
   check_shapes(a.shape(), b.shape());
   check_byte_codes(a.params().dtype(), "the first matrix");
   check_byte_codes(b.params().dtype(), "the second matrix");
   check_per_tensor(a.params(), "the first matrix");
   if (b.params().axis().value_or(1) != 1 || b.params().block_size() > 0) {
-    fail("the second matrix has parameters that change along K: it may have one set, or one per "
-         "column (axis 1)");
+    fail(
+        "the second matrix has parameters that change along K: it may have one set, or one per "
+        "column (axis 1)");
   }
   check_integer_zero_point(a.params(), "the first matrix");
   check_integer_zero_point(b.params(), "the second matrix");

@@ -156,7 +156,8 @@ void check_byte_zero_point(double zero_point, DType dtype) {
   }
 }
 
-PackedWeights::PackedWeights(const Context& context, ConstCodeSpan codes, const PackOptions& options) {
+PackedWeights::PackedWeights(const Context& context, ConstCodeSpan codes,
+                             const PackOptions& options) {
   if (options.shape.size() != 2) {
     fail("the weights have shape ", options.shape, ", but a matrix has two axes");
   }

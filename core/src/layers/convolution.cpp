@@ -16,8 +16,8 @@ constexpr std::size_t kMostStripRows = 768;
 
 /// Copies the patch at one output position from the `channels` planes that start at `planes`.
 template <class Code, class Target>
-void copy_patch(const Window& window, const Code* planes, std::size_t channels, std::size_t position,
-                Target padding, Target* patch) {
+void copy_patch(const Window& window, const Code* planes, std::size_t channels,
+                std::size_t position, Target padding, Target* patch) {
   const std::size_t area = window.input_area();
   window.for_each_tap(position, [&](std::size_t tap, std::optional<std::size_t> at) {
     Target* const target = patch + tap * channels;
@@ -47,7 +47,8 @@ void scatter(const void* results, std::size_t positions, std::size_t channels, s
 }  // namespace
 
 void run_convolution(Context& context, const Layer::State& layer, const ConvGeometry& geometry,
-                     ConstCodeSpan input, const Shape& input_shape, CodeSpan output) {
+                     ConstCodeSpan input, const Shape& input_shape, const Rescale& rescale,
+                     CodeSpan output) {
   const Shape& weight = layer.options.weight.shape();
   const Window window = convolution_window(input_shape, weight, geometry);
   const std::size_t inputs = weight[1];
@@ -55,11 +56,11 @@ void run_convolution(Context& context, const Layer::State& layer, const ConvGeom
   const std::size_t depth = inputs * window.taps();
   const std::size_t area = window.output_area();
   const auto zero_point = static_cast<std::int32_t>(layer.options.input.zero_point());
-  const Rescale& rescale = layer.plan.view();
 
-  const std::size_t strip = std::min(
-      area, std::clamp(kStripBytes / std::max<std::size_t>(depth, 1), kLeastStripRows, kMostStripRows));
-  auto* const patches = context.state().patches.reserve<std::uint8_t>(element_count({strip, depth}));
+  const std::size_t strip = std::min(area, std::clamp(kStripBytes / std::max<std::size_t>(depth, 1),
+                                                      kLeastStripRows, kMostStripRows));
+  auto* const patches =
+      context.state().patches.reserve<std::uint8_t>(element_count({strip, depth}));
   void* const results = context.state().layer_output.reserve<std::uint8_t>(
       element_count({strip, outputs, rescale.output_bytes}));
 

@@ -8,7 +8,25 @@
 namespace zeropoint {
 namespace {
 
-DType input_dtype(const Rule& rule) { return rule.dynamic.signed_input ? DType::int8 : DType::uint8; }
+DType input_dtype(const Rule& rule) {
+  return rule.dynamic.signed_input ? DType::int8 : DType::uint8;
+}
+
+QuantizedTensor quantize_rows(Context& context, std::span<const float> values, const Shape& shape,
+                              const Params& params, Rule rule) {
+  QuantizedTensor codes(params, shape);
+  rule.quantize = rule.dynamic.input;
+  quantize(context, values, shape, params, codes.codes(), rule);
+  if (rule.dynamic.block_ties) {
+    rule.quantize.ties = *rule.dynamic.block_ties;
+    const Shape blocks = {shape[1] / 8 * 8};
+    for (std::size_t start = 0; start < values.size(); start += shape[1]) {
+      quantize(context, values.subspan(start, blocks[0]), blocks, params,
+               codes.codes().subspan(start, blocks[0]), rule);
+    }
+  }
+  return codes;
+}
 
 }  // namespace
 
@@ -22,7 +40,8 @@ LayerConstants DynamicLinear::State::constants(double input_scale) const {
           .op = Operator::linear};
 }
 
-DynamicLinear::State::Batch DynamicLinear::State::prepare(Context& context, const Tensor<float>& input,
+DynamicLinear::State::Batch DynamicLinear::State::prepare(Context& context,
+                                                          const Tensor<float>& input,
                                                           std::size_t row) const {
   const std::size_t depth = input.shape.back();
   const bool per_row = options.rule.dynamic.per_row;
@@ -31,17 +50,17 @@ DynamicLinear::State::Batch DynamicLinear::State::prepare(Context& context, cons
   const std::size_t first_row = per_row ? row : 0;
   const auto values = std::span(input.values).subspan(first_row * depth, rows * depth);
 
-  DynamicChoice choice = choose_dynamic_params(
-      context, values, {rows, depth}, {input_dtype(options.rule), options.reduce_range, options.rule});
-  Rule input_rule = options.rule;
-  input_rule.quantize = options.rule.dynamic.input;
-  QuantizedTensor codes(choice.params, {rows, depth});
-  quantize(context, values, codes.shape(), choice.params, codes.codes(), input_rule);
+  DynamicChoice choice =
+      choose_dynamic_params(context, values, {rows, depth},
+                            {input_dtype(options.rule), options.reduce_range, options.rule});
+  QuantizedTensor codes =
+      quantize_rows(context, values, {rows, depth}, choice.params, options.rule);
   RescalePlan plan(constants(choice.params.scale()), options.relu, options.rule);
   return {first_row, std::move(choice), std::move(codes), std::move(plan)};
 }
 
-void DynamicLinear::State::gather(const Batch& batch, std::size_t flat, SumOperands& operands) const {
+void DynamicLinear::State::gather(const Batch& batch, std::size_t flat,
+                                  SumOperands& operands) const {
   const Shape& shape = options.weight.shape();
   operands.input_zero_point = static_cast<std::int32_t>(batch.codes.params().zero_point());
   gather_weights(options.weight, flat % shape[0], operands);
@@ -50,10 +69,12 @@ void DynamicLinear::State::gather(const Batch& batch, std::size_t flat, SumOpera
 
 DynamicLinear::DynamicLinear(const Context& context, DynamicLinearOptions options) {
   check_linear(options.weight.shape());
+  check_has_layers(options.rule);
+  check_operands(input_dtype(options.rule), options.weight, options.rule);
   if (options.saturate_pairs) {
     check_saturation(input_dtype(options.rule), options.weight.params().dtype(), options.rule);
   }
-  LayerWeights weights(context, options.weight, 1, options.rule);
+  LayerWeights weights(context, options.weight, 1);
   Bias bias{.real = options.bias};
   state_ = std::make_shared<State>(State{std::move(options), std::move(bias), std::move(weights)});
   check_constants(state_->constants(1), state_->options.rule);
@@ -61,9 +82,13 @@ DynamicLinear::DynamicLinear(const Context& context, DynamicLinearOptions option
 
 const DynamicLinearOptions& DynamicLinear::options() const { return state_->options; }
 
+Shape DynamicLinear::output_shape(const Shape& input_shape) const {
+  return linear_output_shape(input_shape, options().weight.shape());
+}
+
 Tensor<float> DynamicLinear::run(Context& context, const Tensor<float>& input) const {
   check_size(input.values.size(), input.shape, "the input");
-  Tensor<float> output{linear_output_shape(input.shape, options().weight.shape())};
+  Tensor<float> output{output_shape(input.shape)};
   output.values.resize(element_count(output.shape));
   const std::size_t columns = output.shape.back();
   for (std::size_t done = 0; done < output.values.size();) {

@@ -60,15 +60,17 @@ Tensor<float> convolution(const FloatLayer& layer, const Tensor<float>& input) {
   for (std::size_t i = 0; i < output.values.size(); ++i) {
     const std::size_t plane = i / window.output_area();
     const std::size_t channel = plane % shape[0];
-    const float* planes = input.values.data() + plane / outputs_per_group * inputs * window.input_area();
+    const float* planes =
+        input.values.data() + plane / outputs_per_group * inputs * window.input_area();
     const float* weights = layer.weight.values.data() + channel * inputs * window.taps();
     double sum = layer.bias.empty() ? 0 : layer.bias[channel];
-    window.for_each_tap(i % window.output_area(), [&](std::size_t tap, std::optional<std::size_t> at) {
-      for (std::size_t k = 0; at && k < inputs; ++k) {
-        sum += static_cast<double>(planes[k * window.input_area() + *at]) *
-               weights[k * window.taps() + tap];
-      }
-    });
+    window.for_each_tap(i % window.output_area(),
+                        [&](std::size_t tap, std::optional<std::size_t> at) {
+                          for (std::size_t k = 0; at && k < inputs; ++k) {
+                            sum += static_cast<double>(planes[k * window.input_area() + *at]) *
+                                   weights[k * window.taps() + tap];
+                          }
+                        });
     output.values[i] = static_cast<float>(sum);
   }
   return output;
@@ -82,7 +84,9 @@ Tensor<float> map_values(Tensor<float> tensor, Function function) {
 
 }  // namespace
 
-LayerKind parse_layer_kind(std::string_view name) { return find_named(kKinds, name, "layer kind").kind; }
+LayerKind parse_layer_kind(std::string_view name) {
+  return find_named(kKinds, name, "layer kind").kind;
+}
 
 std::string_view name_of(LayerKind kind) { return kKinds.at(static_cast<std::size_t>(kind)).name; }
 

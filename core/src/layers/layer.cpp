@@ -2,7 +2,6 @@
 #include <zeropoint/layers.hpp>
 
 #include "affine/checks.hpp"
-#include "gemm/packing.hpp"
 #include "kernels/scalar/reference.hpp"
 #include "layers/layer_state.hpp"
 #include "layers/shapes.hpp"
@@ -19,7 +18,13 @@ LayerOptions checked(LayerOptions options, const std::optional<ConvGeometry>& ge
   }
   check_per_tensor(options.input, "the input");
   check_integer_zero_point(options.input, "the input");
-  check_byte_codes(options.input.dtype(), "the input");
+  Rule& rule = options.rule;
+  if (geometry && rule.symmetric_convolution && geometry->groups <= 100 &&
+      has_zero_zero_points(options.weight.params())) {
+    rule.layer = *rule.symmetric_convolution;
+  }
+  check_has_layers(rule);
+  check_operands(options.input.dtype(), options.weight, rule);
   if (options.saturate_pairs) {
     check_saturation(options.input.dtype(), options.weight.params().dtype(), options.rule);
   }
@@ -42,15 +47,33 @@ void check_bias_headroom(const Layer::State& layer) {
 }
 
 /// The slow way, one output at a time from the original weights.
-void run_saturating(const Layer::State& layer, ConstCodeSpan input,
-                    const Shape& input_shape, const Shape& output_shape, CodeSpan output) {
+void run_saturating(const Layer::State& layer, ConstCodeSpan input, const Shape& input_shape,
+                    const Shape& output_shape, const Rescale& rescale, CodeSpan output) {
   SumOperands operands;
   for (std::size_t flat = 0; flat < output.size(); ++flat) {
     layer.gather(input, input_shape, output_shape, flat, operands);
     const std::int32_t sum = checked_accumulator(reference_sum(operands));
     const std::size_t channel = layer.channel_of(output_shape, flat);
     layer.plan.check_headroom(channel, sum, sum);
-    output.set(flat, reference::rescale(sum, layer.plan.view(), channel).code);
+    const bool keeps_sum = rescale.kind == RescaleKind::accumulators;
+    output.set(flat, keeps_sum ? sum : reference::rescale(sum, rescale, channel).code);
+  }
+}
+
+void run_with(Context& context, const Layer::State& layer, ConstCodeSpan input,
+              const Shape& input_shape, const Shape& output_shape, const Rescale& rescale,
+              CodeSpan output) {
+  if (output.size() == 0) {
+    return;
+  }
+  if (layer.options.saturate_pairs) {
+    run_saturating(layer, input, input_shape, output_shape, rescale, output);
+  } else if (layer.geometry) {
+    run_convolution(context, layer, *layer.geometry, input, input_shape, rescale, output);
+  } else {
+    const auto zero_point = static_cast<std::int32_t>(layer.options.input.zero_point());
+    run_gemm(context, {input, output.size() / output_shape.back(), zero_point},
+             layer.weights.packed(0), rescale, 0, output.data());
   }
 }
 
@@ -59,7 +82,7 @@ void run_saturating(const Layer::State& layer, ConstCodeSpan input,
 Layer::State::State(const Context& context, LayerOptions given, std::optional<ConvGeometry> window)
     : options(checked(std::move(given), window)),
       geometry(window),
-      weights(context, options.weight, window ? window->groups : 1, options.rule),
+      weights(context, options.weight, window ? window->groups : 1),
       plan(constants(), options.output, options.relu, options.rule) {
   check_bias_headroom(*this);
 }
@@ -86,7 +109,8 @@ void Layer::State::gather(ConstCodeSpan input, const Shape& input_shape, const S
   if (geometry) {
     gather_patch(*this, *geometry, input, input_shape, flat, operands);
   } else {
-    gather_row(input, input_shape.back(), flat / output_shape.back(), options.saturate_pairs, operands);
+    gather_row(input, input_shape.back(), flat / output_shape.back(), options.saturate_pairs,
+               operands);
   }
 }
 
@@ -131,18 +155,16 @@ void Layer::run(Context& context, ConstCodeSpan input, const Shape& input_shape,
   check_size(output.size(), shape, "the output");
   check_storage(input, layer.options.input.dtype());
   check_storage(output, layer.options.output.dtype());
-  if (output.size() == 0) {
-    return;
-  }
-  if (layer.options.saturate_pairs) {
-    run_saturating(layer, input, input_shape, shape, output);
-  } else if (layer.geometry) {
-    run_convolution(context, layer, *layer.geometry, input, input_shape, output);
-  } else {
-    const auto zero_point = static_cast<std::int32_t>(layer.options.input.zero_point());
-    run_gemm(context, {input, output.size() / shape.back(), zero_point}, layer.weights.packed(0),
-             layer.plan.view(), 0, output.data());
-  }
+  run_with(context, layer, input, input_shape, shape, layer.plan.view(), output);
+}
+
+Tensor<std::int32_t> Layer::accumulate(Context& context, const QuantizedTensor& input) const {
+  check_layer_input(*this, input);
+  Tensor<std::int32_t> sums{output_shape(input.shape())};
+  sums.values.resize(element_count(sums.shape));
+  run_with(context, *state_, input.codes(), input.shape(), sums.shape, keep_accumulators(),
+           sums.values);
+  return sums;
 }
 
 QuantizedTensor Layer::run(Context& context, const QuantizedTensor& input) const {

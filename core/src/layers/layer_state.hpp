@@ -5,6 +5,7 @@
 
 #include "affine/choose_params.hpp"
 #include "layers/layer_weights.hpp"
+#include "layers/refusals.hpp"
 #include "layers/rescale_plan.hpp"
 
 namespace zeropoint {
@@ -32,7 +33,8 @@ struct Layer::State {
 void check_layer_input(const Layer& layer, const QuantizedTensor& input);
 
 void run_convolution(Context& context, const Layer::State& layer, const ConvGeometry& geometry,
-                     ConstCodeSpan input, const Shape& input_shape, CodeSpan output);
+                     ConstCodeSpan input, const Shape& input_shape, const Rescale& rescale,
+                     CodeSpan output);
 
 /// Fills in the input of one output of a convolution, and pairs its terms up if they saturate.
 void gather_patch(const Layer::State& layer, const ConvGeometry& geometry, ConstCodeSpan input,

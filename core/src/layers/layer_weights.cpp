@@ -1,24 +1,7 @@
 #include "layers/layer_weights.hpp"
 
-#include "affine/checks.hpp"
-#include "gemm/packing.hpp"
-
 namespace zeropoint {
 namespace {
-
-void check_weight(const Params& params, const Rule& rule) {
-  check_byte_codes(params.dtype(), "the weight");
-  check_integer_zero_point(params, "the weight");
-  if (params.axis().value_or(0) != 0 || params.block_size() > 0) {
-    fail("the weight has parameters that change within an output channel: it may have one set, or "
-         "one per output channel (axis 0)");
-  }
-  for (const double zero_point : params.zero_points()) {
-    if (zero_point != 0 && !rule.layer.allows_weight_zero_point) {
-      fail("the weight zero point ", zero_point, " is refused by ", rule.title, ": it must be 0");
-    }
-  }
-}
 
 /// Copies one output channel from (channel, row, column) order to (row, column, channel).
 template <class Code, class Target>
@@ -39,10 +22,9 @@ std::size_t depth_of(const Shape& shape) {
 
 }  // namespace
 
-LayerWeights::LayerWeights(const Context& context, const QuantizedTensor& weight, std::size_t groups,
-                           const Rule& rule) {
+LayerWeights::LayerWeights(const Context& context, const QuantizedTensor& weight,
+                           std::size_t groups) {
   const Params& params = weight.params();
-  check_weight(params, rule);
   const std::size_t depth = depth_of(weight.shape());
   const std::size_t columns = weight.shape()[0] / groups;
   const auto* bytes = static_cast<const std::uint8_t*>(weight.codes().data());
@@ -75,13 +57,6 @@ void gather_row(ConstCodeSpan input, std::size_t depth, std::size_t row, bool sa
     operands.inputs.assign(codes + row * depth, codes + (row + 1) * depth);
   });
   operands.paired_runs.assign(saturates ? 1 : 0, {0, depth});
-}
-
-void check_saturation(DType input, DType weights, const Rule& rule) {
-  if (rule.layer.pairing == Pairing::none) {
-    fail("pair saturation does not arise in ", rule.title, ": its sums are always exact");
-  }
-  check_saturating_types(input, weights);
 }
 
 }  // namespace zeropoint

@@ -13,9 +13,7 @@ namespace zeropoint {
 /// the sum. For a convolution that order is (row, column, channel), as on x86.
 class LayerWeights {
  public:
-  /// Throws for weights that the rule's framework refuses.
-  LayerWeights(const Context& context, const QuantizedTensor& weight, std::size_t groups,
-               const Rule& rule);
+  LayerWeights(const Context& context, const QuantizedTensor& weight, std::size_t groups);
 
   const PackedWeights& packed(std::size_t group) const { return packed_[group]; }
 
@@ -29,8 +27,5 @@ void gather_weights(const QuantizedTensor& weight, std::size_t channel, SumOpera
 /// Fills in row `row` of a Linear's input, and pairs its terms up if they saturate.
 void gather_row(ConstCodeSpan input, std::size_t depth, std::size_t row, bool saturates,
                 SumOperands& operands);
-
-/// Throws unless this rule has pair saturation for these types.
-void check_saturation(DType input, DType weights, const Rule& rule);
 
 }  // namespace zeropoint

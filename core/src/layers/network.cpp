@@ -89,7 +89,8 @@ NetworkConfig network_config(std::string_view name) {
 }
 
 ActivationParams calibrate_network(Context& context, std::span<const FloatLayer> layers,
-                                   std::span<const Tensor<float>> batches, const NetworkConfig& config) {
+                                   std::span<const Tensor<float>> batches,
+                                   const NetworkConfig& config) {
   if (batches.empty()) {
     fail("got no calibration data: a network needs at least one batch");
   }
@@ -127,8 +128,8 @@ QuantizedNetwork::QuantizedNetwork(Context& context, std::vector<FloatLayer> lay
       layers_(float_layers_.size()),
       input_(std::move(activations.input)),
       rule_(config.rule) {
-  const auto needed =
-      static_cast<std::size_t>(std::count_if(float_layers_.begin(), float_layers_.end(), has_weights));
+  const auto needed = static_cast<std::size_t>(
+      std::count_if(float_layers_.begin(), float_layers_.end(), has_weights));
   if (activations.outputs.size() != needed) {
     fail("got parameters for ", count_of(activations.outputs.size(), "output"),
          ", but the network needs ", needed, ": one for each linear and conv2d layer");
@@ -142,8 +143,8 @@ QuantizedNetwork::QuantizedNetwork(Context& context, std::vector<FloatLayer> lay
         current = sigmoid(QuantizedTensor(current, {0}), rule_).params();
       } else if (has_weights(layer)) {
         const bool relu = takes_in_relu(float_layers_, i);
-        layers_[i] =
-            convert_layer(context, layer, {.input = current, .output = *output, .relu = relu}, config);
+        layers_[i] = convert_layer(context, layer,
+                                   {.input = current, .output = *output, .relu = relu}, config);
         current = *output++;
       }
     });
@@ -181,7 +182,8 @@ QuantizedTensor QuantizedNetwork::run(Context& context, const Tensor<float>& inp
   return codes;
 }
 
-std::vector<LayerReport> QuantizedNetwork::compare(Context& context, const Tensor<float>& input) const {
+std::vector<LayerReport> QuantizedNetwork::compare(Context& context,
+                                                   const Tensor<float>& input) const {
   std::vector<LayerReport> reports;
   QuantizedTensor codes = quantize(context, input, input_, rule_);
   Tensor<float> values = input;
@@ -193,7 +195,8 @@ std::vector<LayerReport> QuantizedNetwork::compare(Context& context, const Tenso
       values = run_float(float_layers_[i + 1], values);
     }
     const Tensor<float> approximate = dequantize(context, codes, rule_);
-    reports.push_back({float_layers_[i].kind, codes, measure_error(values.values, approximate.values)});
+    reports.push_back(
+        {float_layers_[i].kind, codes, measure_error(values.values, approximate.values)});
   }
   return reports;
 }

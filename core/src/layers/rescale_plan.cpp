@@ -4,6 +4,7 @@
 
 #include "affine/checks.hpp"
 #include "affine/modes.hpp"
+#include "layers/refusals.hpp"
 #include "layers/shapes.hpp"
 
 namespace zeropoint {
@@ -17,9 +18,10 @@ float real_multiplier(const LayerConstants& layer, std::size_t column, const Rul
   if (rule.layer.rescaling != Rescaling::through_real) {
     return narrow(layer.input_scale) * narrow(weight_scale);
   }
-  const float weights = layer.op == Operator::convolution
-                            ? narrow(weight_scale)
-                            : inverted_twice(layer.per_channel ? narrow(weight_scale) : weight_scale);
+  const float weights =
+      layer.op == Operator::convolution
+          ? narrow(weight_scale)
+          : inverted_twice(layer.per_channel ? narrow(weight_scale) : weight_scale);
   return inverted_twice(layer.input_scale) * weights;
 }
 
@@ -46,8 +48,9 @@ std::int32_t bias_code(float bias, double input_scale, double weight_scale, Bias
     code = std::round(bias * (1.0F / product));
   }
   if (!(code >= INT32_MIN && code <= INT32_MAX)) {
-    fail("the bias ", bias, " does not fit int32: at input scale ", input_scale, " and weight scale ",
-         weight_scale, " its code would be ", code, ", and the limit is ", INT32_MAX);
+    fail("the bias ", bias, " does not fit int32: at input scale ", input_scale,
+         " and weight scale ", weight_scale, " its code would be ", code, ", and the limit is ",
+         INT32_MAX);
   }
   return static_cast<std::int32_t>(code);
 }
@@ -73,12 +76,6 @@ void check_multiplier(double multiplier, const LayerConstants& layer, std::size_
 }
 
 }  // namespace
-
-void check_has_layers(const Rule& rule) {
-  if (rule.layer.rescaling == Rescaling::none) {
-    fail("integer layers do not exist in ", rule.title, ": name the engine that runs them");
-  }
-}
 
 void check_constants(const LayerConstants& layer, const Rule& rule) {
   check_has_layers(rule);
@@ -208,7 +205,8 @@ void RescalePlan::check_headroom(std::size_t column, std::int64_t lowest_sum,
   const std::int64_t bias = biases_[column];
   if (bias != 0 && (bias + lowest_sum < INT32_MIN || bias + highest_sum > INT32_MAX)) {
     fail("the bias of channel ", column, " does not fit int32 beside the sum: its code is ", bias,
-         ", the sum can be ", bias > 0 ? highest_sum : lowest_sum, ", and the limit is ", INT32_MAX);
+         ", the sum can be ", bias > 0 ? highest_sum : lowest_sum, ", and the limit is ",
+         INT32_MAX);
   }
 }
 

@@ -31,8 +31,6 @@ struct LayerConstants {
   Operator op;
 };
 
-void check_has_layers(const Rule& rule);
-
 /// Throws for a bad scale or bias, or a rule without integer layers.
 void check_constants(const LayerConstants& layer, const Rule& rule);
 
@@ -68,7 +66,8 @@ class RescalePlan {
 };
 
 /// Checks the options, and the accumulators against them.
-RescalePlan plan_requantize(const Tensor<std::int32_t>& accumulators, const RequantizeOptions& options);
+RescalePlan plan_requantize(const Tensor<std::int32_t>& accumulators,
+                            const RequantizeOptions& options);
 
 /// The constants that `options` describe, for a last axis of this length.
 LayerConstants constants_of(const RequantizeOptions& options, std::size_t columns);

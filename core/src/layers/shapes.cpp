@@ -29,7 +29,8 @@ Window::Window(const Shape& input, std::array<std::size_t, 2> kernel, const Conv
     : kernel_(kernel), geometry_(geometry) {
   check_geometry(kernel, geometry);
   if (input.size() != 4) {
-    fail("the input has shape ", input, ", but it needs four axes: [batch, channels, height, width]");
+    fail("the input has shape ", input,
+         ", but it needs four axes: [batch, channels, height, width]");
   }
   batch_ = input[0];
   channels_ = input[1];

@@ -33,7 +33,8 @@ class Window {
       for (std::size_t column = 0; column < kernel_[1]; ++column) {
         const std::size_t x = left + column * geometry_.dilation[1];
         const bool is_inside = y < input_[0] && x < input_[1];
-        visit(row * kernel_[1] + column, is_inside ? std::optional(y * input_[1] + x) : std::nullopt);
+        visit(row * kernel_[1] + column,
+              is_inside ? std::optional(y * input_[1] + x) : std::nullopt);
       }
     }
   }

@@ -15,16 +15,22 @@ constexpr float kSaturatedBeyond = 30;
 
 float rounded_exp(float x) { return static_cast<float>(std::exp(static_cast<double>(x))); }
 
+float horner(float x, std::initializer_list<float> coefficients, bool fused) {
+  float sum = 0;
+  for (const float coefficient : coefficients) {
+    sum = fused ? reference::fused_multiply_add(sum, x, coefficient) : sum * x + coefficient;
+  }
+  return sum;
+}
+
 /// The exp of PyTorch's vector code (SLEEF's), which is sometimes one ulp from the rounded one.
 float polynomial_exp(float x) {
   using reference::fused_multiply_add;
   const float power = std::nearbyint(x * 1.442695F);
   float rest = fused_multiply_add(power, -0.693145751953125F, x);
   rest = fused_multiply_add(power, -1.4286068e-06F, rest);
-  float series = 0.00019852762F;
-  for (const float coefficient : {0.0013930436F, 0.008333361F, 0.041666485F, 0.16666667F, 0.5F}) {
-    series = fused_multiply_add(series, rest, coefficient);
-  }
+  const float series = horner(
+      rest, {0.00019852762F, 0.0013930436F, 0.008333361F, 0.041666485F, 0.16666667F, 0.5F}, true);
   return std::ldexp(1.0F + fused_multiply_add(rest * rest, series, rest), static_cast<int>(power));
 }
 
@@ -33,6 +39,22 @@ float logistic_float32(float x) { return 1.0F / (1.0F + rounded_exp(-x)); }
 float logistic_in_block(float x) { return 1.0F / (1.0F + polynomial_exp(-x)); }
 
 float logistic_after_blocks(float x) { return static_cast<float>(1.0 / (1.0 + rounded_exp(-x))); }
+
+/// ONNX Runtime's approximation.
+template <bool Fused>
+float logistic_rational(float x) {
+  const float held = std::clamp(x, -18.0F, 18.0F);
+  const float square = held * held;
+  const float above = horner(square,
+                             {4.37031012579801e-11F, 1.15627324459942e-07F, 6.08574864600143e-05F,
+                              8.51377133304701e-03F, 2.48287947061529e-01F},
+                             Fused);
+  const float below = horner(square,
+                             {6.10247389755681e-13F, 5.76102136993427e-09F, 6.29106785017040e-06F,
+                              1.70198817374094e-03F, 1.16817656904453e-01F, 9.93151921023180e-01F},
+                             Fused);
+  return above * held / below + 0.5F;
+}
 
 void apply(ConstCodeSpan input, const Params& params, float (*logistic)(float), Ties ties,
            CodeSpan output) {
@@ -60,11 +82,15 @@ QuantizedTensor sigmoid(const QuantizedTensor& input, const Rule& rule) {
     fail("the input has codes of ", params.dtype(), ", but sigmoid takes int8 or uint8");
   }
   const double lowest = range_of(params.dtype()).min;
-  QuantizedTensor output(Params({.dtype = params.dtype(), .scale = 1.0 / kCodes, .zero_point = lowest}),
-                         input.shape());
+  QuantizedTensor output(
+      Params({.dtype = params.dtype(), .scale = 1.0 / kCodes, .zero_point = lowest}),
+      input.shape());
   const Ties ties = rule.quantize.ties;
-  if (rule.sigmoid == SigmoidFormula::float32) {
-    apply(input.codes(), params, logistic_float32, ties, output.codes());
+  if (rule.sigmoid != SigmoidFormula::by_blocks) {
+    const auto rational = rule.fused ? logistic_rational<true> : logistic_rational<false>;
+    apply(input.codes(), params,
+          rule.sigmoid == SigmoidFormula::rational ? rational : logistic_float32, ties,
+          output.codes());
     return output;
   }
   const std::size_t rest = input.size() % 64;

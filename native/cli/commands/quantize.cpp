@@ -58,9 +58,11 @@ void report_result(Invocation& invocation, const Input& input, const Params& par
 template <class Choice>
 void explain(Invocation& invocation, const Input& input, const Params& params,
              const Choice& choice) {
+  const auto steps_of =
+      invocation.arguments().has("--fake") ? explain_fake_quantize : explain_quantize;
   input.selection.report_steps(invocation.report(), [&](std::size_t flat) {
-    return explain_quantize(input.tensor.values[flat], params, input.rule,
-                            params.group_of(input.tensor.shape, flat));
+    return steps_of(input.tensor.values[flat], params, input.rule,
+                    params.group_of(input.tensor.shape, flat));
   });
   if (invocation.arguments().has("--expect")) {
     const Tensor<double> expected = invocation.arguments().tensor("--expect");
@@ -145,8 +147,7 @@ void run(Invocation& invocation) {
     arguments.refuse({"--zero-point"}, "needs --scale; leave both out to calibrate");
   }
   if (arguments.has("--fake")) {
-    arguments.refuse({"--pack", "--steps", "--trace", "--expect"},
-                     "is about codes, and --fake gives none");
+    arguments.refuse({"--pack", "--expect"}, "is about codes, and --fake gives none");
   }
   Tensor<float> tensor = to_float32(arguments.tensor("TENSOR"));
   StepSelection selection(invocation, tensor.shape);

@@ -16,6 +16,7 @@ void run(Invocation& invocation) {
   const Tensor<std::int32_t> accumulators{given.shape, as_int32(given.values)};
   RequantizeOptions options{.input_scale = arguments.number("--input-scale").value_or(1),
                             .weight_scale = arguments.list("--weight-scale", {1}),
+                            .per_channel = arguments.has("--per-channel"),
                             .bias = read_bias(arguments),
                             .output = read_output_params(arguments, DType::uint8),
                             .relu = arguments.has("--relu")};

@@ -25,6 +25,7 @@ OptionGroup rescaling_options() {
   return {"Rescaling",
           {{"--input-scale", "S", "The input's scale (default 1)"},
            {"--weight-scale", "T", "The weights' scale: one, or one for each channel (default 1)"},
+           {"--per-channel", "", "Treat the weights as per channel, even with one scale"},
            {"--output-scale", "S", "The output's scale (default 1)"},
            {"--output-zero-point", "Z", "The output's zero point (default 0)"},
            {"--dtype", "TYPE", "The output's dtype (default: the input's, else uint8)"},
@@ -39,7 +40,6 @@ OptionGroup operand_options() {
            {"--input-zero-point", "Z", "The input's zero point (default 0)"},
            {"--weight-dtype", "TYPE", "int8 (default) or uint8"},
            {"--weight-zero-point", "T", "One, or one for each output channel (default 0)"},
-           {"--per-channel", "", "Treat the weights as per channel, even with one scale"},
            saturate_pairs_option}};
 }
 

@@ -39,7 +39,8 @@ struct Neon : vector::Lanes<16> {
   }
 
   static I32 multiply_high(I32 a, I32 b, I32 nudge) {
-    const int64x2_t low = vmlal_s32(vmovl_s32(vget_low_s32(nudge)), vget_low_s32(a), vget_low_s32(b));
+    const int64x2_t low =
+        vmlal_s32(vmovl_s32(vget_low_s32(nudge)), vget_low_s32(a), vget_low_s32(b));
     const int64x2_t high = vmlal_high_s32(vmovl_high_s32(nudge), a, b);
     return vshrn_high_n_s64(vshrn_n_s64(low, 31), high, 31);
   }

@@ -30,6 +30,9 @@ inline float fused_multiply_add(float a, float b, float c) {
 
 template <class T>
 T round(T value, Ties ties) {
+  if (ties == Ties::add_half) {
+    return std::trunc(value + std::copysign(T{0.5}, value));
+  }
   return ties == Ties::to_even ? std::nearbyint(value) : std::round(value);
 }
 

@@ -9,10 +9,15 @@ template <class Isa>
 ZEROPOINT_INLINE F32<Isa> round_any(F32<Isa> value, Ties ties) {
   constexpr float kAllWhole = 8388608.0F;
   const I32<Isa> sign = (I32<Isa>)value & INT32_MIN;
-  const auto magnitude = (F32<Isa>)((I32<Isa>)value ^ sign);
+  auto magnitude = (F32<Isa>)((I32<Isa>)value ^ sign);
+  if (ties == Ties::add_half) {
+    magnitude += 0.5F;
+  }
   F32<Isa> rounded = magnitude < kAllWhole ? (magnitude + kAllWhole) - kAllWhole : magnitude;
   if (ties == Ties::away_from_zero) {
     rounded = magnitude - rounded == 0.5F ? rounded + 1.0F : rounded;
+  } else if (ties == Ties::add_half) {
+    rounded = rounded > magnitude ? rounded - 1.0F : rounded;
   }
   return (F32<Isa>)((I32<Isa>)rounded | sign);
 }
@@ -22,7 +27,8 @@ template <class Isa>
 ZEROPOINT_INLINE I32<Isa> saturate(F32<Isa> whole) {
   constexpr float kTwoTo31 = 2147483648.0F;
   constexpr float kGreatestBelow = 2147483520.0F;
-  const F32<Isa> held = Isa::min(Isa::max(whole, splat<Isa>(-kTwoTo31)), splat<Isa>(kGreatestBelow));
+  const F32<Isa> held =
+      Isa::min(Isa::max(whole, splat<Isa>(-kTwoTo31)), splat<Isa>(kGreatestBelow));
   return whole >= kTwoTo31 ? splat_int<Isa>(INT32_MAX) : __builtin_convertvector(held, I32<Isa>);
 }
 

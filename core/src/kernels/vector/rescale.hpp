@@ -94,7 +94,7 @@ struct FixedPointRescale {
     const I32<Isa> left = shift > 0 ? shift : none;
     right = shift < 0 ? -shift : none;
     left_factor = one << left;
-    limit = left > 0 ? (1 << 30) >> left : splat_int<Isa>(INT32_MAX);
+    limit = left > 0 ? splat_int<Isa>(1 << 30) >> left : splat_int<Isa>(INT32_MAX);
     floor = left > 0 ? -limit : splat_int<Isa>(INT32_MIN);
     remainder_mask = (I32<Isa>)(((U32<Isa>)one << (U32<Isa>)right) - 1);
     const std::int32_t rounds_twice = rescale.rounding == Rescaling::fixed_once ? 0 : -1;

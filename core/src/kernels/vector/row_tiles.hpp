@@ -33,7 +33,8 @@ void interleave_rows(const std::uint8_t* source, std::size_t stride, std::size_t
     for (std::size_t row = 0; row < Isa::kLanes; ++row) {
       // What stands in for missing rows is never stored, and missing depth meets zero weights.
       const std::uint8_t* codes = source + smaller<Isa>(row, count - 1) * stride + k;
-      square[row] = (bytes == kBytes ? load_bits<Isa>(codes) : Isa::load_first(codes, bytes)) ^ flips;
+      square[row] =
+          (bytes == kBytes ? load_bits<Isa>(codes) : Isa::load_first(codes, bytes)) ^ flips;
     }
     Isa::transpose(square);
     ZEROPOINT_UNROLL
@@ -53,8 +54,8 @@ void pack_interleaved(const Rows& rows, std::size_t depth, std::uint8_t flip, st
     const std::size_t vectors = vectors_from<Isa, MostVectors>(first, rows.count);
     for (std::size_t v = 0; v < vectors; ++v) {
       const std::size_t row = first + v * Isa::kLanes;
-      interleave_rows<Isa>(rows.data + row * rows.stride, rows.stride, rows.count - row, depth, flip,
-                           packed + first * stride + v * kBytes, vectors * kBytes);
+      interleave_rows<Isa>(rows.data + row * rows.stride, rows.stride, rows.count - row, depth,
+                           flip, packed + first * stride + v * kBytes, vectors * kBytes);
     }
   }
 }
@@ -96,7 +97,8 @@ template <class Dot, std::size_t Vectors>
       const std::uint8_t* group = input + split->group * Vectors * kBytes;
       ZEROPOINT_UNROLL
       for (std::size_t v = 0; v < Vectors; ++v) {
-        sums[column][v] = Dot::add(sums[column][v], load_bits<Isa>(group + v * kBytes), four_weights);
+        sums[column][v] =
+            Dot::add(sums[column][v], load_bits<Isa>(group + v * kBytes), four_weights);
       }
     }
     ZEROPOINT_UNROLL
