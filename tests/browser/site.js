@@ -12,6 +12,7 @@ const TYPES = {
   ".css": "text/css",
   ".html": "text/html",
   ".js": "text/javascript",
+  ".mjs": "text/javascript",
   ".svg": "image/svg+xml",
   ".wasm": "application/wasm",
   ".woff2": "font/woff2",
@@ -21,11 +22,15 @@ export async function serveSite() {
   if (!existsSync(new URL("index.html", ROOT))) {
     throw new Error("build/site is missing. Run ./run build first.");
   }
+  return serveFolder(ROOT);
+}
+
+export async function serveFolder(root) {
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, "http://localhost");
     const file = pathname.slice(SUB_PATH.length) || "index.html";
     const body = pathname.startsWith(SUB_PATH)
-      ? await readFile(new URL(`./${file}`, ROOT)).catch(() => null)
+      ? await readFile(new URL(`./${file}`, root)).catch(() => null)
       : null;
     if (!body) return response.writeHead(404).end();
     const type = TYPES[extname(file)] ?? "application/octet-stream";

@@ -1,0 +1,52 @@
+# Reads recorded cases and runs them: shared by the suite and by the live comparison.
+add_library(zeropoint_conformance STATIC
+  conformance/case_reader.cpp
+  conformance/check_layers.cpp
+  conformance/check_tensors.cpp
+  conformance/suite.cpp
+)
+zeropoint_configure_target(zeropoint_conformance)
+target_include_directories(zeropoint_conformance PUBLIC .)
+target_link_libraries(zeropoint_conformance PUBLIC zeropoint::core PRIVATE deps::json)
+
+file(GLOB sources CONFIGURE_DEPENDS core/*.cpp formats/*.cpp support/*.cpp)
+add_executable(zeropoint_tests ${sources})
+zeropoint_configure_target(zeropoint_tests)
+target_link_libraries(zeropoint_tests PRIVATE zeropoint_conformance zeropoint::formats deps::doctest)
+target_compile_definitions(zeropoint_tests PRIVATE
+  ZEROPOINT_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
+  DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+)
+
+# The code under test is optimised. Optimising the tests as well would only slow the build.
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  target_compile_options(zeropoint_tests PRIVATE -O0)
+  target_compile_options(zeropoint_conformance PRIVATE -O1)
+endif()
+
+add_executable(zeropoint_compare EXCLUDE_FROM_ALL conformance/compare.cpp)
+zeropoint_configure_target(zeropoint_compare)
+target_link_libraries(zeropoint_compare PRIVATE zeropoint_conformance)
+
+if(EMSCRIPTEN)
+  target_compile_definitions(zeropoint_tests PRIVATE
+    DOCTEST_CONFIG_NO_POSIX_SIGNALS
+    DOCTEST_CONFIG_NO_MULTITHREADING
+  )
+  # Node takes .js for an ES module within this package, and the glue is not one.
+  file(WRITE ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/package.json "{ \"type\": \"commonjs\" }\n")
+  foreach(target zeropoint_tests zeropoint_compare)
+    target_link_options(${target} PRIVATE
+      -O1
+      -sNODERAWFS=1
+      -sENVIRONMENT=node
+      -sEXIT_RUNTIME=1
+      -sALLOW_MEMORY_GROWTH=1
+      -sTOTAL_STACK=4MB
+      # Emscripten 3 would otherwise try to fetch() a file path under Node 18 and later.
+      -sWASM_ASYNC_COMPILATION=0
+    )
+  endforeach()
+endif()
+
+add_test(NAME zeropoint_tests COMMAND zeropoint_tests)
