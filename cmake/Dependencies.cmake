@@ -38,9 +38,6 @@ endif()
 # Adds a folder to the build, or says which library it lacks.
 function(zeropoint_add_part folder)
   cmake_parse_arguments(PARSE_ARGV 1 part "" "" NEEDS)
-  if(NOT EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt) # TEMPORARY
-    return() # TEMPORARY
-  endif() # TEMPORARY
   foreach(library IN LISTS part_NEEDS)
     if(NOT TARGET deps::${library})
       if(ZEROPOINT_REQUIRE_DEPENDENCIES)

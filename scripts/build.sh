@@ -1,0 +1,70 @@
+# shellcheck shell=bash disable=SC2154  # scripts/toolchain.sh sets `emscripten`
+# Builds into build/. Every step does nothing when its inputs have not changed.
+
+JOBS=$(getconf _NPROCESSORS_ONLN)
+
+# Configures folder $1 with the CMake options that follow, through the prefix in `launcher` if set.
+configure() {
+  local folder=$1 generator=() output
+  shift
+  if [[ ! -f $folder/CMakeCache.txt ]] && has ninja; then
+    generator=(-G Ninja)
+  fi
+  output=$(${launcher[@]+"${launcher[@]}"} cmake -S . -B "$folder" ${generator[@]+"${generator[@]}"} \
+    -DZEROPOINT_REQUIRE_DEPENDENCIES=ON -DZEROPOINT_WARNINGS_AS_ERRORS="${CI:+ON}" \
+    -DCMAKE_PREFIX_PATH="$TOOLCHAIN/libraries;$TOOLCHAIN/simde" "$@" 2>&1) ||
+    die "CMake could not configure $folder:"$'\n'"$output"
+}
+
+compile() { cmake --build "$1" --parallel "$JOBS" --target "${@:2}"; }
+
+build_native() {
+  configure build
+  compile build "$@"
+}
+
+# Sets `wasm_folder`. Each Emscripten gets its own, because CMake cannot change compilers.
+build_wasm() {
+  local launcher=("${emscripten[@]}" emcmake)
+  wasm_folder=build/wasm-$("${emscripten[@]}" emcc -dumpversion)
+  configure "$wasm_folder"
+  "${emscripten[@]}" cmake --build "$wasm_folder" --parallel "$JOBS" --target "$@"
+}
+
+# Whether $1 is missing, or older than anything in the paths that follow.
+is_stale() { [[ ! -e $1 || -n $(find "${@:2}" -newer "$1" -print -quit) ]]; }
+
+build_package() {
+  build_wasm zeropoint_wasm
+  mkdir -p build/js
+  cmake -E copy_if_different "$wasm_folder"/js/zeropoint.{js,wasm} build/js
+  if is_stale build/js/index.js wasm/src wasm/tsconfig.json package-lock.json; then
+    node_modules/.bin/tsc --project wasm --noEmitOnError
+  fi
+}
+
+build_site() {
+  if is_stale build/site/index.html web build/js package-lock.json; then
+    node_modules/.bin/vite build web --logLevel warn
+  fi
+}
+
+build_all() {
+  # Node comes first: without it, there is no point in installing the rest.
+  if has apt-get; then
+    need node
+  fi
+  need node compiler cmake libraries emscripten
+  need_npm_packages .
+  say "Building the WebAssembly module (Emscripten's first link takes a minute or two)"
+  build_package
+  say "Building the site"
+  build_site
+  say "Building the library, the command line and the benchmarks"
+  build_native zeropoint_cli zeropoint_bench
+}
+
+serve() {
+  say "Serving the playground; Ctrl-C stops it"
+  NO_COLOR=1 exec node_modules/.bin/vite preview web --host 127.0.0.1 --port "${PORT:-4173}"
+}

@@ -1,0 +1,101 @@
+# shellcheck shell=bash disable=SC2154  # scripts/build.sh sets `wasm_folder`
+# The tests and the linters.
+
+run_tests() {
+  build_all
+  need chromium
+  say "Testing natively, on each of this CPU's kernels"
+  build_native zeropoint_tests
+  build/bin/zeropoint_tests
+  say "Testing as WebAssembly"
+  build_wasm zeropoint_tests
+  node "$wasm_folder/bin/zeropoint_tests.js"
+  say "Testing the JavaScript API, the command line and the page"
+  node --test tests/js/*.test.js tests/cli/*.test.js tests/browser/*.test.js
+}
+
+# Builds the suite in build/$1, with the CMake options that follow.
+build_suite() {
+  local folder=build/$1
+  shift
+  configure "$folder" -DZEROPOINT_BUILD_BENCHMARKS=OFF "$@"
+  compile "$folder" zeropoint_tests
+}
+
+test_under_sanitizers() {
+  local optimise=(-DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG="-O1 -g1")
+  say "Testing under AddressSanitizer and UndefinedBehaviorSanitizer"
+  build_suite sanitized "${optimise[@]}" -DZEROPOINT_SANITIZE=address,undefined,float-cast-overflow
+  build/sanitized/bin/zeropoint_tests
+  say "Testing the threads under ThreadSanitizer"
+  build_suite threads "${optimise[@]}" -DZEROPOINT_SANITIZE=thread
+  # Its runtime cannot start where addresses are randomised as widely as newer kernels do.
+  setarch "$(uname -m)" --addr-no-randomize build/threads/bin/zeropoint_tests --source-file='*threads_test*'
+}
+
+test_as_neon() {
+  local cpu
+  build_suite aarch64 -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
+    -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DCMAKE_EXE_LINKER_FLAGS=-static
+  # The second has no dot product, so it also shows that dispatch keeps that kernel away.
+  for cpu in cortex-a76 cortex-a53; do
+    say "Testing as NEON on an emulated $cpu"
+    qemu-aarch64 -cpu "$cpu" build/aarch64/bin/zeropoint_tests
+  done
+}
+
+test_other_x86() {
+  say "Testing the native binary on an emulated x86-64 without AVX"
+  qemu-x86_64 -cpu qemu64 build/bin/zeropoint_tests
+  say "Testing every x86 kernel, with the instructions beyond AVX2 emulated"
+  need simde
+  build_suite emulated -DZEROPOINT_EMULATE_X86=ON
+  build/emulated/bin/zeropoint_tests
+}
+
+run_slow_tests() {
+  need emulators
+  test_under_sanitizers
+  test_as_neon
+  if [[ $(uname -m) == x86_64 ]]; then
+    test_other_x86
+  fi
+}
+
+sources() { git ls-files --cached --others --exclude-standard -- "$@"; }
+
+# Runs clang-tidy with the arguments given, on the files that come on standard input.
+tidy() { xargs -n 1 -P "$JOBS" "$TOOLCHAIN/linters/bin/clang-tidy" --quiet "$@"; }
+
+# Each file is checked for the architecture that it is built for.
+run_clang_tidy() {
+  local flags=(-std=c++20 -Icore/include -Icore/src) sysroot
+  sysroot=$("${emscripten[@]}" em-config CACHE)/sysroot
+  sources '*.cpp' ':!wasm' ':!*/simd128/*' ':!*/neon/*' ':!bench/peers' | tidy -p build
+  sources '*/neon/*.cpp' | xargs -I{} "$TOOLCHAIN/linters/bin/clang-tidy" --quiet {} -- "${flags[@]}" \
+    --target=aarch64-linux-gnu -march=armv8.2-a+dotprod
+  sources 'wasm/*.cpp' '*/simd128/*.cpp' | xargs -P "$JOBS" -I{} "$TOOLCHAIN/linters/bin/clang-tidy" \
+    --quiet {} -- "${flags[@]}" --target=wasm32-unknown-emscripten --sysroot="$sysroot" -msimd128 \
+    -isystem "$sysroot/include/compat"
+  configure_peers
+  sources 'bench/peers/*.cpp' | tidy -p build/peers
+}
+
+run_linters() {
+  build_all
+  need linters emulators frameworks onednn
+  local linters=$TOOLCHAIN/linters/bin
+  say "Checking formatting"
+  sources '*.cpp' '*.hpp' '*.c' | xargs "$linters/clang-format" --dry-run --Werror
+  sources '*.ts' '*.tsx' '*.js' '*.css' '*.html' | xargs node_modules/.bin/prettier --check --log-level warn
+  "$linters/ruff" format --check --quiet
+  say "Linting and type-checking TypeScript, Python and the scripts"
+  node_modules/.bin/eslint --max-warnings 0 .
+  node_modules/.bin/tsc --project wasm --noEmit
+  node_modules/.bin/tsc --project web
+  "$linters/ruff" check --quiet
+  "$TOOLCHAIN/frameworks/bin/python" -m mypy
+  "$linters/shellcheck" --external-sources run .ci/run scripts/*.sh
+  say "Linting C++"
+  run_clang_tidy
+}

@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# The benchmarks, and the live comparison with the frameworks.
+
+configure_peers() {
+  configure build/peers -DZEROPOINT_BUILD_TOOLS=OFF -DZEROPOINT_ONEDNN="$TOOLCHAIN/onednn" \
+    -DZEROPOINT_TORCH="$TOOLCHAIN/frameworks"
+}
+
+run_benchmarks() {
+  build_all
+  say "Google Benchmark"
+  build/bin/zeropoint_bench
+  say "WebAssembly against a plain loop"
+  build_wasm zeropoint_plain_loop
+  # shellcheck disable=SC2154  # build_wasm sets it
+  node bench/wasm/plain_loop.js "$wasm_folder/bin/zeropoint_plain_loop.wasm"
+  if [[ ${1:-} != --peers ]]; then
+    return
+  fi
+  [[ $(uname -sm) == "Linux x86_64" ]] || die "the comparison with the peers needs Linux on x86-64"
+  need frameworks onednn chromium
+  need_npm_packages bench/wasm
+  configure_peers
+  compile build/peers zeropoint_peers
+  say "Side by side with the peers"
+  "$TOOLCHAIN/frameworks/bin/python" -m bench.peers.compare
+}
+
+compare_with_frameworks() {
+  build_all
+  need frameworks
+  build_native zeropoint_compare
+  build_wasm zeropoint_compare
+  local seed=${SEED:-$RANDOM}
+  say "Recording fresh cases from the frameworks into build/live (1.5 GB), with SEED=$seed"
+  "$TOOLCHAIN/frameworks/bin/python" -m tests.frameworks.record --live --seed "$seed" --output build/live
+  say "Comparing natively, on each of this CPU's kernels"
+  build/bin/zeropoint_compare build/live/*.json | tee build/live/native.md
+  say "Comparing as WebAssembly; the table goes to build/live/wasm.md"
+  node "$wasm_folder/bin/zeropoint_compare.js" build/live/*.json >build/live/wasm.md ||
+    die "WebAssembly differs from a framework: see build/live/wasm.md"
+  rm build/live/*.json
+  say "No mismatches"
+}

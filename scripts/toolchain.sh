@@ -1,0 +1,185 @@
+# shellcheck shell=bash
+# Finds or installs each tool: from PATH, else from conda-forge into .toolchain/, else from Debian.
+
+TOOLCHAIN=$PWD/.toolchain
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+die() {
+  printf './run: %s\n' "$*" >&2
+  exit 1
+}
+
+has() { command -v "$1" >/dev/null 2>&1; }
+
+# Whether the first version number in the text is at least $2.
+version_at_least() {
+  [[ $1 =~ [0-9]+\.[0-9]+(\.[0-9]+)? ]] &&
+    [[ $(printf '%s\n' "$2" "${BASH_REMATCH[0]}" | sort -V | head -n 1) == "$2" ]]
+}
+
+compiles() { "${CXX:-c++}" -std=c++20 -fsyntax-only -x c++ - <<<"$1" 2>/dev/null; }
+
+has_headers() {
+  local header
+  for header; do
+    compiles "static_assert(__has_include(<$header>));" || return 1
+  done
+}
+
+# Makes .toolchain/$1 hold exactly the packages that follow. Fails where there is no conda.
+conda_prefix() {
+  local prefix=$TOOLCHAIN/$1 conda
+  shift
+  if [[ -f $prefix/.pins && $(<"$prefix/.pins") == "$prefix $*" ]]; then
+    return
+  fi
+  conda=$(type -P micromamba || type -P mamba || type -P conda) || return 1
+  say "Installing from conda-forge into ${prefix#"$PWD"/}: $*"
+  rm -rf "$prefix"
+  "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2 ||
+    return 1
+  # A prefix cannot be moved, so its own path is part of what must match.
+  echo "$prefix $*" >"$prefix/.pins"
+}
+
+conda_programs() { conda_prefix "$@" && PATH=$TOOLCHAIN/$1/bin:$PATH; }
+
+debian_packages() {
+  local as_root=(env DEBIAN_FRONTEND=noninteractive)
+  has apt-get || return 1
+  if [[ $(id -u) != 0 ]]; then
+    has sudo || return 1
+    as_root=(sudo "${as_root[@]}")
+  fi
+  say "Installing Debian packages: $*"
+  if [[ -z ${apt_is_fresh:-} ]]; then
+    # One unreachable source fails the update, though the others may well have what is needed.
+    "${as_root[@]}" apt-get update -qq >&2 || true
+    apt_is_fresh=1
+  fi
+  "${as_root[@]}" apt-get install -y -qq --no-install-recommends "$@" >&2
+}
+
+# Each get_NAME succeeds if the tool is there or could be installed, and sets `wanted` for the
+# message that follows if not.
+
+get_node() {
+  wanted="Node.js 20.19 or later, with npm"
+  local version
+  version=$(node --version 2>/dev/null || true)
+  # Vite leaves out 21, and 22 before 22.12.
+  if has npm && version_at_least "$version" 20.19; then
+    if [[ $version == v20.* ]] || version_at_least "$version" 22.12; then
+      return
+    fi
+  fi
+  conda_programs node nodejs=26.10.0
+}
+
+get_compiler() {
+  wanted="GCC 11 or Clang 14, or later (Debian: g++)"
+  local probe='#include <span>
+    static_assert(__GNUC__ >= 11 || __clang_major__ >= 14);'
+  probe=$'#ifndef __clang__\n#define __clang_major__ 0\n#endif\n'$probe
+  compiles "$probe" && return
+  if conda_programs compiler gxx=14.3.0; then
+    export CXX=$TOOLCHAIN/compiler/bin/g++
+  else
+    debian_packages g++ && compiles "$probe"
+  fi
+}
+
+get_cmake() {
+  wanted="CMake 3.21 or later, and Ninja or Make (Debian: cmake ninja-build)"
+  if version_at_least "$(cmake --version 2>/dev/null)" 3.21 && { has ninja || has make; }; then
+    return
+  fi
+  conda_programs cmake cmake=4.4.4 ninja=1.13.2 || debian_packages cmake ninja-build
+}
+
+get_libraries() {
+  local debian=(doctest-dev libbenchmark-dev libcli11-dev nlohmann-json3-dev libfast-float-dev)
+  wanted="doctest, Google Benchmark, CLI11, nlohmann-json and fast_float (Debian: ${debian[*]})"
+  if [[ ! -d $TOOLCHAIN/libraries ]] && has_headers doctest/doctest.h benchmark/benchmark.h \
+    CLI/CLI.hpp nlohmann/json.hpp fast_float/fast_float.h; then
+    return
+  fi
+  conda_prefix libraries doctest=2.4.12 benchmark=1.9.5 cli11=2.6.2 nlohmann_json=3.12.0 \
+    fast_float=8.1.0 || debian_packages "${debian[@]}"
+}
+
+# Sets `emscripten`, the prefix of a command that needs it. conda's copy stays off PATH otherwise,
+# since it brings its own linker, Python and Node.
+get_emscripten() {
+  wanted="Emscripten 3.1.6 or later (Debian: emscripten)"
+  # Debian's copy finds its JavaScript modules there only if told, when Node is not Debian's own.
+  emscripten=(env "NODE_PATH=${NODE_PATH:+$NODE_PATH:}/usr/share/nodejs")
+  version_at_least "$(emcc --version 2>/dev/null)" 3.1.6 && return
+  # conda-forge pairs this Emscripten with a Binaryen too old to link it, hence a second prefix.
+  if conda_prefix emscripten emscripten=4.0.9 && conda_prefix binaryen binaryen=121; then
+    emscripten=(env "PATH=$TOOLCHAIN/emscripten/bin:$PATH" "EM_BINARYEN_ROOT=$TOOLCHAIN/binaryen")
+  else
+    debian_packages emscripten
+  fi
+}
+
+get_chromium() {
+  wanted="Chromium or Chrome, on PATH or named by \$CHROMIUM (Debian: chromium)"
+  export CHROMIUM=${CHROMIUM:-$(type -P chromium || type -P chromium-browser || type -P google-chrome)}
+  [[ -n $CHROMIUM ]] || { debian_packages chromium && CHROMIUM=$(type -P chromium); }
+}
+
+get_emulators() {
+  wanted="QEMU's user mode and an AArch64 cross compiler (Debian: qemu-user g++-aarch64-linux-gnu)"
+  { has qemu-aarch64 && has aarch64-linux-gnu-g++; } || debian_packages qemu-user g++-aarch64-linux-gnu
+}
+
+get_simde() {
+  wanted="SIMDe 0.8 or later"
+  conda_prefix simde simde=0.8.2 || has_headers simde/x86/avx512/dpbusd.h
+}
+
+# Another version would format differently, so these never come from PATH or from Debian.
+get_linters() {
+  wanted="micromamba, mamba or conda, for the pinned linters"
+  conda_prefix linters clang-format=22.1.0 clang-tools=22.1.0 clang-22=22.1.0 shellcheck=0.11.0 ruff=0.16.9
+}
+
+# conda-forge's PyTorch has all four engines, and none of CUDA's gigabytes.
+get_frameworks() {
+  wanted="micromamba, mamba or conda, for the pinned PyTorch and oneDNN"
+  local prefix=$TOOLCHAIN/frameworks pins=tests/frameworks/requirements.txt
+  conda_prefix frameworks python=3.12 pytorch-cpu=2.10.0 numpy=2.5.4 pip || return 1
+  if ! cmp -s "$pins" "$prefix/.requirements"; then
+    say "Installing from PyPI into ${prefix#"$PWD"/}: $pins"
+    "$prefix/bin/python" -m pip install --quiet --root-user-action ignore -r "$pins" &&
+      cp "$pins" "$prefix/.requirements"
+  fi
+}
+
+get_onednn() {
+  wanted="micromamba, mamba or conda, for the pinned PyTorch and oneDNN"
+  conda_prefix onednn 'onednn=3.13.4=omp*'
+}
+
+# Gets every tool named, or stops with the full list of what to install.
+need() {
+  local tool wanted missing=""
+  for tool; do
+    "get_$tool" || missing+=$'\n  - '$wanted
+  done
+  if [[ -n $missing ]]; then
+    die "these are missing, and could not be installed:$missing
+Install them, or put micromamba, mamba or conda on PATH to have the toolchain fetched for you."
+  fi
+}
+
+# Installs the packages of the lock file in folder $1.
+need_npm_packages() {
+  if ! cmp -s "$1/package-lock.json" "$1/node_modules/.installed-lock"; then
+    say "Installing the npm packages of ${1#./}/package-lock.json"
+    (cd "$1" && npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error >&2)
+    cp "$1/package-lock.json" "$1/node_modules/.installed-lock"
+  fi
+}
