@@ -19,18 +19,26 @@ void for_each_run(Context::State& context, const Groups& groups, const ParamsOf&
   constexpr std::size_t kShortRun = 32;
   constexpr std::size_t kLeastTable = 512;
   constexpr std::size_t kLeastPerThread = 1 << 16;
+  constexpr std::size_t kLeastStreamed = 1 << 22;
 
   const std::size_t size = groups.size();
   const bool has_short_channels =
       groups.block == 0 && groups.length > 1 && groups.inner < kShortRun;
   const bool has_strided_blocks = groups.block > 0 && groups.inner > 1;
 
+  const bool streams = size >= kLeastStreamed;
+
   const auto by_runs = [&](std::size_t begin, std::size_t end) {
+    // Each run belongs to the group after the last one's, so only the first needs divisions.
+    const std::size_t count = groups.count();
+    std::size_t group = groups.group_of(begin);
+    std::size_t stop = count == 1 ? end : groups.run_end(begin);
     while (begin < end) {
-      const std::size_t stop = groups.count() == 1 ? end : std::min(end, groups.run_end(begin));
-      const auto [scale, zero_point] = params_of(groups.group_of(begin));
-      process(begin, stop - begin, RunParams<T>{&scale, &zero_point, false});
+      const auto [scale, zero_point] = params_of(group);
+      process(begin, std::min(stop, end) - begin, RunParams<T>{&scale, &zero_point, false, streams});
       begin = stop;
+      stop = groups.block == 0 ? stop + groups.inner : groups.run_end(stop);
+      group = group + 1 == count ? 0 : group + 1;
     }
   };
 
@@ -60,7 +68,7 @@ void for_each_run(Context::State& context, const Groups& groups, const ParamsOf&
         }
       }
       const std::size_t count = std::min(span - phase, end - begin);
-      process(begin, count, RunParams<T>{scales + phase, zero_points + phase, true});
+      process(begin, count, RunParams<T>{scales + phase, zero_points + phase, true, streams});
       begin += count;
     }
   };

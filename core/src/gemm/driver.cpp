@@ -158,7 +158,13 @@ void run_gemm(Context& context, const GemmInput& input, const PackedWeights& pac
           .data = static_cast<std::uint8_t*>(output) + first_row * output_stride +
                   column * rescale.output_bytes,
           .stride = output_stride};
-      plan.path->multiply(rows, weights.panel(column), destination);
+      Panel panel = weights.panel(column);
+      if (panel.upcoming_bytes == 0) {
+        const std::size_t rows_left = input.rows - first_row - rows.count;
+        panel.upcoming = codes + rows.count * weights.depth;
+        panel.upcoming_bytes = std::min(plan.block_rows, rows_left) * weights.depth;
+      }
+      plan.path->multiply(rows, panel, destination);
     }
   });
 }

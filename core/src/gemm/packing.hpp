@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 #include <zeropoint/matmul.hpp>
@@ -11,9 +12,16 @@ namespace zeropoint {
 
 /// Kernels multiply by int8 alone: uint8 weights and their zero points are both lowered by 128.
 struct PackedWeights::State {
+  /// The panel that starts at this column, with the next one as what is upcoming.
   Panel panel(std::size_t first_column) const {
-    return {weights.data<std::int8_t>() + first_column * groups * method->group, groups,
-            splits.data(), split_starts.empty() ? nullptr : split_starts.data() + first_column};
+    const std::size_t column_bytes = groups * method->group;
+    const std::size_t next = std::min(first_column + method->panel_columns, columns);
+    return {.weights = weights.data<std::int8_t>() + first_column * column_bytes,
+            .groups = groups,
+            .splits = splits.data(),
+            .split_starts = split_starts.empty() ? nullptr : split_starts.data() + first_column,
+            .upcoming = weights.data<std::int8_t>() + next * column_bytes,
+            .upcoming_bytes = std::min(method->panel_columns, columns - next) * column_bytes};
   }
 
   const Kernel* kernel = nullptr;

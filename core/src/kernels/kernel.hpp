@@ -19,6 +19,8 @@ struct RunParams {
   const T* scales;
   const T* zero_points;
   bool per_element;
+  /// The tensor is too large for the caches, so its output may as well go around them.
+  bool streams = false;
 };
 
 struct QuantizeMode {
@@ -129,6 +131,9 @@ struct Panel {
   /// Column c owns the splits from split_starts[c] up to split_starts[c + 1].
   const SplitGroup* splits;
   const std::uint32_t* split_starts;
+  /// What the driver will need after this panel, to fetch ahead.
+  const void* upcoming;
+  std::size_t upcoming_bytes;
 };
 
 /// Rows of activations. `stride` is in bytes, and means what the path's packing says.

@@ -19,10 +19,25 @@ struct Avx2 : vector::Lanes<32> {
   static I32 widen(const std::uint16_t* p) { return (I32)_mm256_cvtepu16_epi32(load_128(p)); }
   static I32 widen(const std::int16_t* p) { return (I32)_mm256_cvtepi16_epi32(load_128(p)); }
 
-  static void narrow_to_bytes(void* target, I32 lanes) {
+  static __m128i low_bytes(I32 lanes) {
     const __m256i in_halves = _mm256_shuffle_epi8((__m256i)lanes, _mm256_set1_epi32(0x0C080400));
-    const __m256i joined = _mm256_permutevar8x32_epi32(in_halves, _mm256_set1_epi64x(4LL << 32));
-    _mm_storel_epi64(static_cast<__m128i*>(target), _mm256_castsi256_si128(joined));
+    return _mm256_castsi256_si128(_mm256_permutevar8x32_epi32(in_halves, _mm256_set1_epi64x(4LL << 32)));
+  }
+
+  static void narrow_to_bytes(void* target, I32 lanes) {
+    _mm_storel_epi64(static_cast<__m128i*>(target), low_bytes(lanes));
+  }
+
+  static constexpr bool kCanStream = true;
+  static void finish_streaming() { _mm_sfence(); }
+
+  template <std::size_t Bytes>
+  static void stream(void* target, I32 lanes) {
+    if constexpr (Bytes == 1) {
+      _mm_stream_si64(static_cast<long long*>(target), _mm_cvtsi128_si64(low_bytes(lanes)));
+    } else {
+      _mm256_stream_si256(static_cast<__m256i*>(target), (__m256i)lanes);
+    }
   }
 
   static void narrow_to_halves(void* target, I32 lanes) {

@@ -31,6 +31,18 @@ struct Avx512 : vector::Lanes<64> {
     _mm_storeu_si128(static_cast<__m128i*>(target), _mm512_cvtepi32_epi8((__m512i)lanes));
   }
 
+  static constexpr bool kCanStream = true;
+  static void finish_streaming() { _mm_sfence(); }
+
+  template <std::size_t Bytes>
+  static void stream(void* target, I32 lanes) {
+    if constexpr (Bytes == 1) {
+      _mm_stream_si128(static_cast<__m128i*>(target), _mm512_cvtepi32_epi8((__m512i)lanes));
+    } else {
+      _mm512_stream_si512(static_cast<__m512i*>(target), (__m512i)lanes);
+    }
+  }
+
   static void narrow_to_halves(void* target, I32 lanes) {
     _mm256_storeu_si256(static_cast<__m256i*>(target), _mm512_cvtepi32_epi16((__m512i)lanes));
   }

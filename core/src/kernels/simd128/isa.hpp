@@ -8,6 +8,8 @@ namespace zeropoint {
 namespace {
 
 struct Simd128 : vector::Lanes<16> {
+  static constexpr bool kCanPrefetch = false;
+
   // The "pseudo" forms are one instruction on x86; the others also order NaN and ±0, slowly.
   static F32 min(F32 a, F32 b) { return (F32)wasm_f32x4_pmin((v128_t)a, (v128_t)b); }
   static F32 max(F32 a, F32 b) { return (F32)wasm_f32x4_pmax((v128_t)a, (v128_t)b); }

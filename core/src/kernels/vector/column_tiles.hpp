@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/vector/prefetch.hpp"
 #include "kernels/vector/store_tile.hpp"
 
 // The usual GEMM tile: lanes run over columns, and each group of activations is broadcast. It reads
@@ -50,22 +51,21 @@ void add_splits(const std::uint8_t* input, const Panel& panel, std::size_t colum
 // Never inlined, so that a wasm engine can swap in optimised code between one tile and the next.
 template <class Dot, std::size_t TileRows, std::size_t Vectors>
 [[gnu::noinline]] void multiply_tile(const Rows& rows, std::size_t first_row, const Panel& panel,
-                                     const Destination& destination) {
+                                     const Destination& destination, Lookahead<typename Dot::Isa>& shared_lookahead) {
   using Isa = typename Dot::Isa;
   constexpr std::size_t kColumns = Vectors * Isa::kLanes;
-  constexpr std::size_t kVectorBytes = Isa::kLanes * Dot::kGroup;
-  constexpr std::size_t kGroupBytes = Dot::kGroup * sizeof(typename Dot::Input);
+  constexpr std::size_t kWeightBytes = kColumns * Dot::kGroup;
+  constexpr std::size_t kInputBytes = Dot::kGroup * sizeof(typename Dot::Input);
 
   const std::size_t stride = rows.stride;
   const std::uint8_t* const first_input = rows.data + first_row * stride;
-  const std::uint8_t* input = first_input;
-  const std::int8_t* weights = panel.weights;
+  prefetch_outputs<Isa>(destination, first_row, TileRows);
   I32<Isa> sums[TileRows][Vectors] = {};
-  for (std::size_t group = panel.groups; group > 0; --group) {
+  const auto step = [&](const std::uint8_t* input, const std::int8_t* weights) ZEROPOINT_INLINE_LAMBDA {
     decltype(Dot::load_weights(weights)) columns[Vectors];
     ZEROPOINT_UNROLL
     for (std::size_t v = 0; v < Vectors; ++v) {
-      columns[v] = Dot::load_weights(weights + v * kVectorBytes);
+      columns[v] = Dot::load_weights(weights + v * kWeightBytes / Vectors);
     }
     ZEROPOINT_UNROLL
     for (std::size_t row = 0; row < TileRows; ++row) {
@@ -75,22 +75,55 @@ template <class Dot, std::size_t TileRows, std::size_t Vectors>
         sums[row][v] = Dot::add(sums[row][v], activations, columns[v]);
       }
     }
-    input += kGroupBytes;
-    weights += Vectors * kVectorBytes;
-  }
+  };
 
-  alignas(64) std::int32_t tile[TileRows * kColumns];
-  ZEROPOINT_UNROLL
-  for (std::size_t row = 0; row < TileRows; ++row) {
+  std::size_t group = 0;
+  if constexpr (TileRows == 1 && Isa::kCanPrefetch) {
+    // One row only waits for its weights, and they arrive faster from several places at once.
+    constexpr std::size_t kStreams = 4;
+    constexpr std::size_t kAheadBytes = 1024;
+    const std::size_t stretch = panel.groups / kStreams;
+    for (; group < stretch; ++group) {
+      ZEROPOINT_UNROLL
+      for (std::size_t stream = 0; stream < kStreams; ++stream) {
+        const std::size_t at = stream * stretch + group;
+        prefetch_lines<Isa, kWeightBytes>(panel.weights + at * kWeightBytes, kAheadBytes);
+        step(first_input + at * kInputBytes, panel.weights + at * kWeightBytes);
+      }
+    }
+    group *= kStreams;
+  }
+  Lookahead<Isa> lookahead = shared_lookahead;
+  const std::uint8_t* input = first_input + group * kInputBytes;
+  const std::int8_t* weights = panel.weights + group * kWeightBytes;
+  for (std::size_t left = panel.groups - group; left > 0; --left) {
+    step(input, weights);
+    lookahead.advance();
+    input += kInputBytes;
+    weights += kWeightBytes;
+  }
+  shared_lookahead = lookahead;
+
+  const auto store_sums = [&](std::uint8_t* target, std::size_t target_stride, bool with_offsets) ZEROPOINT_INLINE_LAMBDA {
     ZEROPOINT_UNROLL
     for (std::size_t v = 0; v < Vectors; ++v) {
-      store<Isa>(tile + row * kColumns + v * Isa::kLanes, sums[row][v]);
+      const U32<Isa> offsets = with_offsets ? column_offsets<Isa>(destination, v * Isa::kLanes) : U32<Isa>{};
+      ZEROPOINT_UNROLL
+      for (std::size_t row = 0; row < TileRows; ++row) {
+        store<Isa>(target + row * target_stride + v * sizeof(offsets), (U32<Isa>)sums[row][v] + offsets);
+      }
     }
+  };
+  if (!Dot::kSplitsPairs && destination.rescale->kind == RescaleKind::accumulators &&
+      destination.columns == kColumns && destination.terms.weight_zero_points == nullptr) {
+    store_sums(destination.data + first_row * destination.stride, destination.stride, true);
+    return;
   }
+  alignas(64) std::int32_t tile[TileRows * kColumns];
+  store_sums(reinterpret_cast<std::uint8_t*>(tile), sizeof(tile) / TileRows, false);
   if constexpr (Dot::kSplitsPairs) {
     for (std::size_t row = 0; row < TileRows; ++row) {
-      add_splits<Dot>(first_input + row * stride, panel, destination.columns,
-                      tile + row * kColumns);
+      add_splits<Dot>(first_input + row * stride, panel, destination.columns, tile + row * kColumns);
     }
   }
   store_tile<Isa>({tile, kColumns, first_row, TileRows}, destination);
@@ -98,13 +131,13 @@ template <class Dot, std::size_t TileRows, std::size_t Vectors>
 
 /// Covers the rows from `row` on with the tallest tiles that fit.
 template <class Dot, std::size_t TileRows, std::size_t Vectors>
-void multiply_rows(const Rows& rows, std::size_t row, const Panel& panel,
-                   const Destination& destination) {
+void multiply_rows(const Rows& rows, std::size_t row, const Panel& panel, const Destination& destination,
+                   Lookahead<typename Dot::Isa> lookahead) {
   for (; rows.count - row >= TileRows; row += TileRows) {
-    multiply_tile<Dot, TileRows, Vectors>(rows, row, panel, destination);
+    multiply_tile<Dot, TileRows, Vectors>(rows, row, panel, destination, lookahead);
   }
   if constexpr (TileRows > 1) {
-    multiply_rows<Dot, TileRows - 1, Vectors>(rows, row, panel, destination);
+    multiply_rows<Dot, TileRows - 1, Vectors>(rows, row, panel, destination, lookahead);
   }
 }
 
@@ -115,7 +148,8 @@ void multiply_panel(const Rows& rows, const Panel& panel, const Destination& des
       return multiply_panel<Dot, Vectors - 1>(rows, panel, destination);
     }
   }
-  multiply_rows<Dot, Dot::kRows, Vectors>(rows, 0, panel, destination);
+  const std::size_t tiles = (rows.count + Dot::kRows - 1) / Dot::kRows;
+  multiply_rows<Dot, Dot::kRows, Vectors>(rows, 0, panel, destination, {panel, tiles});
 }
 
 template <class Dot>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/vector/lanes.hpp"
+#include "kernels/vector/runs.hpp"
 
 namespace zeropoint::vector {
 

@@ -14,10 +14,12 @@
 //   widen(const T*)               one lane from each code
 //   narrow_to_bytes, _to_halves   stores the low 8 or 16 bits of each lane
 //   multiply_high(a, b, nudge)    (a × b + nudge) >> 31 in 64 bits, for b and nudge ≥ 0
+//   stream, finish_streaming      stores around the caches, where kCanStream
 //
 // Every function here is a template on a type of internal linkage; kernel.hpp says why.
 
 #define ZEROPOINT_INLINE [[gnu::always_inline]] inline
+#define ZEROPOINT_INLINE_LAMBDA __attribute__((always_inline))
 #define ZEROPOINT_UNROLL _Pragma("GCC unroll 16")
 
 namespace zeropoint::vector {
@@ -25,6 +27,8 @@ namespace zeropoint::vector {
 template <std::size_t Bytes>
 struct Lanes {
   static constexpr std::size_t kLanes = Bytes / 4;
+  static constexpr bool kCanStream = false;
+  static constexpr bool kCanPrefetch = true;
   // GCC drops the attribute from a `using` that depends on a template parameter.
   typedef float F32 __attribute__((vector_size(Bytes)));
   typedef std::int32_t I32 __attribute__((vector_size(Bytes)));
@@ -116,60 +120,5 @@ struct OffsetRange {
   F32<Isa> min;
   F32<Isa> max;
 };
-
-/// Calls step(offset) for whole vectors that cover `count` elements, at least one vector's worth.
-/// The last overlaps the one before it, so a tail runs the body's code and stays within bounds.
-template <class Isa, class Step>
-ZEROPOINT_INLINE void for_each_vector(std::size_t count, const Step& step) {
-  const std::size_t last = count - Isa::kLanes;
-  _Pragma("GCC unroll 4") for (std::size_t offset = 0; offset < last; offset += Isa::kLanes) {
-    step(offset);
-  }
-  step(last);
-}
-
-/// A run shorter than one vector, filled up with copies of its first element.
-template <class Isa, class T>
-struct Padded {
-  Padded(const T* source, std::size_t count) {
-    for (std::size_t i = 0; i < Isa::kLanes; ++i) {
-      data[i] = source[i < count ? i : 0];
-    }
-  }
-
-  T data[Isa::kLanes];
-};
-
-/// Calls run(input, count, params, output) with at least one vector's worth, through padded copies
-/// where `count` is less.
-template <class Isa, class In, class Param, class Out, class Run>
-ZEROPOINT_INLINE void with_whole_vector(const In* input, std::size_t count,
-                                        const RunParams<Param>& params, Out* output, Run run) {
-  if (count >= Isa::kLanes) {
-    run(input, count, params, output);
-  } else if (count > 0) {
-    const std::size_t param_count = params.per_element ? count : 1;
-    const Padded<Isa, In> padded(input, count);
-    const Padded<Isa, Param> scales(params.scales, param_count);
-    const Padded<Isa, Param> zero_points(params.zero_points, param_count);
-    Out results[Isa::kLanes];
-    run(padded.data, Isa::kLanes, RunParams<Param>{scales.data, zero_points.data, true}, results);
-    std::memcpy(output, results, count * sizeof(Out));
-  }
-}
-
-/// Calls step(offset, scales, zero_points) for each vector of a run.
-template <class Isa, class Step>
-ZEROPOINT_INLINE void for_each_vector(std::size_t count, RunParams<float> params, Step step) {
-  if (params.per_element) {
-    for_each_vector<Isa>(count, [&](std::size_t offset) {
-      step(offset, load<Isa>(params.scales + offset), load<Isa>(params.zero_points + offset));
-    });
-  } else {
-    const F32<Isa> scale = splat<Isa>(*params.scales);
-    const F32<Isa> zero_point = splat<Isa>(*params.zero_points);
-    for_each_vector<Isa>(count, [&](std::size_t offset) { step(offset, scale, zero_point); });
-  }
-}
 
 }  // namespace zeropoint::vector

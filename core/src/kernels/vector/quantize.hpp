@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/vector/lanes.hpp"
+#include "kernels/vector/runs.hpp"
 
 namespace zeropoint::vector {
 
@@ -32,16 +32,17 @@ ZEROPOINT_INLINE I32<Isa> saturate(F32<Isa> whole) {
   return whole >= kTwoTo31 ? splat_int<Isa>(INT32_MAX) : __builtin_convertvector(held, I32<Isa>);
 }
 
-template <class Isa, class Code>
+/// `IsUsual` fixes the commonest mode at compile time, which takes its branches out of the loop.
+template <class Isa, class Code, bool IsUsual>
 void quantize_run(const float* values, std::size_t count, const RunParams<float>& params,
                   QuantizeMode mode, Code* codes) {
   const OffsetRange<Isa> range(mode.min, mode.max);
-  const auto step = [=](std::size_t offset, F32<Isa> factor, F32<Isa> zero_point) {
+  const auto compute = [=](std::size_t offset, F32<Isa> factor, F32<Isa> zero_point) ZEROPOINT_INLINE_LAMBDA {
     const F32<Isa> value = load<Isa>(values + offset);
     F32<Isa> scaled = mode.divide ? value / factor : value * factor;
     const auto is_number = scaled == scaled;  // NOLINT(misc-redundant-expression)
     scaled = is_number ? scaled : F32<Isa>{};
-    if (mode.order != ZeroPointOrder::after_rounding) {
+    if (!IsUsual && mode.order != ZeroPointOrder::after_rounding) {
       scaled = mode.order == ZeroPointOrder::fused
                    ? (is_number ? Isa::fma(value, factor, zero_point) : zero_point)
                    : scaled + zero_point;
@@ -49,23 +50,24 @@ void quantize_run(const float* values, std::size_t count, const RunParams<float>
     }
     if constexpr (sizeof(Code) == 4) {
       const I32<Isa> whole = saturate<Isa>(round_any<Isa>(scaled, mode.ties) + zero_point);
-      store<Isa>(codes + offset,
-                 clamp_int<Isa>(whole, splat_int<Isa>(mode.min), splat_int<Isa>(mode.max)));
+      return clamp_int<Isa>(whole, splat_int<Isa>(mode.min), splat_int<Isa>(mode.max));
     } else {
-      if (mode.ties != Ties::to_even) {
-        scaled = round_any<Isa>(scaled, mode.ties);
-      }
-      store_low<Isa, sizeof(Code)>(codes + offset, range.round(scaled, zero_point));
+      return range.round(IsUsual || mode.ties == Ties::to_even ? scaled : round_any<Isa>(scaled, mode.ties), zero_point);
     }
   };
-  for_each_vector<Isa>(count, params, step);
+  map_run<Isa, sizeof(Code) == 1>(count, params, values, codes, compute);
 }
 
 template <class Isa, class Code>
 void quantize_to(const float* values, std::size_t count, const RunParams<float>& params,
                  const QuantizeMode& mode, void* codes) {
   const auto run = [&](const float* input, std::size_t length, const auto& own, Code* output) {
-    quantize_run<Isa>(input, length, own, mode, output);
+    constexpr bool kHasFastPath = sizeof(Code) == 1;
+    if (mode.ties == Ties::to_even && mode.order == ZeroPointOrder::after_rounding) {
+      quantize_run<Isa, Code, kHasFastPath>(input, length, own, mode, output);
+    } else {
+      quantize_run<Isa, Code, false>(input, length, own, mode, output);
+    }
   };
   with_whole_vector<Isa>(values, count, params, static_cast<Code*>(codes), run);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/vector/prefetch.hpp"
 #include "kernels/vector/store_tile.hpp"
 
 // The tile that makes vpmaddubsw exact at nearly full speed. Packing has moved one weight of each
@@ -64,10 +65,11 @@ void pack_interleaved(const Rows& rows, std::size_t depth, std::uint8_t flip, st
 template <class Dot, std::size_t Vectors>
 [[gnu::noinline]] void multiply_columns(const std::uint8_t* input, const Panel& panel,
                                         std::size_t panel_width, std::size_t first,
-                                        I32<typename Dot::Isa>* results) {
+                                        Lookahead<typename Dot::Isa>& shared_lookahead, I32<typename Dot::Isa>* results) {
   using Isa = typename Dot::Isa;
   constexpr std::size_t kBytes = Isa::kLanes * 4;
   I32<Isa> sums[kRowTileColumns][Vectors] = {};
+  Lookahead<Isa> lookahead = shared_lookahead;
   const std::uint8_t* next = input;
   const std::int8_t* weights = panel.weights + first * 4;
   for (std::size_t group = panel.groups; group > 0; --group) {
@@ -84,9 +86,11 @@ template <class Dot, std::size_t Vectors>
         sums[column][v] = Dot::add(sums[column][v], activations[v], four_weights);
       }
     }
+    lookahead.advance();
     next += Vectors * kBytes;
     weights += panel_width * 4;
   }
+  shared_lookahead = lookahead;
 
   ZEROPOINT_UNROLL
   for (std::size_t column = 0; column < kRowTileColumns; ++column) {
@@ -110,21 +114,26 @@ template <class Dot, std::size_t Vectors>
 
 template <class Dot, std::size_t Vectors>
 void multiply_row_tile(const Rows& rows, std::size_t first_row, const Panel& panel,
-                       const Destination& destination) {
+                       const Destination& destination, Lookahead<typename Dot::Isa>& lookahead) {
   using Isa = typename Dot::Isa;
   constexpr std::size_t kLanes = Isa::kLanes;
   constexpr std::size_t kColumns = Dot::kVectors * kLanes;
   if constexpr (Vectors > 1) {
     if (vectors_from<Isa, Vectors>(first_row, rows.count) < Vectors) {
-      return multiply_row_tile<Dot, Vectors - 1>(rows, first_row, panel, destination);
+      return multiply_row_tile<Dot, Vectors - 1>(rows, first_row, panel, destination, lookahead);
     }
   }
 
   const std::size_t panel_width = (destination.columns + kLanes - 1) / kLanes * kLanes;
+  const std::size_t count = smaller<Isa>(Vectors * kLanes, rows.count - first_row);
+  constexpr std::size_t kPasses = kColumns / kRowTileColumns;
+  constexpr std::size_t kRowsPerPass = Vectors * kLanes / kPasses;
   I32<Isa> by_column[kColumns * Vectors];
-  for (std::size_t column = 0; column < panel_width; column += kRowTileColumns) {
-    multiply_columns<Dot, Vectors>(rows.data + first_row * rows.stride, panel, panel_width, column,
-                                   by_column);
+  for (std::size_t pass = 0; pass * kRowTileColumns < panel_width; ++pass) {
+    const std::size_t row = smaller<Isa>(pass * kRowsPerPass, count - 1);
+    prefetch_outputs<Isa>(destination, first_row + row, smaller<Isa>(kRowsPerPass, count - row));
+    multiply_columns<Dot, Vectors>(rows.data + first_row * rows.stride, panel, panel_width,
+                                   pass * kRowTileColumns, lookahead, by_column);
   }
 
   alignas(64) std::int32_t tile[Vectors * kLanes * kColumns];
@@ -142,14 +151,16 @@ void multiply_row_tile(const Rows& rows, std::size_t first_row, const Panel& pan
       }
     }
   }
-  const std::size_t count = smaller<Isa>(Vectors * kLanes, rows.count - first_row);
   store_tile<Isa>({tile, kColumns, first_row, count}, destination);
 }
 
 template <class Dot, std::size_t Vectors>
 void multiply_row_tiles(const Rows& rows, const Panel& panel, const Destination& destination) {
-  for (std::size_t row = 0; row < rows.count; row += Vectors * Dot::Isa::kLanes) {
-    multiply_row_tile<Dot, Vectors>(rows, row, panel, destination);
+  constexpr std::size_t kTileRows = Vectors * Dot::Isa::kLanes;
+  constexpr std::size_t kPassesPerTile = Dot::kVectors * Dot::Isa::kLanes / kRowTileColumns;
+  Lookahead<typename Dot::Isa> lookahead(panel, (rows.count + kTileRows - 1) / kTileRows * kPassesPerTile);
+  for (std::size_t row = 0; row < rows.count; row += kTileRows) {
+    multiply_row_tile<Dot, Vectors>(rows, row, panel, destination, lookahead);
   }
 }
 
