@@ -31,13 +31,22 @@ build_wasm() {
   "${emscripten[@]}" cmake --build "$wasm_folder" --parallel "$JOBS" --target "$@"
 }
 
+# Runs the test program $1 of the wasm build. Node 20 has relaxed SIMD behind a flag.
+run_as_wasm() {
+  local flags=()
+  if [[ $(node --version) == v20.* ]]; then
+    flags=(--experimental-wasm-relaxed-simd)
+  fi
+  node ${flags[@]+"${flags[@]}"} "$wasm_folder/bin/$1.js" "${@:2}"
+}
+
 # Whether $1 is missing, or older than anything in the paths that follow.
 is_stale() { [[ ! -e $1 || -n $(find "${@:2}" -newer "$1" -print -quit) ]]; }
 
 build_package() {
   build_wasm zeropoint_wasm
   mkdir -p build/js
-  cmake -E copy_if_different "$wasm_folder"/js/zeropoint.{js,wasm} build/js
+  cmake -E copy_if_different "$wasm_folder"/js/zeropoint*.{js,wasm} build/js
   if is_stale build/js/index.js wasm/src wasm/tsconfig.json package-lock.json; then
     node_modules/.bin/tsc --project wasm --noEmitOnError
   fi

@@ -9,7 +9,7 @@ run_tests() {
   build/bin/zeropoint_tests
   say "Testing as WebAssembly"
   build_wasm zeropoint_tests
-  node "$wasm_folder/bin/zeropoint_tests.js"
+  run_as_wasm zeropoint_tests
   say "Testing the JavaScript API, the command line and the page"
   node --test tests/js/*.test.js tests/cli/*.test.js tests/browser/*.test.js
 }
@@ -76,7 +76,7 @@ run_clang_tidy() {
     --target=aarch64-linux-gnu -march=armv8.2-a+dotprod
   sources 'wasm/*.cpp' '*/simd128/*.cpp' | xargs -P "$JOBS" -I{} "$TOOLCHAIN/linters/bin/clang-tidy" \
     --quiet {} -- "${flags[@]}" --target=wasm32-unknown-emscripten --sysroot="$sysroot" -msimd128 \
-    -isystem "$sysroot/include/compat"
+    -mrelaxed-simd -isystem "$sysroot/include/compat"
   configure_peers
   sources 'bench/peers/*.cpp' | tidy -p build/peers
 }

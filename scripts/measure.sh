@@ -37,7 +37,7 @@ compare_with_frameworks() {
   say "Comparing natively, on each of this CPU's kernels"
   build/bin/zeropoint_compare build/live/*.json | tee build/live/native.md
   say "Comparing as WebAssembly; the table goes to build/live/wasm.md"
-  node "$wasm_folder/bin/zeropoint_compare.js" build/live/*.json >build/live/wasm.md ||
+  run_as_wasm zeropoint_compare build/live/*.json >build/live/wasm.md ||
     die "WebAssembly differs from a framework: see build/live/wasm.md"
   rm build/live/*.json
   say "No mismatches"

@@ -35,7 +35,9 @@ if(EMSCRIPTEN)
   )
   # Node takes .js for an ES module within this package, and the glue is not one.
   file(WRITE ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/package.json "{ \"type\": \"commonjs\" }\n")
+  # Node 20 runs these with --experimental-wasm-relaxed-simd.
   foreach(target zeropoint_tests zeropoint_compare)
+    target_link_libraries(${target} PRIVATE $<TARGET_NAME_IF_EXISTS:zeropoint_relaxed_simd>)
     target_link_options(${target} PRIVATE
       -O1
       -sNODERAWFS=1

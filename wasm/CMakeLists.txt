@@ -1,26 +1,41 @@
-add_executable(zeropoint_wasm
+add_library(zeropoint_bindings OBJECT
   bindings/from_js.cpp
   bindings/layers.cpp
   bindings/tensors.cpp
   bindings/to_js.cpp
 )
-zeropoint_configure_target(zeropoint_wasm)
-target_link_libraries(zeropoint_wasm PRIVATE zeropoint::core zeropoint::formats)
-set_target_properties(zeropoint_wasm PROPERTIES
-  OUTPUT_NAME zeropoint
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/js
-)
+zeropoint_configure_target(zeropoint_bindings)
+target_link_libraries(zeropoint_bindings PUBLIC zeropoint::core zeropoint::formats)
 
-# src/module.ts reads and compiles the wasm itself, so the glue needs no code for Node or for files.
-target_link_options(zeropoint_wasm PRIVATE
-  --bind
-  --no-entry
-  -sMODULARIZE=1
-  -sEXPORT_ES6=1
-  -sENVIRONMENT=web
-  -sFILESYSTEM=0
-  -sALLOW_MEMORY_GROWTH=1
-  -sDYNAMIC_EXECUTION=0
-  -sINCOMING_MODULE_JS_API=instantiateWasm,locateFile
-  -sTOTAL_STACK=1MB
-)
+add_custom_target(zeropoint_wasm ALL)
+
+# Writes js/NAME.wasm and its glue, js/NAME.js, with the kernels that follow linked in.
+function(zeropoint_add_module name)
+  set(target zeropoint_module_${name})
+  add_executable(${target})
+  zeropoint_configure_target(${target})
+  target_link_libraries(${target} PRIVATE zeropoint_bindings ${ARGN})
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME ${name}
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/js
+  )
+  # src/module.ts reads and compiles the wasm itself, so the glue needs no code for Node or files.
+  target_link_options(${target} PRIVATE
+    --bind
+    --no-entry
+    -sMODULARIZE=1
+    -sEXPORT_ES6=1
+    -sENVIRONMENT=web
+    -sFILESYSTEM=0
+    -sALLOW_MEMORY_GROWTH=1
+    -sDYNAMIC_EXECUTION=0
+    -sINCOMING_MODULE_JS_API=instantiateWasm,locateFile
+    -sTOTAL_STACK=1MB
+  )
+  add_dependencies(zeropoint_wasm ${target})
+endfunction()
+
+zeropoint_add_module(zeropoint)
+
+# An older Emscripten makes the second module without that kernel, so the package has the same files.
+zeropoint_add_module(zeropoint-relaxed $<TARGET_NAME_IF_EXISTS:zeropoint_relaxed_simd>)

@@ -9,6 +9,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+
 from tests.frameworks import cpu
 
 from . import onnx_peer, table, workload
@@ -55,18 +57,28 @@ def _write_wasm_data(folder: Path) -> None:
             (folder / f"{name}.{types}").write_bytes(model.SerializeToString())
     values = workload.gaussian(256)
     values.tofile(folder / "quantize.input")
+    scale = np.float32(workload.SCALE)
+    for like, scaled in [("pytorch", values * (1 / scale)), ("onnxruntime", values / scale)]:
+        codes = (np.rint(scaled) + workload.ZERO_POINT).clip(0, 255).astype(np.uint8)
+        codes.tofile(folder / f"quantize.{like}")
     (folder / "quantize.model").write_bytes(onnx_peer.quantize_model(values).SerializeToString())
     plan = {"sizes": workload.SIZES, "scale": workload.SCALE, "zeroPoint": workload.ZERO_POINT}
     (folder / "plan.json").write_text(json.dumps(plan))
 
 
+def _wasm_peaks() -> dict[str, float]:
+    """The x86 instructions that each wasm kernel compiles to, run natively."""
+    peaks = {kernel: Peak(kernel) for kernel in ("simd128", "relaxed-simd")}
+    return {name: rates({name: peak}, peak.operations)[name] for name, peak in peaks.items()}
+
+
 def _wasm_rows() -> list[Row]:
     _write_wasm_data(BUILD / "data")
+    before = _wasm_peaks()
     rows = _run(["node", "bench/wasm/compare.js"], dict(os.environ))
-    peak = Peak("simd128")
-    peak_rate = rates({"peak": peak}, peak.operations)["peak"]
+    after = _wasm_peaks()
     for row in rows:
-        row.peak = peak_rate if row.unit == "GOPS" else 0
+        row.peak = max(before[row.kernel], after[row.kernel]) if row.unit == "GOPS" else 0
     return rows
 
 

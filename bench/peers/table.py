@@ -49,6 +49,7 @@ def _wasm_targets(host: str) -> list[Target]:
         Target(f"Wasm GEMM in {host}", gemm, mean=1.4, takes=lambda row: not _is_gemv(row)),
         Target(f"Wasm GEMM in {host}, M = 1", gemm, least=3, takes=_is_gemv),
         Target(f"Wasm quantize in {host}", f"wasm quantize {host}", least=3),
+        Target("The same into an array that is reused", f"wasm quantize out {host}"),
     ]
 
 

@@ -21,7 +21,7 @@ const runs = {
   "plain loop": () => multiply(input.byteOffset, weights.byteOffset, sums.byteOffset, SIDE),
 };
 runs["plain loop"]();
-for (const kernel of ["scalar", "simd128"]) {
+for (const kernel of (await load()).kernels) {
   const zp = await load({ kernel });
   const packed = zp.packWeights(weights, { shape: [SIDE, SIDE] });
   runs[kernel] = () => zp.matmul(input, packed, { shape: [SIDE, SIDE] });
@@ -32,6 +32,6 @@ const measured = await rates(runs, 2 * SIDE ** 3);
 for (const [name, rate] of Object.entries(measured)) {
   const speedup = (rate / measured["plain loop"]).toFixed(1);
   console.log(
-    `wasm/${SIDE}x${SIDE}x${SIDE} ${name.padEnd(10)} ${rate.toFixed(1).padStart(6)} GOPS ${speedup.padStart(6)}×`,
+    `wasm/${SIDE}x${SIDE}x${SIDE} ${name.padEnd(12)} ${rate.toFixed(1).padStart(6)} GOPS ${speedup.padStart(6)}×`,
   );
 }

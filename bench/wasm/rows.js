@@ -31,18 +31,23 @@ async function gemmRow(zp, ort, read, [rows, depth, columns]) {
   return { shape, unit: "GOPS", rates: measured, wrong };
 }
 
-async function quantizeRow(zp, ort, read, { scale, zeroPoint }) {
+async function quantizeRow(zp, ort, read, { scale, zeroPoint }, like, out) {
   const values = new Float32Array(await read("quantize.input"));
   const runs = {
-    zeropoint: () => zp.quantize(values, { scale, zeroPoint, like: "onnxruntime" }).codes,
+    zeropoint: () => zp.quantize(values, { scale, zeroPoint, like, out }).codes,
     "ORT Web": await peerFor(ort, await read("quantize.model"), values, [256, 256]),
   };
-  requireExact(runs.zeropoint(), await runs["ORT Web"](), "quantize");
+  const expected = new Uint8Array(await read(`quantize.${like}`));
+  requireExact(runs.zeropoint(), expected, `quantize like ${like}`);
+  const wrong = shareWrong(
+    await runs["ORT Web"](),
+    new Uint8Array(await read("quantize.onnxruntime")),
+  );
   return {
-    shape: "256x256",
+    shape: `256x256, like ${like}`,
     unit: "G values/s",
     rates: await rates(runs, values.length),
-    wrong: { "ORT Web": 0 },
+    wrong: { "ORT Web": wrong },
   };
 }
 
@@ -55,6 +60,10 @@ export async function measureRows(host, ort, read) {
   for (const size of plan.sizes) {
     rows.push({ case: `wasm gemm ${host}`, ...(await gemmRow(zp, ort, read, size)) });
   }
-  rows.push({ case: `wasm quantize ${host}`, ...(await quantizeRow(zp, ort, read, plan)) });
+  for (const like of ["pytorch", "onnxruntime"]) {
+    rows.push({ case: `wasm quantize ${host}`, ...(await quantizeRow(zp, ort, read, plan, like)) });
+  }
+  const reusing = await quantizeRow(zp, ort, read, plan, "pytorch", new Uint8Array(256 * 256));
+  rows.push({ ...reusing, case: `wasm quantize out ${host}` });
   return rows.map((row) => ({ ...row, kernel: zp.kernel }));
 }

@@ -24,7 +24,7 @@ double whole_from(const val& value, const char* name, double min, double max, co
 
 template <class T, class Read>
 void read_option(const val& options, const char* name, T& field, Read read) {
-  if (const val value = options[name]; is_set(value)) {
+  if (const val value = options[key(name)]; is_set(value)) {
     field = read(value, name);
   }
 }
@@ -52,12 +52,12 @@ Options grid_from(const val& options) {
 /// One number for all, a pair for height and width, or one number for each.
 template <std::size_t N>
 void read_lengths(const val& options, const char* name, std::array<std::size_t, N>& field) {
-  if (!is_set(options[name])) {
+  if (!is_set(options[key(name)])) {
     return;
   }
   const std::vector<double> given = numbers_of(options, name, 0).values;
   if (given.size() != 1 && given.size() != 2 && given.size() != N) {
-    refuse(options[name], name, N == 2 ? "one number or two" : "one number, two or four");
+    refuse(options[key(name)], name, N == 2 ? "one number or two" : "one number, two or four");
   }
   for (std::size_t i = 0; i < N; ++i) {
     field[i] = count_from(val(given[i % given.size()]), name);
@@ -77,14 +77,14 @@ std::vector<std::int32_t> int32s_from(const val& array) {
 
 Bias bias_from(const val& options) {
   const auto list = [&](const char* name) {
-    const val value = options[name];
+    const val value = options[key(name)];
     return value.isNumber() ? val::global("Array").call<val>("of", value) : value;
   };
   return {vector_from<float>(list("bias")), int32s_from(list("integerBias"))};
 }
 
 val required(const val& options, const char* name) {
-  val value = options[name];
+  val value = options[key(name)];
   if (!is_set(value)) {
     throw Error(std::string("the option ") + name + " is missing");
   }
@@ -94,10 +94,11 @@ val required(const val& options, const char* name) {
 }  // namespace
 
 std::size_t length_of(const val& array) {
-  if (!is_set(array) || array.isString() || !array["length"].isNumber()) {
+  const val length = is_set(array) && !array.isString() ? array[key("length")] : val::undefined();
+  if (!length.isNumber()) {
     refuse(array, "the data", "an array of numbers");
   }
-  return count_from(array["length"], "the length");
+  return count_from(length, "the length");
 }
 
 double number_from(const val& value, const char* name) {
@@ -124,7 +125,7 @@ std::string text_from(const val& value, const char* name) {
 }
 
 bool flag_of(const val& options, const char* name) {
-  const val value = options[name];
+  const val value = options[key(name)];
   if (is_set(value) && !value.isTrue() && !value.isFalse()) {
     refuse(value, name, "true or false");
   }
@@ -132,18 +133,18 @@ bool flag_of(const val& options, const char* name) {
 }
 
 OneOrMany numbers_of(const val& options, const char* name, double fallback) {
-  const val value = options[name];
+  const val value = options[key(name)];
   if (!is_set(value)) {
     return fallback;
   }
-  if (value.isNumber() || value.isString() || !value["length"].isNumber()) {
+  if (value.isNumber() || value.isString() || !value[key("length")].isNumber()) {
     return number_from(value, name);
   }
   return vector_from<double>(value);
 }
 
 Shape shape_from(const val& lengths) {
-  if (!is_set(lengths) || !lengths["length"].isNumber()) {
+  if (!is_set(lengths) || lengths.isNumber()) {
     refuse(lengths, "shape", "a list of lengths");
   }
   Shape shape(length_of(lengths));
@@ -179,7 +180,7 @@ std::optional<DType> storage_from(const val& array) {
 }
 
 Rule rule_from(const val& options) {
-  const val name = options["like"];
+  const val name = options[key("like")];
   Rule rule = is_set(name) ? like(text_from(name, "like")) : default_rule();
   rule.fused = !flag_of(options, "unfused");
   return rule;
@@ -188,7 +189,7 @@ Rule rule_from(const val& options) {
 Params params_from(const val& options) {
   auto params = grid_from<ParamsOptions>(options);
   params.zero_point = numbers_of(options, "zeroPoint", 0);
-  params.scale = is_set(options["scale"])
+  params.scale = is_set(options[key("scale")])
                      ? numbers_of(options, "scale", 1)
                      : std::vector<double>(params.zero_point.values.size(), 1.0);
   read_option(options, "clampMin", params.clamp_min, bound_from);
@@ -208,16 +209,16 @@ QuantizedTensor codes_from(Params params, Shape shape, const val& codes) {
 }
 
 QuantizedTensor quantized_from(const val& tensor) {
-  if (!is_set(tensor) || !is_set(tensor["codes"])) {
+  if (!is_set(tensor) || !is_set(tensor[key("codes")])) {
     throw Error(
         "got a float tensor where a quantized one is needed: floats have no scale, zero point "
         "or codes, so quantize it first");
   }
-  return codes_from(params_from(tensor), shape_from(tensor["shape"]), tensor["codes"]);
+  return codes_from(params_from(tensor), shape_from(tensor[key("shape")]), tensor[key("codes")]);
 }
 
 Tensor<std::int32_t> accumulators_from(const val& tensor) {
-  return {shape_from(tensor["shape"]), int32s_from(tensor["values"])};
+  return {shape_from(tensor[key("shape")]), int32s_from(tensor[key("values")])};
 }
 
 CalibrationOptions calibration_from(const val& options) {
@@ -271,14 +272,14 @@ ConvGeometry geometry_from(const val& options) {
 }
 
 FloatLayer float_layer_from(const val& layer) {
-  FloatLayer result{.kind = parse_layer_kind(text_from(layer["kind"], "kind")),
+  FloatLayer result{.kind = parse_layer_kind(text_from(layer[key("kind")], "kind")),
                     .bias = bias_from(layer).real,
                     .geometry = geometry_from(layer)};
-  if (is_set(layer["weight"])) {
-    result.weight = tensor_from<float>(layer["weight"]);
+  if (is_set(layer[key("weight")])) {
+    result.weight = tensor_from<float>(layer[key("weight")]);
   }
   read_lengths(layer, "kernel", result.kernel);
-  if (result.kind == LayerKind::max_pool && !is_set(layer["stride"])) {
+  if (result.kind == LayerKind::max_pool && !is_set(layer[key("stride")])) {
     result.geometry.stride = result.kernel;
   }
   return result;

@@ -8,12 +8,12 @@
 #include <vector>
 #include <zeropoint/zeropoint.hpp>
 
+#include "keys.hpp"
+
 // Reads the objects of src/types.ts. Tensors arrive as {shape, values}; src/tensors.ts flattens
 // them.
 
 namespace zeropoint::js {
-
-using emscripten::val;
 
 inline bool is_set(const val& value) { return !value.isUndefined() && !value.isNull(); }
 
@@ -61,7 +61,7 @@ std::size_t position_from(const val& index, const Shape& shape);
 
 template <class T>
 Tensor<T> tensor_from(const val& tensor) {
-  return {shape_from(tensor["shape"]), vector_from<T>(tensor["values"])};
+  return {shape_from(tensor[key("shape")]), vector_from<T>(tensor[key("values")])};
 }
 
 /// The dtype of an Int8Array, a Uint8Array and so on; nothing for any other array.

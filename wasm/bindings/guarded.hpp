@@ -8,9 +8,9 @@
 #include <stdexcept>
 #include <string>
 
-namespace zeropoint::js {
+#include "keys.hpp"
 
-using emscripten::val;
+namespace zeropoint::js {
 
 constexpr const char* kNoMemory = "out of memory: the data is too large for WebAssembly's 2 GB";
 

@@ -40,34 +40,25 @@ struct NetworkHandle {
 
 val pack_weights(Context& context, const val& codes, const val& options) {
   const std::string layout =
-      is_set(options["layout"]) ? text_from(options["layout"], "layout") : "KxN";
+      is_set(options[key("layout")]) ? text_from(options[key("layout")], "layout") : "KxN";
   if (layout != "KxN" && layout != "NxK") {
     throw Error("unknown layout \"" + layout + "\": the valid names are KxN, NxK");
   }
   return val(PackedWeights(context, ByteCodes(codes).codes(),
-                           {.shape = shape_from(options["shape"]),
+                           {.shape = shape_from(options[key("shape")]),
                             .layout = layout == "KxN" ? WeightLayout::k_by_n : WeightLayout::n_by_k,
                             .zero_point = numbers_of(options, "zeroPoint", 0)}));
 }
 
 val matmul_packed(Context& context, const val& input, const PackedWeights& weights,
                   const val& options) {
-  const val zero_point = options["zeroPoint"];
-  const InputOptions given{shape_from(options["shape"]),
+  const val zero_point = options[key("zeroPoint")];
+  const InputOptions given{shape_from(options[key("shape")]),
                            is_set(zero_point) ? number_from(zero_point, "zeroPoint") : 0};
-  const val out = options["out"];
-  if (is_set(out) && storage_from(out) != DType::int32) {
-    throw Error("the option out must be an Int32Array");
-  }
   const std::size_t rows = given.shape.empty() ? 0 : given.shape[0];
-  const Staging<std::int32_t> sums(is_set(out) ? length_of(out)
-                                               : element_count({rows, weights.columns()}));
+  const Staging<std::int32_t> sums(element_count({rows, weights.columns()}));
   matmul(context, ByteCodes(input).codes(), given, weights, sums.span());
-  if (!is_set(out)) {
-    return typed_array(sums.span());
-  }
-  out.call<void>("set", view_of(sums.span()));
-  return out;
+  return typed_array(sums.span(), options[key("out")]);
 }
 
 MatmulOptions matmul_from(const val& options) { return {flag_of(options, "saturatePairs")}; }
@@ -144,8 +135,8 @@ val diagnose_outputs(Context& context, const LayerHandle& handle, const val& cod
 }
 
 val dynamic_linear(Context& context, const val& options) {
-  return val(DynamicLinear(context, {.weight = quantized_from(options["weight"]),
-                                     .bias = vector_from<float>(options["bias"]),
+  return val(DynamicLinear(context, {.weight = quantized_from(options[key("weight")]),
+                                     .bias = vector_from<float>(options[key("bias")]),
                                      .relu = flag_of(options, "relu"),
                                      .reduce_range = flag_of(options, "reduceRange"),
                                      .rule = rule_from(options),
@@ -187,16 +178,16 @@ auto each_from(const val& list, Read read) {
 }
 
 NetworkConfig config_from(const val& options) {
-  const val name = options["config"];
+  const val name = options[key("config")];
   NetworkConfig config =
       network_config(is_set(name) ? text_from(name, "config") : "default_qconfig");
-  if (is_set(options["activationOptions"])) {
-    config.activations = calibration_from(options["activationOptions"]);
+  if (is_set(options[key("activationOptions")])) {
+    config.activations = calibration_from(options[key("activationOptions")]);
   }
-  if (is_set(options["weightOptions"])) {
-    config.weights = calibration_from(options["weightOptions"]);
+  if (is_set(options[key("weightOptions")])) {
+    config.weights = calibration_from(options[key("weightOptions")]);
   }
-  if (is_set(options["like"])) {
+  if (is_set(options[key("like")])) {
     config.rule = rule_from(options);
   }
   config.rule.fused = !flag_of(options, "unfused");
@@ -207,23 +198,24 @@ NetworkConfig config_from(const val& options) {
 val quantize_network(Context& context, const val& list, const val& options) {
   std::vector<FloatLayer> layers = each_from(list, float_layer_from);
   const NetworkConfig config = config_from(options);
-  const val given = options["activations"];
-  if (is_set(given) && is_set(options["calibration"])) {
+  const val given = options[key("activations")];
+  if (is_set(given) && is_set(options[key("calibration")])) {
     throw Error("got activations as well as data to calibrate them on: give one or the other");
   }
   const ActivationParams activations =
       is_set(given)
-          ? ActivationParams{params_from(given["input"]), each_from(given["outputs"], params_from)}
+          ? ActivationParams{params_from(given[key("input")]),
+                             each_from(given[key("outputs")], params_from)}
           : calibrate_network(context, layers,
-                              each_from(options["calibration"], tensor_from<float>), config);
+                              each_from(options[key("calibration")], tensor_from<float>), config);
   return val(NetworkHandle{activations,
                            QuantizedNetwork(context, std::move(layers), activations, config)});
 }
 
 val network_activations(const NetworkHandle& handle) {
   val object = val::object();
-  object.set("input", to_js(handle.activations.input));
-  object.set("outputs", list_of(handle.activations.outputs));
+  object.set(key("input"), to_js(handle.activations.input));
+  object.set(key("outputs"), list_of(handle.activations.outputs));
   return object;
 }
 

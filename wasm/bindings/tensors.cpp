@@ -10,13 +10,13 @@ namespace {
 /// Whether the options give parameters, or ask for calibration. Half of each is refused, since one
 /// half would have to be ignored.
 bool gives_params(const val& options) {
-  if (!is_set(options["scale"])) {
-    if (is_set(options["zeroPoint"])) {
+  if (!is_set(options[key("scale")])) {
+    if (is_set(options[key("zeroPoint")])) {
       throw Error("got a zero point but no scale: give both, or neither to calibrate");
     }
     return false;
   }
-  if (flag_of(options, "symmetric") || is_set(options["method"])) {
+  if (flag_of(options, "symmetric") || is_set(options[key("method")])) {
     throw Error("got a scale as well as options for calibrating one: give one or the other");
   }
   return true;
@@ -36,11 +36,11 @@ std::size_t group_from(const Params& params, const val& options) {
   if (params.is_per_tensor()) {
     return 0;
   }
-  if (!is_set(options["shape"]) || !is_set(options["index"])) {
+  if (!is_set(options[key("shape")]) || !is_set(options[key("index")])) {
     throw Error("these parameters have several scales, so the options need a shape and an index");
   }
-  const Shape shape = shape_from(options["shape"]);
-  return params.group_of(shape, position_from(options["index"], shape));
+  const Shape shape = shape_from(options[key("shape")]);
+  return params.group_of(shape, position_from(options[key("index")], shape));
 }
 
 val make_context(const std::string& kernel) {
@@ -49,29 +49,30 @@ val make_context(const std::string& kernel) {
 
 val describe(Context& context) {
   val object = val::object();
-  object.set("kernel", to_js(context.kernel()));
-  object.set("kernels", list_of(available_kernels()));
-  object.set("rules", list_of(rules()));
+  object.set(key("kernel"), to_js(context.kernel()));
+  object.set(key("kernels"), list_of(available_kernels()));
+  object.set(key("rules"), list_of(rules()));
   return object;
 }
 
 val params(const val& options) { return to_js(params_from(options)); }
 
 val from_codes(const val& codes, const val& options) {
-  return to_js(codes_from(params_from(options), shape_from(codes["shape"]), codes["values"]));
+  return to_js(
+      codes_from(params_from(options), shape_from(codes[key("shape")]), codes[key("values")]));
 }
 
 val group_of(const val& tensor, const val& index) {
-  const Shape shape = shape_from(tensor["shape"]);
+  const Shape shape = shape_from(tensor[key("shape")]);
   return val(params_from(tensor).group_of(shape, position_from(index, shape)));
 }
 
 val quantize_values(Context& context, const val& tensor, const val& options) {
-  const Shape shape = shape_from(tensor["shape"]);
-  const Staging<float> values(tensor["values"]);
+  const Shape shape = shape_from(tensor[key("shape")]);
+  const Staging<float> values(tensor[key("values")]);
   QuantizedTensor result(params_for(context, values.span(), shape, options), shape);
   quantize(context, values.span(), shape, result.params(), result.codes(), rule_from(options));
-  return to_js(result);
+  return to_js(result, options[key("out")]);
 }
 
 val dequantize_codes(Context& context, const val& quantized, const val& options) {
@@ -79,7 +80,7 @@ val dequantize_codes(Context& context, const val& quantized, const val& options)
   const Staging<float> values(tensor.size());
   dequantize(context, tensor.codes(), tensor.shape(), tensor.params(), values.span(),
              rule_from(options));
-  return typed_array(values.span());
+  return typed_array(values.span(), options[key("out")]);
 }
 
 val fake_quantize_values(Context& context, const val& values, const val& options) {
@@ -97,7 +98,8 @@ val make_observer(const val& options) {
 }
 
 val observe(Context& context, Observer& observer, const val& batch) {
-  observer.observe(context, Staging<float>(batch["values"]).span(), shape_from(batch["shape"]));
+  observer.observe(context, Staging<float>(batch[key("values")]).span(),
+                   shape_from(batch[key("shape")]));
   return val::undefined();
 }
 
@@ -133,7 +135,7 @@ val pack(const val& tensor) { return typed_array(pack_codes(quantized_from(tenso
 val unpack(const val& packed, const val& options) {
   const QuantizedTensor bytes = codes_from(Params(), {length_of(packed)}, packed);
   const std::span data(static_cast<const std::uint8_t*>(bytes.codes().data()), bytes.size());
-  return to_js(unpack_codes(data, params_from(options), shape_from(options["shape"])));
+  return to_js(unpack_codes(data, params_from(options), shape_from(options[key("shape")])));
 }
 
 val explain_value(const val& value, const val& options) {
@@ -181,7 +183,7 @@ val read(const val& bytes) {
   const ParsedTensor parsed =
       read_tensor({reinterpret_cast<const char*>(content.span().data()), content.span().size()});
   val object = to_js(parsed.tensor);
-  object.set("notes", list_of(parsed.notes));
+  object.set(key("notes"), list_of(parsed.notes));
   return object;
 }
 
@@ -197,9 +199,9 @@ val errors(const val& original, const val& approximate) {
 val histogram(const val& values, const val& bins) {
   const Histogram result = histogram_of(Staging<float>(values).span(), count_from(bins, "bins"));
   val object = val::object();
-  object.set("min", result.min);
-  object.set("max", result.max);
-  object.set("counts", plain_array(result.counts));
+  object.set(key("min"), result.min);
+  object.set(key("max"), result.max);
+  object.set(key("counts"), plain_array(result.counts));
   return object;
 }
 

@@ -7,69 +7,80 @@ namespace {
 
 val closest_to_js(const Closest& closest) {
   val object = to_js(closest.variant);
-  object.set("differing", closest.differing);
-  object.set("index", closest.index);
-  object.set("computed", closest.computed);
-  object.set("expected", closest.expected);
-  object.set("steps", list_of(closest.steps));
-  object.set("partingStep", closest.parting_step);
-  object.set("explanation", closest.explanation);
+  object.set(key("differing"), closest.differing);
+  object.set(key("index"), closest.index);
+  object.set(key("computed"), closest.computed);
+  object.set(key("expected"), closest.expected);
+  object.set(key("steps"), list_of(closest.steps));
+  object.set(key("partingStep"), closest.parting_step);
+  object.set(key("explanation"), closest.explanation);
   return object;
 }
 
 }  // namespace
 
-val to_js(std::string_view text) { return val(std::string(text)); }
-
-val to_js(ConstCodeSpan codes) {
-  return codes.visit(
-      [&](const auto* first) { return typed_array(std::span(first, codes.size())); });
+val copy_out(const val& view, const val& out) {
+  if (out.isUndefined()) {
+    return view.call<val>("slice");
+  }
+  const val type = view[key("constructor")];
+  const auto length = view[key("length")].as<std::size_t>();
+  if (!out.instanceof(type) || out[key("length")].as<std::size_t>() != length) {
+    throw Error("the option out does not fit the result, which is " +
+                type[key("name")].as<std::string>() + " of length " + std::to_string(length));
+  }
+  out.call<void>("set", view);
+  return out;
 }
+
+val to_js(std::string_view text) { return val(std::string(text)); }
 
 val to_js(const Params& params) {
   const std::optional<int> axis = params.axis();
   val object = val::object();
-  object.set("dtype", to_js(name_of(params.dtype())));
-  object.set("scale", axis ? plain_array(params.scales()) : val(params.scale()));
-  object.set("zeroPoint", axis ? plain_array(params.zero_points()) : val(params.zero_point()));
-  object.set("axis", axis ? val(*axis) : val::null());
-  object.set("blockSize", params.block_size());
-  object.set("floatZeroPoint", params.has_float_zero_point());
-  object.set("quantMin", params.quant_range().min);
-  object.set("quantMax", params.quant_range().max);
-  object.set("clampMin", params.clamp_range().min);
-  object.set("clampMax", params.clamp_range().max);
+  object.set(key("dtype"), to_js(name_of(params.dtype())));
+  object.set(key("scale"), axis ? plain_array(params.scales()) : val(params.scale()));
+  object.set(key("zeroPoint"), axis ? plain_array(params.zero_points()) : val(params.zero_point()));
+  object.set(key("axis"), axis ? val(*axis) : val::null());
+  object.set(key("blockSize"), params.block_size());
+  object.set(key("floatZeroPoint"), params.has_float_zero_point());
+  object.set(key("quantMin"), params.quant_range().min);
+  object.set(key("quantMax"), params.quant_range().max);
+  object.set(key("clampMin"), params.clamp_range().min);
+  object.set(key("clampMax"), params.clamp_range().max);
   return object;
 }
 
-val to_js(const QuantizedTensor& tensor) {
+val to_js(const QuantizedTensor& tensor, const val& out) {
   val object = to_js(tensor.params());
-  object.set("shape", plain_array(tensor.shape()));
-  object.set("codes", to_js(tensor.codes()));
+  object.set(key("shape"), plain_array(tensor.shape()));
+  object.set(key("codes"), tensor.codes().visit([&](const auto* first) {
+    return typed_array(std::span(first, tensor.size()), out);
+  }));
   return object;
 }
 
 val to_js(const Quantity& quantity) {
   constexpr std::array<std::string_view, 3> kPrecisions = {"integer", "float32", "float64"};
   val object = val::object();
-  object.set("symbol", quantity.symbol);
-  object.set("value", quantity.value);
-  object.set("precision", to_js(kPrecisions.at(static_cast<std::size_t>(quantity.precision))));
-  object.set("text", quantity.text);
+  object.set(key("symbol"), quantity.symbol);
+  object.set(key("value"), quantity.value);
+  object.set(key("precision"), to_js(kPrecisions.at(static_cast<std::size_t>(quantity.precision))));
+  object.set(key("text"), quantity.text);
   return object;
 }
 
 val to_js(const Step& step) {
   val object = val::object();
-  object.set("id", step.id);
-  object.set("title", step.title);
-  object.set("formula", step.formula);
-  object.set("worked", step.worked);
-  object.set("operands", list_of(step.operands));
-  object.set("result", to_js(step.result));
-  object.set("explanation", step.explanation);
-  object.set("event", step.event);
-  object.set("note", step.note);
+  object.set(key("id"), step.id);
+  object.set(key("title"), step.title);
+  object.set(key("formula"), step.formula);
+  object.set(key("worked"), step.worked);
+  object.set(key("operands"), list_of(step.operands));
+  object.set(key("result"), to_js(step.result));
+  object.set(key("explanation"), step.explanation);
+  object.set(key("event"), step.event);
+  object.set(key("note"), step.note);
   return object;
 }
 
@@ -87,71 +98,71 @@ val to_js(const Trace& trace) {
     pairs.insert(pairs.end(), {static_cast<std::int32_t>(pair.first), pair.exact, pair.kept});
   }
   val object = val::object();
-  object.set("terms", typed_array(terms));
-  object.set("pairs", typed_array(pairs));
-  object.set("steps", list_of(trace.steps));
+  object.set(key("terms"), typed_array(terms));
+  object.set(key("pairs"), typed_array(pairs));
+  object.set(key("steps"), list_of(trace.steps));
   return object;
 }
 
 val to_js(const Variant& variant) {
   val object = val::object();
-  object.set("like", variant.like);
-  object.set("saturatePairs", variant.saturate_pairs);
-  object.set("unfused", variant.unfused);
+  object.set(key("like"), variant.like);
+  object.set(key("saturatePairs"), variant.saturate_pairs);
+  object.set(key("unfused"), variant.unfused);
   return object;
 }
 
 val to_js(const Slip& slip) {
   val object = val::object();
-  object.set("id", slip.id);
-  object.set("formula", slip.formula);
-  object.set("explanation", slip.explanation);
+  object.set(key("id"), slip.id);
+  object.set(key("formula"), slip.formula);
+  object.set(key("explanation"), slip.explanation);
   return object;
 }
 
 val to_js(const SlipResult& result) {
   val object = to_js(result.slip);
-  object.set("code", result.code);
+  object.set(key("code"), result.code);
   return object;
 }
 
 val to_js(const Refusal& refusal) {
   val object = val::object();
-  object.set("like", refusal.like);
-  object.set("reason", refusal.reason);
+  object.set(key("like"), refusal.like);
+  object.set(key("reason"), refusal.reason);
   return object;
 }
 
 val to_js(const Diagnosis& diagnosis) {
   val object = val::object();
-  object.set("matches", list_of(diagnosis.matches));
-  object.set("slips", list_of(diagnosis.slips));
-  object.set("closest", diagnosis.closest ? closest_to_js(*diagnosis.closest) : val::null());
-  object.set("refusals", list_of(diagnosis.refusals));
-  object.set("summary", diagnosis.summary);
+  object.set(key("matches"), list_of(diagnosis.matches));
+  object.set(key("slips"), list_of(diagnosis.slips));
+  object.set(key("closest"), diagnosis.closest ? closest_to_js(*diagnosis.closest) : val::null());
+  object.set(key("refusals"), list_of(diagnosis.refusals));
+  object.set(key("summary"), diagnosis.summary);
   return object;
 }
 
 val to_js(const ErrorStatistics& statistics) {
   val object = val::object();
-  object.set("maxAbs", statistics.max_abs);
-  object.set("rms", statistics.rms);
-  object.set("sqnrDb", statistics.sqnr_db);
+  object.set(key("maxAbs"), statistics.max_abs);
+  object.set(key("rms"), statistics.rms);
+  object.set(key("sqnrDb"), statistics.sqnr_db);
   return object;
 }
 
 val to_js(const LayerReport& report) {
   val object = val::object();
-  object.set("kind", to_js(name_of(report.kind)));
-  object.set("output", to_js(report.output));
-  object.set("error", to_js(report.error));
+  object.set(key("kind"), to_js(name_of(report.kind)));
+  object.set(key("output"), to_js(report.output));
+  object.set(key("error"), to_js(report.error));
   return object;
 }
 
 val to_js(const Rule& rule) {
   val object = val::object();
-  object.set("name", to_js(rule.name));
-  object.set("title", to_js(rule.title));
+  object.set(key("name"), to_js(rule.name));
+  object.set(key("title"), to_js(rule.title));
   return object;
 }
 

@@ -7,11 +7,11 @@
 #include <vector>
 #include <zeropoint/zeropoint.hpp>
 
+#include "keys.hpp"
+
 // Builds the plain objects of src/types.ts.
 
 namespace zeropoint::js {
-
-using emscripten::val;
 
 /// A view of wasm memory, which is good only until the next allocation.
 template <class T>
@@ -19,10 +19,12 @@ val view_of(std::span<T> values) {
   return val(emscripten::typed_memory_view(values.size(), values.data()));
 }
 
-/// A typed array of its own, in one bulk copy.
+/// Copies a view into `out`, or into a typed array of its own where there is no `out`.
+val copy_out(const val& view, const val& out);
+
 template <class Values>
-val typed_array(const Values& values) {
-  return view_of(std::span(values.data(), values.size())).template call<val>("slice");
+val typed_array(const Values& values, const val& out = val::undefined()) {
+  return copy_out(view_of(std::span(values.data(), values.size())), out);
 }
 
 /// An ordinary array of numbers, in one bulk copy.
@@ -32,9 +34,8 @@ val plain_array(const Values& values) {
 }
 
 val to_js(std::string_view text);
-val to_js(ConstCodeSpan codes);
 val to_js(const Params& params);
-val to_js(const QuantizedTensor& tensor);
+val to_js(const QuantizedTensor& tensor, const val& out = val::undefined());
 val to_js(const Quantity& quantity);
 val to_js(const Step& step);
 val to_js(const Trace& trace);
@@ -50,8 +51,8 @@ val to_js(const Rule& rule);
 template <class T>
 val to_js(const Tensor<T>& tensor) {
   val object = val::object();
-  object.set("shape", plain_array(tensor.shape));
-  object.set("values", typed_array(tensor.values));
+  object.set(key("shape"), plain_array(tensor.shape));
+  object.set(key("values"), typed_array(tensor.values));
   return object;
 }
 

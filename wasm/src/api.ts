@@ -53,7 +53,7 @@ export interface QuantizedNetwork extends Handle {
 }
 
 export interface Zeropoint {
-  /** The kernel in use: "simd128" unless `load` forced another. */
+  /** The kernel in use: the first of `kernels`, unless `load` forced another. */
   readonly kernel: string;
   readonly kernels: readonly string[];
   readonly rules: readonly Data.RuleInfo[];
@@ -69,11 +69,17 @@ export interface Zeropoint {
   groupOf(tensor: Data.ParamsOptions & Required<Data.ShapeOption>, index: Data.Index): number;
 
   /** q = clamp(round(x / s) + z). */
-  quantize(values: Data.TensorLike, options?: Data.QuantizeOptions): Data.QuantizedTensor;
+  quantize(
+    values: Data.TensorLike,
+    options?: Data.QuantizeOptions & Data.OutOption<Data.Codes>,
+  ): Data.QuantizedTensor;
   /** x = (q − z) × s, for a quantized tensor, or for bare codes with their parameters. */
   dequantize(
     codes: Data.QuantizedTensor | Data.TensorLike,
-    options?: Data.ParamsOptions & Data.RuleOptions & Data.ShapeOption,
+    options?: Data.ParamsOptions &
+      Data.RuleOptions &
+      Data.ShapeOption &
+      Data.OutOption<Float32Array>,
   ): Float32Array;
   /** Moves each value onto the grid and keeps it a float. */
   fakeQuantize(values: Data.TensorLike, options?: Data.QuantizeOptions): Float32Array;
@@ -183,6 +189,6 @@ export interface Zeropoint {
 }
 
 export interface LoadOptions {
-  /** Forces "scalar" or "simd128". */
+  /** Forces "scalar", "simd128" or, where the engine has it, "relaxed-simd". */
   kernel?: string;
 }

@@ -1,15 +1,29 @@
 /** Fetches, compiles and instantiates the WebAssembly module, alike in Node and in browsers. */
 
 import type { Bindings } from "./bindings.js";
-import createModule from "./zeropoint.js";
+import type createModule from "./zeropoint.js";
 
-// The smallest module that uses a SIMD type: a function type that returns v128.
-const SIMD_PROBE = Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123);
+const HEADER = [0, 97, 115, 109, 1, 0, 0, 0];
+// One function type, which takes a v128 and returns one.
+const SIMD_TYPE = [1, 6, 1, 96, 1, 123, 1, 123];
+// One function of that type, which applies i16x8.relaxed_dot_i8x16_i7x16_s to its argument.
+const RELAXED_FUNCTION = [3, 2, 1, 0, 10, 11, 1, 9, 0, 32, 0, 32, 0, 253, 146, 2, 11];
 
-let compiled: WebAssembly.Module | undefined;
+interface Compiled {
+  module: WebAssembly.Module;
+  create: typeof createModule;
+}
 
-async function readModule(): Promise<BufferSource> {
-  const url = new URL("./zeropoint.wasm", import.meta.url);
+let compiled: Compiled | undefined;
+
+function isValid(...sections: number[]): boolean {
+  return (
+    typeof WebAssembly !== "undefined" &&
+    WebAssembly.validate(Uint8Array.of(...HEADER, ...sections))
+  );
+}
+
+async function readModule(url: URL): Promise<BufferSource> {
   if (url.protocol === "file:" && typeof process !== "undefined") {
     // Unlike an import, this is not something that a bundler tries to resolve.
     return process.getBuiltinModule("node:fs").promises.readFile(url);
@@ -19,6 +33,21 @@ async function readModule(): Promise<BufferSource> {
     throw new Error(`cannot load ${url.href}: the server answered ${response.status}`);
   }
   return response.arrayBuffer();
+}
+
+/** An engine refuses a module with any instruction that it lacks, so there are two to choose from. */
+async function compile(): Promise<Compiled> {
+  if (!isValid(...SIMD_TYPE)) {
+    throw new Error(
+      "zeropoint needs WebAssembly SIMD, which is missing here: " +
+        "use Chrome 95, Firefox 100, Safari 16.4 or later",
+    );
+  }
+  const [url, glue] = isValid(...SIMD_TYPE, ...RELAXED_FUNCTION)
+    ? [new URL("./zeropoint-relaxed.wasm", import.meta.url), import("./zeropoint-relaxed.js")]
+    : [new URL("./zeropoint.wasm", import.meta.url), import("./zeropoint.js")];
+  const [bytes, { default: create }] = await Promise.all([readModule(url), glue]);
+  return { module: await WebAssembly.compile(bytes), create };
 }
 
 /** A misspelt option would otherwise be ignored, and `zero_point` is the likeliest by far. */
@@ -53,15 +82,9 @@ function throwing(exported: Record<string, unknown>): Bindings {
 }
 
 export async function instantiate(): Promise<Bindings> {
-  if (typeof WebAssembly === "undefined" || !WebAssembly.validate(SIMD_PROBE)) {
-    throw new Error(
-      "zeropoint needs WebAssembly SIMD, which is missing here: " +
-        "use Chrome 95, Firefox 100, Safari 16.4 or later",
-    );
-  }
-  const module = (compiled ??= await WebAssembly.compile(await readModule()));
+  const { module, create } = (compiled ??= await compile());
   return new Promise((resolve, reject) => {
-    createModule({
+    create({
       instantiateWasm(imports, receive) {
         WebAssembly.instantiate(module, imports).then(
           (instance) => receive(instance, module),

@@ -34,6 +34,11 @@ export interface ShapeOption {
   shape?: readonly number[];
 }
 
+export interface OutOption<Result> {
+  /** Receives the result. A new array each call can cost more than the arithmetic does. */
+  out?: Result;
+}
+
 interface GridOptions {
   /** "uint8" by default. PyTorch's spellings, such as "quint8", are accepted. */
   dtype?: DType | (string & {});
@@ -115,12 +120,10 @@ export interface PackOptions {
   zeroPoint?: OneOrMany;
 }
 
-export interface InputOptions {
+export interface InputOptions extends OutOption<Int32Array> {
   /** [M, K]. */
   shape: readonly number[];
   zeroPoint?: number;
-  /** Receives the result, in place of a new array. */
-  out?: Int32Array;
 }
 
 export interface SaturationOption {

@@ -35,7 +35,8 @@ void for_each_run(Context::State& context, const Groups& groups, const ParamsOf&
     std::size_t stop = count == 1 ? end : groups.run_end(begin);
     while (begin < end) {
       const auto [scale, zero_point] = params_of(group);
-      process(begin, std::min(stop, end) - begin, RunParams<T>{&scale, &zero_point, false, streams});
+      process(begin, std::min(stop, end) - begin,
+              RunParams<T>{&scale, &zero_point, false, streams});
       begin = stop;
       stop = groups.block == 0 ? stop + groups.inner : groups.run_end(stop);
       group = group + 1 == count ? 0 : group + 1;

@@ -13,6 +13,13 @@ elseif(EMSCRIPTEN)
   # "scalar" is what SIMD128 is compared with, so the compiler must leave it scalar.
   set_source_files_properties(src/kernels/scalar/scalar.cpp
     PROPERTIES COMPILE_OPTIONS "-fno-vectorize;-fno-slp-vectorize")
+  if(EMSCRIPTEN_VERSION VERSION_GREATER_EQUAL 4)
+    add_library(zeropoint_relaxed_simd OBJECT src/kernels/simd128/relaxed.cpp)
+    add_library(zeropoint::relaxed_simd ALIAS zeropoint_relaxed_simd)
+    zeropoint_configure_target(zeropoint_relaxed_simd)
+    target_compile_options(zeropoint_relaxed_simd PRIVATE -mrelaxed-simd)
+    target_include_directories(zeropoint_relaxed_simd PRIVATE include src)
+  endif()
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   target_compile_definitions(zeropoint_core PRIVATE ZEROPOINT_X86_KERNELS)
   set(avx2 -mavx2 -mfma)

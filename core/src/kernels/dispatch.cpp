@@ -68,7 +68,10 @@ std::vector<Candidate> candidates() {
 #elif defined(ZEROPOINT_WASM_KERNELS)
 
 // An engine without SIMD128 refuses the whole module, so there is nothing to ask.
-std::vector<Candidate> candidates() { return {{&kSimd128Kernel, true}}; }
+std::vector<Candidate> candidates() {
+  const Kernel* const relaxed = relaxed_simd_kernel();
+  return {{relaxed, relaxed != nullptr}, {&kSimd128Kernel, true}};
+}
 
 #else
 
@@ -77,6 +80,11 @@ std::vector<Candidate> candidates() { return {}; }
 #endif
 
 }  // namespace
+
+#ifdef ZEROPOINT_WASM_KERNELS
+// Linking zeropoint::relaxed_simd replaces this.
+[[gnu::weak]] const Kernel* relaxed_simd_kernel() { return nullptr; }
+#endif
 
 const std::vector<const Kernel*>& runnable_kernels() {
   static const std::vector<const Kernel*> kernels = [] {

@@ -19,9 +19,14 @@ extern const Kernel kNeonKernel;
 extern const Kernel kNeonDotprodKernel;
 extern const Kernel kSimd128Kernel;
 
+/// Null where this engine's relaxed SIMD is not what the kernel needs, or it is not linked in.
+const Kernel* relaxed_simd_kernel();
+
 // Shared by the kernels that differ only in their dot product.
 extern const ElementwiseKernels kAvx2Elementwise;
 extern const ElementwiseKernels kAvx512Elementwise;
 extern const ElementwiseKernels kNeonElementwise;
+extern const ElementwiseKernels kSimd128Elementwise;
+extern const GemmMethod kSimd128Widening;
 
 }  // namespace zeropoint

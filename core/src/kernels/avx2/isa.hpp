@@ -21,7 +21,8 @@ struct Avx2 : vector::Lanes<32> {
 
   static __m128i low_bytes(I32 lanes) {
     const __m256i in_halves = _mm256_shuffle_epi8((__m256i)lanes, _mm256_set1_epi32(0x0C080400));
-    return _mm256_castsi256_si128(_mm256_permutevar8x32_epi32(in_halves, _mm256_set1_epi64x(4LL << 32)));
+    return _mm256_castsi256_si128(
+        _mm256_permutevar8x32_epi32(in_halves, _mm256_set1_epi64x(4LL << 32)));
   }
 
   static void narrow_to_bytes(void* target, I32 lanes) {

@@ -33,6 +33,11 @@ struct Neon : vector::Lanes<16> {
     std::memcpy(target, &bytes, kLanes);
   }
 
+  static I32 join_bytes(I32 a, I32 b, I32 c, I32 d) {
+    return (I32)vuzp1q_u8((uint8x16_t)vuzp1q_u16((uint16x8_t)a, (uint16x8_t)b),
+                          (uint8x16_t)vuzp1q_u16((uint16x8_t)c, (uint16x8_t)d));
+  }
+
   static void narrow_to_halves(void* target, I32 lanes) {
     const int16x4_t halves = vmovn_s32(lanes);
     std::memcpy(target, &halves, sizeof(halves));

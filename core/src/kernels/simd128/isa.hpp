@@ -10,6 +10,13 @@ namespace {
 struct Simd128 : vector::Lanes<16> {
   static constexpr bool kCanPrefetch = false;
 
+  /// V8 builds a literal vector anew at each use, in three instructions. One that was read from
+  /// memory stays in its register.
+  static I32 constant(std::int32_t bits) {
+    const volatile std::int32_t hidden = bits;
+    return wasm_i32x4_splat(hidden);
+  }
+
   // The "pseudo" forms are one instruction on x86; the others also order NaN and ±0, slowly.
   static F32 min(F32 a, F32 b) { return (F32)wasm_f32x4_pmin((v128_t)a, (v128_t)b); }
   static F32 max(F32 a, F32 b) { return (F32)wasm_f32x4_pmax((v128_t)a, (v128_t)b); }
@@ -42,8 +49,28 @@ struct Simd128 : vector::Lanes<16> {
     wasm_v128_store32_lane(target, wasm_i8x16_swizzle(lanes, low_bytes), 0);
   }
 
+  static I32 join_bytes(I32 a, I32 b, I32 c, I32 d) {
+    return wasm_u8x16_narrow_i16x8(wasm_u16x8_narrow_i32x4(a, b), wasm_u16x8_narrow_i32x4(c, d));
+  }
+
   static void narrow_to_halves(void* target, I32 lanes) {
     wasm_v128_store64_lane(target, wasm_i16x8_shuffle(lanes, lanes, 0, 2, 4, 6, 0, 2, 4, 6), 0);
+  }
+
+  static I32 load_first(const void* source, std::size_t bytes) {
+    I32 lanes = {};
+    std::memcpy(&lanes, source, bytes);
+    return lanes;
+  }
+
+  ZEROPOINT_INLINE static void transpose(I32 (&square)[kLanes]) {
+    const auto low = [](I32 a, I32 b) { return wasm_i32x4_shuffle(a, b, 0, 4, 1, 5); };
+    const auto high = [](I32 a, I32 b) { return wasm_i32x4_shuffle(a, b, 2, 6, 3, 7); };
+    for (int pass = 0; pass < 2; ++pass) {
+      const I32 shuffled[kLanes] = {low(square[0], square[2]), high(square[0], square[2]),
+                                    low(square[1], square[3]), high(square[1], square[3])};
+      std::memcpy(square, shuffled, sizeof(shuffled));
+    }
   }
 
   static I32 multiply_high(I32 a, I32 b, I32 nudge) {

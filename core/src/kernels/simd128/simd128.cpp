@@ -8,6 +8,7 @@ namespace {
 
 using I32 = Simd128::I32;
 
+/// Eight sums, the operands and a product: with more, V8 runs out of registers on x86.
 struct WideningDot : vector::DotShape<Simd128, std::int16_t, 4, 2> {
   ZEROPOINT_INLINE static I32 load_weights(const std::int8_t* weights) {
     return wasm_i16x8_load8x8(weights);
@@ -18,10 +19,10 @@ struct WideningDot : vector::DotShape<Simd128, std::int16_t, 4, 2> {
   }
 };
 
-constexpr GemmMethod kGemm = vector::column_method<WideningDot>();
-
 }  // namespace
 
-const Kernel kSimd128Kernel = {"simd128", &vector::kElementwise<Simd128>, &kGemm};
+const ElementwiseKernels kSimd128Elementwise = vector::kElementwise<Simd128>;
+const GemmMethod kSimd128Widening = vector::column_method<WideningDot>();
+const Kernel kSimd128Kernel = {"simd128", &kSimd128Elementwise, &kSimd128Widening};
 
 }  // namespace zeropoint

@@ -51,7 +51,8 @@ void add_splits(const std::uint8_t* input, const Panel& panel, std::size_t colum
 // Never inlined, so that a wasm engine can swap in optimised code between one tile and the next.
 template <class Dot, std::size_t TileRows, std::size_t Vectors>
 [[gnu::noinline]] void multiply_tile(const Rows& rows, std::size_t first_row, const Panel& panel,
-                                     const Destination& destination, Lookahead<typename Dot::Isa>& shared_lookahead) {
+                                     const Destination& destination,
+                                     Lookahead<typename Dot::Isa>& shared_lookahead) {
   using Isa = typename Dot::Isa;
   constexpr std::size_t kColumns = Vectors * Isa::kLanes;
   constexpr std::size_t kWeightBytes = kColumns * Dot::kGroup;
@@ -60,27 +61,29 @@ template <class Dot, std::size_t TileRows, std::size_t Vectors>
   const std::size_t stride = rows.stride;
   const std::uint8_t* const first_input = rows.data + first_row * stride;
   prefetch_outputs<Isa>(destination, first_row, TileRows);
+  const Dot dot{};
   I32<Isa> sums[TileRows][Vectors] = {};
-  const auto step = [&](const std::uint8_t* input, const std::int8_t* weights) ZEROPOINT_INLINE_LAMBDA {
-    decltype(Dot::load_weights(weights)) columns[Vectors];
-    ZEROPOINT_UNROLL
-    for (std::size_t v = 0; v < Vectors; ++v) {
-      columns[v] = Dot::load_weights(weights + v * kWeightBytes / Vectors);
-    }
-    ZEROPOINT_UNROLL
-    for (std::size_t row = 0; row < TileRows; ++row) {
-      const auto activations = Dot::broadcast(input + row * stride);
-      ZEROPOINT_UNROLL
-      for (std::size_t v = 0; v < Vectors; ++v) {
-        sums[row][v] = Dot::add(sums[row][v], activations, columns[v]);
-      }
-    }
-  };
+  const auto step = [&](const std::uint8_t* input, const std::int8_t* weights)
+                        ZEROPOINT_INLINE_LAMBDA {
+                          decltype(Dot::load_weights(weights)) columns[Vectors];
+                          ZEROPOINT_UNROLL
+                          for (std::size_t v = 0; v < Vectors; ++v) {
+                            columns[v] = Dot::load_weights(weights + v * kWeightBytes / Vectors);
+                          }
+                          ZEROPOINT_UNROLL
+                          for (std::size_t row = 0; row < TileRows; ++row) {
+                            const auto activations = Dot::broadcast(input + row * stride);
+                            ZEROPOINT_UNROLL
+                            for (std::size_t v = 0; v < Vectors; ++v) {
+                              sums[row][v] = dot.add(sums[row][v], activations, columns[v]);
+                            }
+                          }
+                        };
 
   std::size_t group = 0;
-  if constexpr (TileRows == 1 && Isa::kCanPrefetch) {
+  if constexpr (TileRows == 1) {
     // One row only waits for its weights, and they arrive faster from several places at once.
-    constexpr std::size_t kStreams = 4;
+    constexpr std::size_t kStreams = Isa::kCanPrefetch ? 4 : 8;
     constexpr std::size_t kAheadBytes = 1024;
     const std::size_t stretch = panel.groups / kStreams;
     for (; group < stretch; ++group) {
@@ -104,13 +107,16 @@ template <class Dot, std::size_t TileRows, std::size_t Vectors>
   }
   shared_lookahead = lookahead;
 
-  const auto store_sums = [&](std::uint8_t* target, std::size_t target_stride, bool with_offsets) ZEROPOINT_INLINE_LAMBDA {
+  const auto store_sums = [&](std::uint8_t* target, std::size_t target_stride,
+                              bool with_offsets) ZEROPOINT_INLINE_LAMBDA {
     ZEROPOINT_UNROLL
     for (std::size_t v = 0; v < Vectors; ++v) {
-      const U32<Isa> offsets = with_offsets ? column_offsets<Isa>(destination, v * Isa::kLanes) : U32<Isa>{};
+      const U32<Isa> offsets =
+          with_offsets ? column_offsets<Isa>(destination, v * Isa::kLanes) : U32<Isa>{};
       ZEROPOINT_UNROLL
       for (std::size_t row = 0; row < TileRows; ++row) {
-        store<Isa>(target + row * target_stride + v * sizeof(offsets), (U32<Isa>)sums[row][v] + offsets);
+        store<Isa>(target + row * target_stride + v * sizeof(offsets),
+                   (U32<Isa>)sums[row][v] + offsets);
       }
     }
   };
@@ -123,7 +129,8 @@ template <class Dot, std::size_t TileRows, std::size_t Vectors>
   store_sums(reinterpret_cast<std::uint8_t*>(tile), sizeof(tile) / TileRows, false);
   if constexpr (Dot::kSplitsPairs) {
     for (std::size_t row = 0; row < TileRows; ++row) {
-      add_splits<Dot>(first_input + row * stride, panel, destination.columns, tile + row * kColumns);
+      add_splits<Dot>(first_input + row * stride, panel, destination.columns,
+                      tile + row * kColumns);
     }
   }
   store_tile<Isa>({tile, kColumns, first_row, TileRows}, destination);
@@ -131,8 +138,8 @@ template <class Dot, std::size_t TileRows, std::size_t Vectors>
 
 /// Covers the rows from `row` on with the tallest tiles that fit.
 template <class Dot, std::size_t TileRows, std::size_t Vectors>
-void multiply_rows(const Rows& rows, std::size_t row, const Panel& panel, const Destination& destination,
-                   Lookahead<typename Dot::Isa> lookahead) {
+void multiply_rows(const Rows& rows, std::size_t row, const Panel& panel,
+                   const Destination& destination, Lookahead<typename Dot::Isa> lookahead) {
   for (; rows.count - row >= TileRows; row += TileRows) {
     multiply_tile<Dot, TileRows, Vectors>(rows, row, panel, destination, lookahead);
   }

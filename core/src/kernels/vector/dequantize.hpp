@@ -27,7 +27,8 @@ ZEROPOINT_INLINE void with_code_type(const void* codes, DType storage, Function 
 template <class Isa, class Code>
 void dequantize_run(const Code* codes, std::size_t count, const RunParams<float>& params,
                     float* values) {
-  const auto compute = [=](std::size_t offset, F32<Isa> scale, F32<Isa> zero_point) ZEROPOINT_INLINE_LAMBDA {
+  const auto compute = [=](std::size_t offset, F32<Isa> scale,
+                           F32<Isa> zero_point) ZEROPOINT_INLINE_LAMBDA {
     return (I32<Isa>)((to_float<Isa>(load_codes<Isa>(codes + offset)) - zero_point) * scale);
   };
   map_run<Isa, true>(count, params, codes, values, compute);

@@ -14,6 +14,7 @@
 //   widen(const T*)               one lane from each code
 //   narrow_to_bytes, _to_halves   stores the low 8 or 16 bits of each lane
 //   multiply_high(a, b, nudge)    (a × b + nudge) >> 31 in 64 bits, for b and nudge ≥ 0
+//   join_bytes(a, b, c, d)        packs four vectors of bytes into one, where there are four lanes
 //   stream, finish_streaming      stores around the caches, where kCanStream
 //
 // Every function here is a template on a type of internal linkage; kernel.hpp says why.
@@ -34,6 +35,9 @@ struct Lanes {
   typedef std::int32_t I32 __attribute__((vector_size(Bytes)));
   typedef std::uint32_t U32 __attribute__((vector_size(Bytes)));
   typedef double F64 __attribute__((vector_size(2 * Bytes)));
+
+  /// A vector that a loop will use again and again.
+  ZEROPOINT_INLINE static I32 constant(std::int32_t bits) { return bits + I32{}; }
 };
 
 template <class Isa>
@@ -104,19 +108,22 @@ ZEROPOINT_INLINE std::size_t smaller(std::size_t a, std::size_t b) {
 /// Adding 1.5 × 2^23 rounds a small float to a whole number, ties to even, and leaves that number
 /// in the low bits. It replaces a rounding and a conversion, which is slow in wasm.
 constexpr float kRoundingOffset = 12582912.0F;
+constexpr std::int32_t kRoundingOffsetBits = 0x4B400000;
 
 /// The range of codes up to 16 bits wide, moved by kRoundingOffset.
 template <class Isa>
 struct OffsetRange {
   OffsetRange(std::int32_t lowest, std::int32_t highest)
-      : min(splat<Isa>(kRoundingOffset + static_cast<float>(lowest))),
+      : offset((F32<Isa>)Isa::constant(kRoundingOffsetBits)),
+        min(splat<Isa>(kRoundingOffset + static_cast<float>(lowest))),
         max(splat<Isa>(kRoundingOffset + static_cast<float>(highest))) {}
 
   /// clamp(round(value) + addend) in the low 16 bits. Huge values stay huge, so they clamp.
   ZEROPOINT_INLINE I32<Isa> round(F32<Isa> value, F32<Isa> addend) const {
-    return (I32<Isa>)Isa::min(Isa::max((value + kRoundingOffset) + addend, min), max);
+    return (I32<Isa>)Isa::min(Isa::max((value + offset) + addend, min), max);
   }
 
+  F32<Isa> offset;
   F32<Isa> min;
   F32<Isa> max;
 };

@@ -32,17 +32,24 @@ ZEROPOINT_INLINE I32<Isa> saturate(F32<Isa> whole) {
   return whole >= kTwoTo31 ? splat_int<Isa>(INT32_MAX) : __builtin_convertvector(held, I32<Isa>);
 }
 
-/// `IsUsual` fixes the commonest mode at compile time, which takes its branches out of the loop.
-template <class Isa, class Code, bool IsUsual>
-void quantize_run(const float* values, std::size_t count, const RunParams<float>& params,
-                  QuantizeMode mode, Code* codes) {
+/// The two commonest modes round ties to even and add z last. They are fixed at compile time, which
+/// takes the branches out of their loops.
+enum class FixedMode : std::uint8_t { none, multiply, divide };
+
+template <class Isa, class Code, FixedMode Fixed>
+[[gnu::noinline]] void quantize_run(const float* values, std::size_t count,
+                                    const RunParams<float>& params, QuantizeMode mode,
+                                    Code* codes) {
+  constexpr bool kIsFixed = Fixed != FixedMode::none;
   const OffsetRange<Isa> range(mode.min, mode.max);
-  const auto compute = [=](std::size_t offset, F32<Isa> factor, F32<Isa> zero_point) ZEROPOINT_INLINE_LAMBDA {
+  const auto compute = [=](std::size_t offset, F32<Isa> factor,
+                           F32<Isa> zero_point) ZEROPOINT_INLINE_LAMBDA {
     const F32<Isa> value = load<Isa>(values + offset);
-    F32<Isa> scaled = mode.divide ? value / factor : value * factor;
+    const bool divides = kIsFixed ? Fixed == FixedMode::divide : mode.divide;
+    F32<Isa> scaled = divides ? value / factor : value * factor;
     const auto is_number = scaled == scaled;  // NOLINT(misc-redundant-expression)
     scaled = is_number ? scaled : F32<Isa>{};
-    if (!IsUsual && mode.order != ZeroPointOrder::after_rounding) {
+    if (!kIsFixed && mode.order != ZeroPointOrder::after_rounding) {
       scaled = mode.order == ZeroPointOrder::fused
                    ? (is_number ? Isa::fma(value, factor, zero_point) : zero_point)
                    : scaled + zero_point;
@@ -52,7 +59,9 @@ void quantize_run(const float* values, std::size_t count, const RunParams<float>
       const I32<Isa> whole = saturate<Isa>(round_any<Isa>(scaled, mode.ties) + zero_point);
       return clamp_int<Isa>(whole, splat_int<Isa>(mode.min), splat_int<Isa>(mode.max));
     } else {
-      return range.round(IsUsual || mode.ties == Ties::to_even ? scaled : round_any<Isa>(scaled, mode.ties), zero_point);
+      return range.round(
+          kIsFixed || mode.ties == Ties::to_even ? scaled : round_any<Isa>(scaled, mode.ties),
+          zero_point);
     }
   };
   map_run<Isa, sizeof(Code) == 1>(count, params, values, codes, compute);
@@ -62,12 +71,14 @@ template <class Isa, class Code>
 void quantize_to(const float* values, std::size_t count, const RunParams<float>& params,
                  const QuantizeMode& mode, void* codes) {
   const auto run = [&](const float* input, std::size_t length, const auto& own, Code* output) {
-    constexpr bool kHasFastPath = sizeof(Code) == 1;
-    if (mode.ties == Ties::to_even && mode.order == ZeroPointOrder::after_rounding) {
-      quantize_run<Isa, Code, kHasFastPath>(input, length, own, mode, output);
-    } else {
-      quantize_run<Isa, Code, false>(input, length, own, mode, output);
+    if constexpr (sizeof(Code) == 1) {
+      if (mode.ties == Ties::to_even && mode.order == ZeroPointOrder::after_rounding) {
+        return mode.divide
+                   ? quantize_run<Isa, Code, FixedMode::divide>(input, length, own, mode, output)
+                   : quantize_run<Isa, Code, FixedMode::multiply>(input, length, own, mode, output);
+      }
     }
+    quantize_run<Isa, Code, FixedMode::none>(input, length, own, mode, output);
   };
   with_whole_vector<Isa>(values, count, params, static_cast<Code*>(codes), run);
 }

@@ -65,9 +65,11 @@ void pack_interleaved(const Rows& rows, std::size_t depth, std::uint8_t flip, st
 template <class Dot, std::size_t Vectors>
 [[gnu::noinline]] void multiply_columns(const std::uint8_t* input, const Panel& panel,
                                         std::size_t panel_width, std::size_t first,
-                                        Lookahead<typename Dot::Isa>& shared_lookahead, I32<typename Dot::Isa>* results) {
+                                        Lookahead<typename Dot::Isa>& shared_lookahead,
+                                        I32<typename Dot::Isa>* results) {
   using Isa = typename Dot::Isa;
   constexpr std::size_t kBytes = Isa::kLanes * 4;
+  const Dot dot{};
   I32<Isa> sums[kRowTileColumns][Vectors] = {};
   Lookahead<Isa> lookahead = shared_lookahead;
   const std::uint8_t* next = input;
@@ -83,7 +85,7 @@ template <class Dot, std::size_t Vectors>
       const I32<Isa> four_weights = Dot::broadcast(weights + column * 4);
       ZEROPOINT_UNROLL
       for (std::size_t v = 0; v < Vectors; ++v) {
-        sums[column][v] = Dot::add(sums[column][v], activations[v], four_weights);
+        sums[column][v] = dot.add(sums[column][v], activations[v], four_weights);
       }
     }
     lookahead.advance();
@@ -102,7 +104,7 @@ template <class Dot, std::size_t Vectors>
       ZEROPOINT_UNROLL
       for (std::size_t v = 0; v < Vectors; ++v) {
         sums[column][v] =
-            Dot::add(sums[column][v], load_bits<Isa>(group + v * kBytes), four_weights);
+            dot.add(sums[column][v], load_bits<Isa>(group + v * kBytes), four_weights);
       }
     }
     ZEROPOINT_UNROLL
@@ -158,7 +160,8 @@ template <class Dot, std::size_t Vectors>
 void multiply_row_tiles(const Rows& rows, const Panel& panel, const Destination& destination) {
   constexpr std::size_t kTileRows = Vectors * Dot::Isa::kLanes;
   constexpr std::size_t kPassesPerTile = Dot::kVectors * Dot::Isa::kLanes / kRowTileColumns;
-  Lookahead<typename Dot::Isa> lookahead(panel, (rows.count + kTileRows - 1) / kTileRows * kPassesPerTile);
+  Lookahead<typename Dot::Isa> lookahead(panel,
+                                         (rows.count + kTileRows - 1) / kTileRows * kPassesPerTile);
   for (std::size_t row = 0; row < rows.count; row += kTileRows) {
     multiply_row_tile<Dot, Vectors>(rows, row, panel, destination, lookahead);
   }

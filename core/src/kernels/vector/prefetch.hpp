@@ -1,0 +1,58 @@
+#pragma once
+
+#include "kernels/vector/lanes.hpp"
+
+// A tile computes for thousands of cycles on data that is near, and then needs data that is far:
+// its outputs, and the next panel or block. These ask for both meanwhile. Wasm has no prefetch, so
+// there they compile to nothing.
+
+namespace zeropoint::vector {
+
+constexpr int kToSecondLevel = 2;
+
+template <class Isa>
+ZEROPOINT_INLINE void prefetch_outputs(const Destination& destination, std::size_t first_row,
+                                       std::size_t rows) {
+  if constexpr (Isa::kCanPrefetch) {
+    const std::size_t bytes = destination.columns * destination.rescale->output_bytes;
+    for (std::size_t row = first_row; row < first_row + rows; ++row) {
+      for (std::size_t offset = 0; offset < bytes; offset += 64) {
+        __builtin_prefetch(destination.data + row * destination.stride + offset, 0, kToSecondLevel);
+      }
+    }
+  }
+}
+
+/// Asks for `Bytes` bytes that lie `distance` further on. That may be past the end of the data,
+/// which a prefetch does not mind, and so the address is worked out as a number.
+template <class Isa, std::size_t Bytes>
+ZEROPOINT_INLINE void prefetch_lines(const void* place, std::size_t distance) {
+  ZEROPOINT_UNROLL
+  for (std::size_t offset = 0; Isa::kCanPrefetch && offset < Bytes; offset += 64) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + distance + offset));
+  }
+}
+
+/// Fetches what is upcoming a little with each group, spread over the passes through a panel.
+template <class Isa>
+class Lookahead {
+ public:
+  Lookahead(const Panel& panel, std::size_t passes)
+      : step_(smaller<Isa>(64, panel.upcoming_bytes / (passes * panel.groups + 1))),
+        next_(static_cast<const std::int8_t*>(panel.upcoming)) {}
+
+  ZEROPOINT_INLINE void advance() {
+    if constexpr (Isa::kCanPrefetch) {
+      __builtin_prefetch(next_, 0, kToSecondLevel);
+      next_ += step_;
+    }
+  }
+
+ private:
+  std::size_t step_;
+  const std::int8_t* next_;
+};
+
+}  // namespace zeropoint::vector
