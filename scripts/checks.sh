@@ -9,7 +9,7 @@ run_tests() {
   build/bin/zeropoint_tests
   say "Testing as WebAssembly"
   build_wasm zeropoint_tests
-  run_as_wasm zeropoint_tests
+  run_as_wasm zeropoint_tests --no-colors
   say "Testing the JavaScript API, the command line and the page"
   node --test tests/js/*.test.js tests/cli/*.test.js tests/browser/*.test.js
 }

@@ -137,7 +137,7 @@ describe("the Formula view", () => {
     const page = await open(t, "#/formula?x=2.25&scale=0.3");
     await enter(page, { got: "7" });
     await eventually(() => matchingRules(page), /ONNX Runtime/);
-    await page.getByLabel("Rules that match").getByText("ONNX Runtime").click();
+    await page.getByLabel("Rules that match").getByText("ONNX Runtime", { exact: true }).click();
     await expectCode(page, "7");
     await enter(page, { x: "4", scale: "0.5", zero_point: "1", got: "3" });
     await page.locator(".finding [data-slip=multiply-by-scale]").waitFor();

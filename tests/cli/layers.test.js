@@ -41,7 +41,7 @@ test("requantize clamps, and rounds as each rule does", () => {
   const quarter = "requantize 1,5,10,-6 --output-scale 4 --dtype int8";
   assert.deepEqual(json(`${quarter} --like tflite`).codes, [1, 2, 3, -2]);
   assert.deepEqual(json(`${quarter} --like tflite-single`).codes, [0, 1, 3, -1]);
-  assert.deepEqual(matchesOf(json(`${quarter} --expect 1,2,3,-2`)), ["tflite"]);
+  assert.deepEqual(matchesOf(json(`${quarter} --expect 1,2,3,-2`)), ["tflite", "tflite-float32-product"]);
 });
 
 test("requantize takes a bias in either form, and ReLU", () => {

@@ -106,7 +106,7 @@ test("errors leave the module usable, running out of memory too", () => {
   for (let i = 0; i < 5000; i++) {
     assert.throws(() => zp.quantize([1], { scale: 0 }));
   }
-  const tall = zp.fromCodes([], { shape: [23000, 0] });
-  assert.throws(() => zp.matmul(tall, zp.fromCodes([], { shape: [0, 23000] })), /out of memory/);
+  const tall = zp.fromCodes([], { shape: [23170, 0] });
+  assert.throws(() => zp.matmul(tall, zp.fromCodes([], { shape: [0, 23170] })), /out of memory/);
   assert.deepEqual(zp.quantize([1], { scale: 0.5 }).codes, Uint8Array.of(2));
 });

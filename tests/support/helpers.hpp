@@ -74,7 +74,7 @@ class GuardedBytes {
 
  private:
   std::byte* block_;
-  std::size_t block_size_;
+  [[maybe_unused]] std::size_t block_size_;
   void* data_;
 };
 
