@@ -7,6 +7,10 @@ JOBS=$(getconf _NPROCESSORS_ONLN)
 configure() {
   local folder=$1 generator=() output
   shift
+  # CMake refuses a cache that was made before the checkout was moved or copied.
+  if ! grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$PWD" "$folder/CMakeCache.txt"; then
+    rm -rf "$folder/CMakeCache.txt" "$folder/CMakeFiles"
+  fi
   if [[ ! -f $folder/CMakeCache.txt ]] && has ninja; then
     generator=(-G Ninja)
   fi

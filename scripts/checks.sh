@@ -3,13 +3,13 @@
 
 run_tests() {
   build_all
-  need chromium
   say "Testing natively, on each of this CPU's kernels"
   build_native zeropoint_tests
   build/bin/zeropoint_tests
   say "Testing as WebAssembly"
   build_wasm zeropoint_tests
   run_as_wasm zeropoint_tests --no-colors
+  need chromium
   say "Testing the JavaScript API, the command line and the page"
   node --test tests/js/*.test.js tests/cli/*.test.js tests/browser/*.test.js
 }

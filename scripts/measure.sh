@@ -17,7 +17,10 @@ run_benchmarks() {
   if [[ ${1:-} != --peers ]]; then
     return
   fi
-  [[ $(uname -sm) == "Linux x86_64" ]] || die "the comparison with the peers needs Linux on x86-64"
+  if [[ $(uname -sm) != "Linux x86_64" ]]; then
+    say "Leaving out the peers, which are compared only on Linux on x86-64"
+    return
+  fi
   need frameworks onednn chromium
   need_npm_packages bench/wasm
   configure_peers
@@ -28,7 +31,7 @@ run_benchmarks() {
 
 compare_with_frameworks() {
   build_all
-  need frameworks
+  need frameworks newer_pytorch
   build_native zeropoint_compare
   build_wasm zeropoint_compare
   local seed=${SEED:-$RANDOM}

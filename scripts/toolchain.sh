@@ -90,12 +90,12 @@ get_compiler() {
   fi
 }
 
+has_cmake() { version_at_least "$(cmake --version 2>/dev/null)" 3.21 && { has ninja || has make; }; }
+
 get_cmake() {
   wanted="CMake 3.21 or later, and Ninja or Make (Debian: cmake ninja-build)"
-  if version_at_least "$(cmake --version 2>/dev/null)" 3.21 && { has ninja || has make; }; then
-    return
-  fi
-  conda_programs cmake cmake=4.4.4 ninja=1.13.2 || debian_packages cmake ninja-build
+  has_cmake || conda_programs cmake cmake=4.4.4 ninja=1.13.2 ||
+    { debian_packages cmake ninja-build && has_cmake; }
 }
 
 get_libraries() {
@@ -109,25 +109,30 @@ get_libraries() {
     fast_float=8.1.0 || debian_packages "${debian[@]}"
 }
 
+has_emscripten() { version_at_least "$(emcc --version 2>/dev/null)" 3.1.6; }
+
 # Sets `emscripten`, the prefix of a command that needs it. conda's copy stays off PATH otherwise,
 # since it brings its own linker, Python and Node.
 get_emscripten() {
   wanted="Emscripten 3.1.6 or later (Debian: emscripten)"
   # Debian's copy finds its JavaScript modules there only if told, when Node is not Debian's own.
   emscripten=(env "NODE_PATH=${NODE_PATH:+$NODE_PATH:}/usr/share/nodejs")
-  version_at_least "$(emcc --version 2>/dev/null)" 3.1.6 && return
+  has_emscripten && return
   # conda-forge pairs this Emscripten with a Binaryen too old to link it, hence a second prefix.
   if conda_prefix emscripten emscripten=4.0.9 && conda_prefix binaryen binaryen=121; then
     emscripten=(env "PATH=$TOOLCHAIN/emscripten/bin:$PATH" "EM_BINARYEN_ROOT=$TOOLCHAIN/binaryen")
   else
-    debian_packages emscripten
+    debian_packages emscripten && has_emscripten
   fi
 }
 
 get_chromium() {
   wanted="Chromium or Chrome, on PATH or named by \$CHROMIUM (Debian: chromium)"
-  export CHROMIUM=${CHROMIUM:-$(type -P chromium || type -P chromium-browser || type -P google-chrome)}
-  [[ -n $CHROMIUM ]] || { debian_packages chromium && CHROMIUM=$(type -P chromium); }
+  local name on_macos="/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
+  for name in ${CHROMIUM:+"$CHROMIUM"} chromium chromium-browser google-chrome "$on_macos"; do
+    has "$name" && export CHROMIUM=$name && return
+  done
+  debian_packages chromium && export CHROMIUM=chromium
 }
 
 get_emulators() {
@@ -158,6 +163,11 @@ get_frameworks() {
   fi
 }
 
+get_newer_pytorch() {
+  wanted="micromamba, mamba or conda, for the pinned PyTorch and oneDNN"
+  conda_prefix pytorch-2.14 pytorch-cpu=2.14.1 numpy
+}
+
 get_onednn() {
   wanted="micromamba, mamba or conda, for the pinned PyTorch and oneDNN"
   conda_prefix onednn 'onednn=3.13.4=omp*'
@@ -171,7 +181,7 @@ need() {
   done
   if [[ -n $missing ]]; then
     die "these are missing, and could not be installed:$missing
-Install them, or put micromamba, mamba or conda on PATH to have the toolchain fetched for you."
+Install them. With micromamba, mamba or conda on PATH, all but the browser and QEMU are fetched for you."
   fi
 }
 

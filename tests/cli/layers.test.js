@@ -41,7 +41,12 @@ test("requantize clamps, and rounds as each rule does", () => {
   const quarter = "requantize 1,5,10,-6 --output-scale 4 --dtype int8";
   assert.deepEqual(json(`${quarter} --like tflite`).codes, [1, 2, 3, -2]);
   assert.deepEqual(json(`${quarter} --like tflite-single`).codes, [0, 1, 3, -1]);
-  assert.deepEqual(matchesOf(json(`${quarter} --expect 1,2,3,-2`)), ["tflite", "tflite-float32-product"]);
+  assert.deepEqual(matchesOf(json(`${quarter} --expect 1,2,3,-2`)), ["tflite"]);
+  const fixed = "requantize 7984 --multiplier 1583594044 --shift -9";
+  assert.equal(json(`${fixed} --like tflite-single`).codes, 11);
+  assert.equal(json(`${fixed} --like tflite`).codes, 12);
+  assert.deepEqual(matchesOf(json(`${fixed} --like qnnpack --expect 12`)), ["tflite"]);
+  refuses(fixed, /rescales in floating point/);
 });
 
 test("requantize takes a bias in either form, and ReLU", () => {

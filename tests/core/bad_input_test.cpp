@@ -64,7 +64,7 @@ TEST_CASE("a refused edit changes nothing") {
 
 TEST_CASE("calibration needs finite data and sane options") {
   Context context;
-  CHECK_REFUSED("the value inf at [1, 0] is not finite: calibration needs finite data",
+  CHECK_REFUSED("the value inf at [1, 0] is not finite as a float32: calibration needs finite data",
                 calibrate(context, {{2, 1}, {1, INFINITY}}));
   CHECK_REFUSED(
       "the data runs from -3e+38 to 3e+38, which gives no scale that is positive and finite as a "
@@ -125,6 +125,9 @@ TEST_CASE("what a framework refuses gets a message, and no guess") {
   CHECK_REFUSED(
       "uint8 input × uint8 weights is outside the rule fbgemm, whose layers take uint8 × int8",
       make_linear(context, {.weight = tensor_of({}, {1, 1}, {1}), .rule = like("fbgemm")}));
+  CHECK_REFUSED(
+      "int8 output from uint8 input is outside the rule pytorch, whose layers keep the type",
+      make_linear(context, {.weight = offset, .output = Params({.dtype = DType::int8})}));
   CHECK_REFUSED(
       "pair saturation does not arise in PyTorch's qnnpack engine: its sums are always exact",
       make_linear(context, {.weight = offset, .rule = like("qnnpack"), .saturate_pairs = true}));

@@ -60,23 +60,20 @@ TEST_CASE("a percentile of few values is NumPy's") {
   CHECK_EQ(step_of(steps, "percentile_max").result.value, 515);
 }
 
-TEST_CASE("a percentile of many values is right to within a bin, however the range grows") {
+TEST_CASE("a percentile of many values is right to 0.2%, whatever the outliers") {
   Context context;
   Observer observer({.method = Method::percentile, .percentile = 99});
-  Floats all;
+  Floats all = {65504};
+  observer.observe(context, row(all));
   for (std::uint32_t batch = 1; batch <= 5; ++batch) {
-    Floats values = gaussian(9000, batch);
-    for (float& value : values) {
-      value *= static_cast<float>(batch * batch);
-    }
+    const Floats values = gaussian(9000, batch);
     observer.observe(context, row(values));
     all.insert(all.end(), values.begin(), values.end());
   }
   std::sort(all.begin(), all.end());
-  const double bin = (all.back() - all.front()) / 4000;
   const Steps steps = explain_calibration(observer);
-  CHECK_LT(std::fabs(step_of(steps, "percentile_min").result.value - all[450]), bin);
-  CHECK_LT(std::fabs(step_of(steps, "percentile_max").result.value - all[44549]), bin);
+  CHECK_LT(std::fabs(step_of(steps, "percentile_min").result.value / all[450] - 1), 0.002);
+  CHECK_LT(std::fabs(step_of(steps, "percentile_max").result.value / all[44550] - 1), 0.002);
 }
 
 TEST_CASE("the histogram search finds the known best range for a Gaussian") {

@@ -106,6 +106,15 @@ TEST_CASE("rescaling shows each rule's own constants") {
                  "2 + 1 = 3"});
 }
 
+TEST_CASE("a fixed-point step shows where a limit takes over") {
+  const auto steps = [](std::int32_t sum, double scale) {
+    return explain_requantize({{1}, {sum}}, {.weight_scale = scale, .rule = like("tflite")}, 0);
+  };
+  CHECK_EQ(step_of(steps(1000, 1e-12), "fixed_point").worked, "0");
+  CHECK_EQ(step_of(steps(INT32_MAX, 3), "limit").result.value, 1 << 28);
+  CHECK_EQ(step_of(steps(INT32_MAX, 3), "high_product").result.value, 3 << 28);
+}
+
 TEST_CASE("the rules that give a number are listed") {
   Context context;
   const auto matches = [&](float value, double scale, double code) {
@@ -152,6 +161,13 @@ TEST_CASE("the usual slips are recognised") {
   CHECK_EQ(slips({4, 6, 8}, {8, 12, 16}), Names{"no-zero-point"});
   CHECK_EQ(slips({4.4F, -4.4F}, {9, -7}), Names{"truncate"});
   CHECK_EQ(slips({100}, {-55}), Names{"wrap"});
+  const Params lowest({.dtype = DType::int8, .scale = 1 / 66.933334, .zero_point = -128});
+  CHECK_EQ(slips_of(diagnose_quantize(context, row({3.4501F}), lowest, seen({-1}))),
+           Names{"clamp-first"});
+  const QuantizedTensor nine(params, {1}, Codes{9});
+  CHECK_EQ(slips_of(diagnose_dequantize(context, nine, seen({4.5}))), Names{"zero-point-left-in"});
+  CHECK_EQ(slips_of(diagnose_dequantize(context, nine, seen({5.5}))),
+           Names{"zero-point-after-scale"});
   CHECK_EQ(slips({4, 6, 8}, {9, 13, 17}), Names{});
   CHECK_EQ(slips_of(diagnose_requantize(context, {{1}, {10000}}, {.output = Params({.scale = 0.2})},
                                         seen({80}))),

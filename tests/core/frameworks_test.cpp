@@ -20,7 +20,7 @@ TEST_CASE("every kernel reproduces what the real frameworks recorded") {
     }
     ++suites;
   }
-  CHECK_GE(suites, 13);
+  CHECK_GE(suites, 14);
 }
 
 }  // namespace

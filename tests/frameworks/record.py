@@ -13,7 +13,8 @@ from pathlib import Path
 
 from . import cpu, suites
 
-_FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
+_ROOT = Path(__file__).resolve().parents[2]
+_FIXTURES = _ROOT / "tests" / "fixtures"
 # Splitting work between threads would move the boundaries of vector loops.
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
@@ -44,7 +45,8 @@ def _record_in_child(name: str) -> bool:
     suite = suites.SUITES[name]
     hide = suite.cpu_level if cpu.has_vnni() else None
     environment = cpu.environment(hide) if hide else dict(os.environ)
-    command = [sys.executable, "-m", f"{__package__}.record", *sys.argv[1:], "--worker", name]
+    python = _ROOT / ".toolchain" / suite.prefix / "bin/python" if suite.prefix else sys.executable
+    command = [str(python), "-m", f"{__package__}.record", *sys.argv[1:], "--worker", name]
     child = subprocess.run(command, env=environment | _ONE_THREAD | suite.variables, check=False)
     return child.returncode == 0
 

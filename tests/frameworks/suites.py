@@ -18,6 +18,8 @@ class Suite:
     rules: str | None
     cpu_level: str | None = None
     variables: dict[str, str] = field(default_factory=dict)
+    # The folder in .toolchain whose Python records it, where that is not the one that is running.
+    prefix: str | None = None
 
 
 _TORCH, _ONNX, _LITERT = ("torch",), ("onnxruntime",), ("ai-edge-litert",)
@@ -27,6 +29,7 @@ SUITES = {
     "pytorch_observers": Suite(_TORCH, "torch_observers.rules"),
     "pytorch_layers": Suite(_TORCH, "torch_layers.rules"),
     "pytorch_layers_no_vnni": Suite(_TORCH, "torch_layers.saturating_rules", "no-vnni"),
+    "pytorch_2_14_layers": Suite(_TORCH, "torch_layers.rules_of_2_14", prefix="pytorch-2.14"),
     "pytorch_networks": Suite(_TORCH, "torch_networks.rules"),
     "pytorch_networks_no_vnni": Suite(_TORCH, "torch_networks.rules", "no-vnni"),
     "onnxruntime_tensors": Suite(_ONNX, "onnx_tensors.rules"),

@@ -141,3 +141,19 @@ def rules() -> list[Rule]:
 
 def saturating_rules() -> list[Rule]:
     return _layer_rules(("fbgemm", "x86", "onednn"))
+
+
+def _in_2_14(rule: Rule, draw: Draw) -> Case:
+    case = rule.record(draw)
+    engine = "x86-vnni" if case.pop("conv_like", None) else case["like"].replace("x86", "fbgemm")
+    return case | {"like": f"{engine}-2.14"}
+
+
+def rules_of_2_14() -> list[Rule]:
+    """The layers whose arithmetic changed between PyTorch 2.10 and 2.14."""
+    changed = ("onednn", "x86 conv2d", "fbgemm dynamic", "x86 dynamic")
+    return [
+        Rule(rule.name, partial(_in_2_14, rule), rule.fixture_cases)
+        for rule in _layer_rules(ENGINES)
+        if rule.name.startswith(changed)
+    ]

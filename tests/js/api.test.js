@@ -97,6 +97,22 @@ test("the rest of the affine family", () => {
   assert.deepEqual(zp.convert(nibbles, "uint4").codes, Uint8Array.of(0, 15, 7));
 });
 
+test("what is implied is taken: a dtype, a method, and the order of nested scales", () => {
+  assert.deepEqual(zp.dequantize(Int8Array.of(-3), { scale: 2 }), Float32Array.of(-6));
+  assert.equal(zp.calibrate([0, 255, 510, 765, 1e6], { percentile: 75 }).scale, 3);
+  const blocks = { scale: [[1], [2]], blockSize: 2 };
+  assert.deepEqual(
+    zp.quantize(
+      [
+        [2, 4],
+        [2, 4],
+      ],
+      blocks,
+    ).codes,
+    Uint8Array.of(2, 4, 1, 2),
+  );
+});
+
 test("an observer streams batches", () => {
   const observer = zp.observer({ method: "moving-average", averagingConstant: 0.5 });
   observer.observe([0, 255]);

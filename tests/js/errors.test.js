@@ -69,7 +69,7 @@ test("no option is silently misread", () => {
     () => zp.quantize([1], { scale: "0.5" }),
     /scale "0.5" is not valid: it must be a number/,
   );
-  assert.throws(() => zp.quantize([1], { zeroPoint: 3 }), /a zero point but no scale/);
+  assert.throws(() => zp.quantize([1], { zeroPoint: 3 }), /but no scale/);
   assert.throws(() => zp.quantize([1], { scale: 1, symmetric: true }), /one or the other/);
   assert.throws(() => zp.quantize([1], { axis: 0.5 }), /axis 0.5 is not valid/);
   assert.throws(
@@ -77,6 +77,25 @@ test("no option is silently misread", () => {
     /Uint8Array of length 1/,
   );
   assert.throws(() => zp.packWeights([1], { shape: [1, 1] }), /Int8Array or a Uint8Array/);
+});
+
+test("an option that a call would ignore is refused", () => {
+  const weights = zp.packWeights(Int8Array.of(1), { shape: [1, 1] });
+  const saturating = { shape: [1, 1], saturatePairs: true };
+  assert.throws(
+    () => zp.matmul(Uint8Array.of(1), weights, saturating),
+    /unknown option "saturatePairs"/,
+  );
+  assert.throws(() => zp.matmul(Uint8Array.of(1), Int8Array.of(1)), /packWeights/);
+  assert.throws(() => zp.requantize([1], { output: { zero_point: 3 } }), /it is written zeroPoint/);
+  assert.throws(() => zp.requantize([1], { output: 4 }), /got 4 where an object of options/);
+  assert.throws(() => zp.quantize([1], 0.5), /got 0.5 where an object of options/);
+  assert.throws(() => zp.dynamicQuantize([1], { axis: 0 }), /unknown option "axis"/);
+  assert.throws(() => zp.quantize([1], { scale: 1, percentile: 90 }), /one or the other/);
+  assert.throws(
+    () => zp.quantize([1], { scale: 1, zeroPoint: ["3"] }),
+    /zeroPoint "3" at position 0/,
+  );
 });
 
 test("a float tensor has no scale", () => {

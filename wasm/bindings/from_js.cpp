@@ -224,6 +224,12 @@ Tensor<std::int32_t> accumulators_from(const val& tensor) {
 CalibrationOptions calibration_from(const val& options) {
   auto calibration = grid_from<CalibrationOptions>(options);
   calibration.symmetric = flag_of(options, "symmetric");
+  // A method's own setting names that method, unless another is named outright.
+  if (is_set(options[key("percentile")])) {
+    calibration.method = Method::percentile;
+  } else if (is_set(options[key("averagingConstant")])) {
+    calibration.method = Method::moving_average;
+  }
   read_option(options, "method", calibration.method, [](const val& value, const char* name) {
     return parse_method(text_from(value, name));
   });
@@ -249,6 +255,10 @@ RequantizeOptions requantize_from(const val& options) {
                                .relu = flag_of(options, "relu"),
                                .rule = rule_from(options)};
   read_option(options, "inputScale", requantize.input_scale, number_from);
+  read_option(options, "fixedPoint", requantize.fixed_point, [](const val& value, const char*) {
+    return FixedPoint{int_from(value[key("multiplier")], "multiplier"),
+                      int_from(value[key("shift")], "shift")};
+  });
   return requantize;
 }
 

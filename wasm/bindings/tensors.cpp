@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <zeropoint/formats.hpp>
 
 #include "from_js.hpp"
@@ -10,13 +11,20 @@ namespace {
 /// Whether the options give parameters, or ask for calibration. Half of each is refused, since one
 /// half would have to be ignored.
 bool gives_params(const val& options) {
-  if (!is_set(options[key("scale")])) {
-    if (is_set(options[key("zeroPoint")])) {
-      throw Error("got a zero point but no scale: give both, or neither to calibrate");
+  const auto has_any = [&](std::initializer_list<const char*> names) {
+    return std::any_of(names.begin(), names.end(),
+                       [&](const char* name) { return is_set(options[key(name)]); });
+  };
+  if (!has_any({"scale"})) {
+    if (has_any({"zeroPoint", "clampMin", "clampMax"})) {
+      throw Error(
+          "got a zero point or a clamp but no scale: give a scale too, or none of them to "
+          "calibrate");
     }
     return false;
   }
-  if (flag_of(options, "symmetric") || is_set(options[key("method")])) {
+  if (flag_of(options, "symmetric") ||
+      has_any({"method", "percentile", "averagingConstant", "eps"})) {
     throw Error("got a scale as well as options for calibrating one: give one or the other");
   }
   return true;

@@ -148,6 +148,7 @@ val to_js(const ErrorStatistics& statistics) {
   object.set(key("maxAbs"), statistics.max_abs);
   object.set(key("rms"), statistics.rms);
   object.set(key("sqnrDb"), statistics.sqnr_db);
+  object.set(key("leftOut"), statistics.left_out);
   return object;
 }
 
@@ -163,6 +164,7 @@ val to_js(const Rule& rule) {
   val object = val::object();
   object.set(key("name"), to_js(rule.name));
   object.set(key("title"), to_js(rule.title));
+  object.set(key("variationOf"), to_js(rule.variation_of));
   return object;
 }
 

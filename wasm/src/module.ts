@@ -50,26 +50,12 @@ async function compile(): Promise<Compiled> {
   return { module: await WebAssembly.compile(bytes), create };
 }
 
-/** A misspelt option would otherwise be ignored, and `zero_point` is the likeliest by far. */
-function refuseSnakeCase(argument: unknown): void {
-  if (argument?.constructor !== Object) {
-    return;
-  }
-  for (const key of Object.keys(argument)) {
-    if (key.includes("_")) {
-      const camelCase = key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
-      throw new Error(`unknown option "${key}": in JavaScript it is written ${camelCase}`);
-    }
-  }
-}
-
 /** The bindings return their errors. This throws them. */
 function throwing(exported: Record<string, unknown>): Bindings {
   const bindings: Record<string, unknown> = {};
   for (const [name, binding] of Object.entries(exported)) {
     if (typeof binding === "function") {
       bindings[name] = (...args: unknown[]): unknown => {
-        args.forEach(refuseSnakeCase);
         const result: unknown = binding(...args);
         if (result instanceof Error) {
           throw new Error(result.message);

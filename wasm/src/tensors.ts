@@ -1,7 +1,7 @@
 /** Brings every TensorLike into the one form that crosses into wasm in bulk. */
 
 import type { Core } from "./bindings.js";
-import type { FloatLayer, ParsedTensor, ShapeOption, Tensor, TensorLike } from "./types.js";
+import type { DType, ParsedTensor, ShapeOption, Tensor, TensorLike } from "./types.js";
 
 // Deeper than any tensor; it stops an array that contains itself.
 const MOST_AXES = 64;
@@ -49,6 +49,9 @@ export function readTensor(core: Core, content: string | Uint8Array): ParsedTens
 }
 
 function flatten(core: Core, input: unknown): Tensor {
+  if (input instanceof BigInt64Array || input instanceof BigUint64Array) {
+    throw new Error("the data holds BigInts where numbers are needed: map it with Number");
+  }
   if (ArrayBuffer.isView(input) && "length" in input) {
     const values = input as unknown as ArrayLike<number>;
     return { shape: [values.length], values };
@@ -74,6 +77,10 @@ export function toTensor(core: Core, input: TensorLike, options: ShapeOption = {
   return options.shape === undefined ? tensor : { shape: options.shape, values: tensor.values };
 }
 
-export function toLayer(core: Core, layer: FloatLayer): object {
-  return layer.weight === undefined ? layer : { ...layer, weight: toTensor(core, layer.weight) };
+/** The dtype that an array's own type names. A Uint8Array is the default anyway. */
+export function dtypeOf(codes: ArrayLike<number>): DType | undefined {
+  if (codes instanceof Int8Array) return "int8";
+  if (codes instanceof Uint16Array) return "uint16";
+  if (codes instanceof Int16Array) return "int16";
+  return codes instanceof Int32Array ? "int32" : undefined;
 }

@@ -144,6 +144,8 @@ export interface RequantizeOptions extends BiasOptions, RuleOptions, ShapeOption
   weightScale?: OneOrMany;
   /** Takes a single weight scale for one channel's, which some rules treat apart from a tensor's. */
   perChannel?: boolean;
+  /** Stands in for the ratio of the scales: multiplier × 2^(shift − 31). For fixed-point rules. */
+  fixedPoint?: { multiplier: number; shift: number };
   output: ParamsOptions;
   relu?: boolean;
 }
@@ -206,6 +208,8 @@ export interface ErrorStatistics {
   rms: number;
   /** Signal over noise power in decibels; infinite where there is no error. */
   sqnrDb: number;
+  /** The pairs that were not finite, and so count in none of these. */
+  leftOut: number;
 }
 
 export interface LayerReport {
@@ -324,4 +328,6 @@ export interface RuleInfo {
   name: string;
   /** For people, such as "ONNX Runtime". */
   title: string;
+  /** The commoner rule that this is a variation of, or "". */
+  variationOf: string;
 }

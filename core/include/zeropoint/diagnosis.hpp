@@ -24,7 +24,8 @@ struct Variant {
 /// A common mistake.
 struct Slip {
   /// "multiply-by-scale", "subtract-zero-point", "no-zero-point", "truncate", "floor", "wrap",
-  /// "no-clamp" or "no-input-zero-point".
+  /// "no-clamp", "clamp-first" or "no-input-zero-point"; in dequantizing, "zero-point-left-in" or
+  /// "zero-point-after-scale".
   std::string id;
   /// The mistaken calculation, such as "x × s + z".
   std::string formula;
@@ -53,7 +54,8 @@ struct Refusal {
 
 /// Which rule gave my number?
 struct Diagnosis {
-  /// The rules that reproduce every output. A switch is listed only where the match needs it.
+  /// The rules that reproduce every output. A switch, or a variation of a rule, is listed only
+  /// where the match needs it.
   std::vector<Variant> matches;
   /// Where no rule matches, the mistakes that do.
   std::vector<Slip> slips;

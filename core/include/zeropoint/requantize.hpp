@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 #include <zeropoint/context.hpp>
 #include <zeropoint/params.hpp>
@@ -18,6 +19,17 @@ struct Bias {
   std::vector<std::int32_t> integer = {};
 };
 
+/// A real multiplier as TFLite holds it: multiplier × 2^(shift − 31).
+struct FixedPoint {
+  std::int32_t multiplier = 0;
+  int shift = 0;
+
+  bool operator==(const FixedPoint&) const = default;
+};
+
+/// Splits a positive real multiplier into 31 bits and a shift.
+FixedPoint to_fixed_point(double real_multiplier);
+
 struct RequantizeOptions {
   double input_scale = 1;
   /// One, or one per channel along the last axis.
@@ -31,21 +43,12 @@ struct RequantizeOptions {
   /// Clamps below at the output zero point.
   bool relu = false;
   Rule rule = default_rule();
+  /// Stands in for the ratio of the scales, under a rule that rescales in fixed point.
+  std::optional<FixedPoint> fixed_point = {};
 };
 
 /// Turns int32 accumulators into output codes: bias, rescale, round, add z, clamp.
 QuantizedTensor requantize(Context& context, const Tensor<std::int32_t>& accumulators,
                            const RequantizeOptions& options);
-
-/// A real multiplier as TFLite holds it: multiplier × 2^(shift − 31).
-struct FixedPoint {
-  std::int32_t multiplier = 0;
-  int shift = 0;
-
-  bool operator==(const FixedPoint&) const = default;
-};
-
-/// Splits a positive real multiplier into 31 bits and a shift.
-FixedPoint to_fixed_point(double real_multiplier);
 
 }  // namespace zeropoint

@@ -109,6 +109,8 @@ struct OperandTypes {
   bool uint8_by_uint8 = true;
   bool int8_by_int8 = true;
   bool int8_by_uint8 = true;
+  /// Whether the output may be held in another type than the input.
+  bool other_output = true;
 };
 
 /// The zero points that weights may have.
@@ -127,6 +129,8 @@ struct LayerRule {
   BiasFormula bias = BiasFormula::real;
   Pairing pairing = Pairing::none;
   bool saturates_depthwise = true;
+  /// On the way to a real value, multiplies by s_x and then by s_w, not by their product.
+  bool scales_apart = false;
   OperandTypes types = {};
   WeightZeroPoints weight_zero_points = WeightZeroPoints::any;
 };
@@ -158,6 +162,8 @@ struct Rule {
   std::string_view name = "custom";
   /// For people, such as "ONNX Runtime".
   std::string_view title = "a custom rule";
+  /// The commoner rule that this one is a variation of, if any.
+  std::string_view variation_of = {};
   /// Whether the framework's compiler fused multiplies with adds where it could. Builds differ.
   bool fused = true;
   bool allows_float_zero_point = true;

@@ -6,12 +6,14 @@
 
 namespace zeropoint {
 
-/// How far approximations are from their originals. Pairs that are not finite are left out.
+/// How far approximations are from their originals.
 struct ErrorStatistics {
   double max_abs = 0;
   double rms = 0;
   /// Signal over noise power in decibels; infinite where there is no error.
   double sqnr_db = 0;
+  /// The pairs that were not finite, and so count in none of these.
+  std::size_t left_out = 0;
 };
 
 ErrorStatistics measure_error(std::span<const float> original, std::span<const float> approximate);

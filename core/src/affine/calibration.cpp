@@ -87,9 +87,6 @@ void merge_batch(Observer::State& state) {
 
 void fill_histograms(Observer::State& state, const float* values, const Groups& groups) {
   state.histograms.resize(groups.count());
-  for (std::size_t group = 0; group < groups.count(); ++group) {
-    state.histograms[group].cover(state.mins[group], state.maxs[group]);
-  }
   for (std::size_t i = 0; i < groups.size();) {
     StreamingHistogram& histogram = state.histograms[groups.group_of(i)];
     for (const std::size_t end = groups.run_end(i); i < end; ++i) {

@@ -55,7 +55,7 @@ inline void check_finite(std::span<const float> values, const Shape& shape, std:
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (!std::isfinite(values[i])) {
       fail("the value ", values[i], shape.empty() ? "" : concat(" at ", unflatten_index(shape, i)),
-           " is not finite: ", who, " needs finite data");
+           " is not finite as a float32: ", who, " needs finite data");
     }
   }
 }

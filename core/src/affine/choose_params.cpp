@@ -163,7 +163,7 @@ ParamsOptions blank_params(const CalibrationOptions& options) {
   if (options.symmetric && options.float_zero_point) {
     fail("a symmetric range has a fixed zero point, so it cannot have a float one");
   }
-  if (options.symmetric && options.reduce_range && whole.min == 0 &&
+  if (options.symmetric && options.reduce_range && options.dtype == DType::uint8 &&
       !rule.calibration.allows_reduced_symmetric_unsigned) {
     fail("a symmetric ", options.dtype, " range with reduce_range does not exist in ", rule.title,
          ": use a signed dtype, or set quant_min and quant_max");

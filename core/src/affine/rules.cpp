@@ -8,14 +8,16 @@
 namespace zeropoint {
 namespace {
 
-constexpr Rule named(Rule rule, std::string_view name, std::string_view title) {
+constexpr Rule named(Rule rule, std::string_view name, std::string_view title,
+                     std::string_view variation_of = {}) {
   rule.name = name;
   rule.title = title;
+  rule.variation_of = variation_of;
   return rule;
 }
 
 constexpr OperandTypes kPyTorchTypes = {
-    .uint8_by_uint8 = false, .int8_by_int8 = false, .int8_by_uint8 = false};
+    .uint8_by_uint8 = false, .int8_by_int8 = false, .int8_by_uint8 = false, .other_output = false};
 
 constexpr Rule fbgemm() {
   Rule rule;
@@ -51,9 +53,22 @@ constexpr Rule onednn() {
   return rule;
 }
 
-constexpr Rule x86_with_vnni() {
+constexpr Rule fbgemm_2_14() {
   Rule rule = fbgemm();
-  rule.symmetric_convolution = std::optional(onednn().layer);
+  rule.dynamic.input = rule.quantize;
+  return rule;
+}
+
+constexpr Rule onednn_2_14() {
+  Rule rule = onednn();
+  rule.layer.scales_apart = true;
+  return rule;
+}
+
+constexpr Rule x86_with_vnni(Rule rule, LayerRule convolution) {
+  rule.layer.pairing = Pairing::none;
+  convolution.pairing = Pairing::none;
+  rule.symmetric_convolution = std::optional(convolution);
   return rule;
 }
 
@@ -76,7 +91,7 @@ constexpr Rule onnxruntime(ParamsFormula calibration) {
   rule.layer = {.bias = BiasFormula::int32_divide,
                 .pairing = Pairing::adjacent,
                 .saturates_depthwise = false,
-                .types = {.int8_by_uint8 = false},
+                .types = {.int8_by_uint8 = false, .other_output = false},
                 .weight_zero_points = WeightZeroPoints::equal_in_convolutions};
   rule.sigmoid = SigmoidFormula::rational;
   rule.dynamic = {
@@ -96,7 +111,7 @@ constexpr Rule tflite(Rescaling rescaling, MultiplierFormula per_tensor_linear) 
                 .multiplier = is_float32 ? MultiplierFormula::divide : MultiplierFormula::float64,
                 .per_tensor_linear_multiplier = per_tensor_linear,
                 .bias = BiasFormula::int32_away,
-                .types = {.uint8_by_int8 = false, .int8_by_uint8 = false},
+                .types = {.uint8_by_int8 = false, .int8_by_uint8 = false, .other_output = false},
                 .weight_zero_points = WeightZeroPoints::per_tensor_only};
   rule.dynamic = {.formula = ParamsFormula::nearer_end_away,
                   .input = {.ties = Ties::away_from_zero},
@@ -117,18 +132,23 @@ constexpr std::array kRules = {
     named(tflite(Rescaling::fixed_twice, MultiplierFormula::float64), "tflite", "TFLite"),
     named(tflite(Rescaling::fixed_once, MultiplierFormula::float64_quotient), "tflite-single",
           "TFLite with single rounding"),
-    named(x86_with_vnni(), "x86-vnni", "PyTorch's x86 engine on a CPU with VNNI"),
-    named(decomposed(), "pytorch-decomposed", "PyTorch's decomposed operators"),
+    named(x86_with_vnni(fbgemm(), onednn().layer), "x86-vnni", "PyTorch's x86 engine with VNNI",
+          "x86"),
+    named(fbgemm_2_14(), "fbgemm-2.14", "PyTorch 2.14's fbgemm engine", "fbgemm"),
+    named(onednn_2_14(), "onednn-2.14", "PyTorch 2.14's onednn engine", "onednn"),
+    named(x86_with_vnni(fbgemm_2_14(), onednn_2_14().layer), "x86-vnni-2.14",
+          "PyTorch 2.14's x86 engine with VNNI", "x86"),
+    named(decomposed(), "pytorch-decomposed", "PyTorch's decomposed operators", "pytorch"),
     named(onnxruntime(ParamsFormula::round_last_wide), "onnxruntime-quantizer",
-          "ONNX Runtime's static quantizer"),
+          "ONNX Runtime's static quantizer", "onnxruntime"),
     named(tflite(Rescaling::fixed_twice, MultiplierFormula::float64_quotient),
-          "tflite-float32-product", "TFLite with a float32 product of scales"),
+          "tflite-float32-product", "TFLite with a float32 product of scales", "tflite"),
     named(tflite(Rescaling::float64, MultiplierFormula::float64), "tflite-float64",
-          "TFLite with a double multiplier"),
+          "TFLite with a double multiplier", "tflite"),
     named(tflite(Rescaling::fixed_twice_up, MultiplierFormula::float64_quotient), "tflite-ruy",
-          "TFLite's ruy kernels on x86"),
+          "TFLite's ruy kernels on x86", "tflite"),
     named(tflite(Rescaling::float32, MultiplierFormula::divide), "tflite-xnnpack",
-          "TFLite's XNNPACK delegate"),
+          "TFLite's XNNPACK delegate", "tflite"),
 };
 
 }  // namespace

@@ -31,6 +31,8 @@ ErrorStatistics measure_error(std::span<const float> original, std::span<const f
       signal += value * value;
       noise += error * error;
       count += 1;
+    } else {
+      ++statistics.left_out;
     }
   }
   statistics.rms = count > 0 ? std::sqrt(noise / count) : 0;

@@ -1,56 +1,38 @@
 #include "affine/streaming_histogram.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <utility>
 
 namespace zeropoint {
 namespace {
 
-// At least half of them span the data, whatever the range.
-constexpr std::size_t kBins = 8192;
+constexpr std::size_t kMostKeptValues = 8192;
+constexpr int kMantissaBits = 23;
+constexpr int kBinBits = 9;
+constexpr std::size_t kOctaves = 512;
+constexpr std::size_t kBinsPerOctave = 1 << kBinBits;
+
+/// The bits of a float, rearranged so that they count up as the floats do.
+std::uint32_t ordered_bits(float value) {
+  constexpr std::uint32_t kSign = 1U << 31;
+  std::uint32_t bits = 0;
+  std::memcpy(&bits, &value, sizeof(bits));
+  return (bits & kSign) != 0 ? ~bits : bits | kSign;
+}
 
 }  // namespace
 
-double StreamingHistogram::start_of(std::size_t bin) const {
-  return (origin_ + static_cast<double>(bin)) * width_;
-}
-
-void StreamingHistogram::cover(float min, float max) {
-  // No bin needs to be finer than the spacing of float32 values in this range.
-  const double spacing = std::max(std::fabs(min), std::fabs(max)) * 0x1p-24;
-  const double needed = std::max({(static_cast<double>(max) - min) / (kBins - 2), spacing,
-                                  double{std::numeric_limits<float>::denorm_min()}});
-  const double width = std::max(width_, std::ldexp(1.0, std::ilogb(needed) + 1));
-  const double origin = std::floor(min / width);
-  if (!bins_.empty() && (width != width_ || origin != origin_)) {
-    std::vector<Bin> merged(kBins);
-    for (std::size_t i = 0; i < kBins; ++i) {
-      const Bin& old = bins_[i];
-      if (old.count > 0) {
-        const double position = std::floor(start_of(i) / width);
-        const double offset = start_of(i) - position * width;
-        Bin& bin = merged[static_cast<std::size_t>(position - origin)];
-        bin.count += old.count;
-        bin.sum += old.sum + old.count * offset;
-        bin.sum_of_squares += old.sum_of_squares + offset * (2 * old.sum + old.count * offset);
-      }
-    }
-    bins_ = std::move(merged);
-  }
-  width_ = width;
-  origin_ = origin;
-}
-
 void StreamingHistogram::add(float value) {
-  if (!bins_.empty()) {
+  if (!octaves_.empty()) {
     add_to_bins(value);
     return;
   }
   values_.push_back(value);
-  if (values_.size() > kBins) {
-    bins_.resize(kBins);
+  if (values_.size() > kMostKeptValues) {
+    octaves_.resize(kOctaves);
     for (const float kept : std::exchange(values_, {})) {
       add_to_bins(kept);
     }
@@ -58,12 +40,15 @@ void StreamingHistogram::add(float value) {
 }
 
 void StreamingHistogram::add_to_bins(float value) {
-  const auto index = static_cast<std::size_t>(std::floor(value / width_) - origin_);
-  const double offset = value - start_of(index);
-  Bin& bin = bins_[index];
+  const std::uint32_t bits = ordered_bits(value);
+  std::vector<Bin>& octave = octaves_[bits >> kMantissaBits];
+  if (octave.empty()) {
+    octave.resize(kBinsPerOctave);
+  }
+  Bin& bin = octave[(bits >> (kMantissaBits - kBinBits)) % kBinsPerOctave];
   bin.count += 1;
-  bin.sum += offset;
-  bin.sum_of_squares += offset * offset;
+  bin.sum += value;
+  bin.sum_of_squares += static_cast<double>(value) * value;
 }
 
 std::vector<Cluster> StreamingHistogram::clusters() const {
@@ -74,12 +59,13 @@ std::vector<Cluster> StreamingHistogram::clusters() const {
   for (const float value : sorted) {
     clusters.push_back({1, value, 0});
   }
-  for (std::size_t i = 0; i < bins_.size(); ++i) {
-    const Bin& bin = bins_[i];
-    if (bin.count > 0) {
-      const double offset = bin.sum / bin.count;
-      const double variance = std::max(0.0, bin.sum_of_squares / bin.count - offset * offset);
-      clusters.push_back({bin.count, start_of(i) + offset, variance});
+  for (const std::vector<Bin>& octave : octaves_) {
+    for (const Bin& bin : octave) {
+      if (bin.count > 0) {
+        const double mean = bin.sum / bin.count;
+        clusters.push_back(
+            {bin.count, mean, std::max(0.0, bin.sum_of_squares / bin.count - mean * mean)});
+      }
     }
   }
   return clusters;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <vector>
 
 namespace zeropoint {
@@ -13,34 +11,30 @@ struct Cluster {
   double variance;
 };
 
-/// A histogram that takes values before their range is known. Bins are a power of two wide and
-/// start at multiples of that, so widening the range merges them without moving any value.
+/// A histogram that takes values before their range is known. Its bins are the leading bits of the
+/// floats themselves, so each is a fixed share of its values wide, and no outlier can blur the
+/// rest.
 class StreamingHistogram {
  public:
-  /// Makes room for values from `min` to `max`, which must take in all earlier ones.
-  void cover(float min, float max);
+  /// `value` is finite.
   void add(float value);
 
   /// The data in ascending order: the values themselves while they are few, else the bins in use.
   std::vector<Cluster> clusters() const;
 
  private:
-  /// The sums are of distances from the bin's start. They keep a spike, such as ReLU's zeros, in
-  /// its exact place.
+  /// The sums keep a spike, such as ReLU's zeros, in its exact place.
   struct Bin {
     double count = 0;
     double sum = 0;
     double sum_of_squares = 0;
   };
 
-  double start_of(std::size_t bin) const;
   void add_to_bins(float value);
 
   std::vector<float> values_;
-  std::vector<Bin> bins_;
-  double width_ = 0;
-  /// The start of bin 0, in widths.
-  double origin_ = 0;
+  /// The bins for each sign and exponent, in ascending order. Most of these stay empty.
+  std::vector<std::vector<Bin>> octaves_;
 };
 
 }  // namespace zeropoint

@@ -76,6 +76,7 @@ QuantizedTensor multiply(const QuantizedTensor& tensor, double constant) {
   }
   ParamsOptions options = tensor.params().options();
   if (constant == 0) {
+    // PyTorch starts afresh here: one scale of 1, and every code and the zero point 0.
     return {Params({.dtype = options.dtype}), tensor.shape()};
   }
   for (double& scale : options.scale.values) {

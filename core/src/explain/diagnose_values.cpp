@@ -51,14 +51,27 @@ Diagnosis diagnose_quantize(Context& context, const Tensor<float>& tensor,
 
 Diagnosis diagnose_dequantize(Context& context, const QuantizedTensor& tensor,
                               const Tensor<double>& expected) {
+  const Params& params = tensor.params();
+  const auto slip = [&](SlipKind kind, std::size_t flat) -> std::optional<Slipped> {
+    if (kind != SlipKind::zero_point_left_in && kind != SlipKind::zero_point_after_scale) {
+      return std::nullopt;
+    }
+    const std::size_t group = params.group_of(tensor.shape(), flat);
+    const double added = kind == SlipKind::zero_point_after_scale ? params.zero_points()[group] : 0;
+    // By hand it is done in double precision; in a framework, in float32.
+    const auto by_hand = static_cast<float>(tensor.code(flat) * params.scales()[group] + added);
+    const float in_float32 =
+        static_cast<float>(tensor.code(flat)) * static_cast<float>(params.scales()[group]) +
+        static_cast<float>(added);
+    return Slipped{by_hand, in_float32};
+  };
   const auto attempt = [&](const Rule& rule, bool /*saturate_pairs*/) {
-    return Outcome{.shape = tensor.shape(),
-                   .values = widened(dequantize(context, tensor, rule).values),
-                   .explain = [&tensor, rule](std::size_t flat) {
-                     const Params& params = tensor.params();
-                     return explain_dequantize(tensor.code(flat), params, rule,
-                                               params.group_of(tensor.shape(), flat));
-                   }};
+    const auto explain = [&, rule](std::size_t flat) {
+      return explain_dequantize(tensor.code(flat), params, rule,
+                                params.group_of(tensor.shape(), flat));
+    };
+    return Outcome{tensor.shape(), widened(dequantize(context, tensor, rule).values), explain,
+                   slip};
   };
   return search_rules({.attempt = attempt, .is_real = true}, expected);
 }

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "base/message.hpp"
 #include "explain/step_builder.hpp"
 #include "explain/traces.hpp"
@@ -41,7 +43,7 @@ class Story {
       advance(shift_step(current_, zero_point, float32("n", traced_.shifted)));
       advance(round_step(current_, traced_.rounded, Ties::to_even));
     } else {
-      multiply_and_round(multiplier(output_scale));
+      multiply_and_round(output_scale);
       advance(shift_step(current_, zero_point, integer("n", traced_.shifted)));
     }
     advance(clamp_step(current_, {rescale_.min, rescale_.max}, traced_.code));
@@ -128,21 +130,26 @@ class Story {
   }
 
   void to_real(double scaled) {
-    const Quantity product = constant(make_step("multiplier", "Combine the scales", "{0} × {1}",
-                                                {input_scale_, weight_scale_},
-                                                float32("m", rescale_.multipliers[column_]),
-                                                "One unit of the accumulator is worth this much."));
-    if (rule_.layer.rescaling == Rescaling::through_real) {
-      steps_.back().note =
-          "Scales are handed over as reciprocals and inverted again, which can move "
-          "their last bit.";
+    const bool is_apart = rule_.layer.scales_apart;
+    const Quantity last = float32(is_apart ? "s_w" : "m", rescale_.multipliers[column_]);
+    if (!is_apart) {
+      constant(make_step("multiplier", "Combine the scales", "{0} × {1}",
+                         {input_scale_, weight_scale_}, last,
+                         "One unit of the accumulator is worth this much."));
     }
     if (!layer_.bias.integer.empty()) {
       add_integer_bias();
     }
-    advance(make_step("real", "Return to real numbers", "{0} × {1}", {current_, product},
-                      float32("u", scaled),
-                      "The accumulator becomes the real sum that it stands for."));
+    advance(make_step(
+        "real", "Return to real numbers", is_apart ? "({0} × {2}) × {1}" : "{0} × {1}",
+        is_apart ? std::vector{current_, last, float32("s_x", rescale_.first_multiplier)}
+                 : std::vector{current_, last},
+        float32("u", scaled), "The accumulator becomes the real sum that it stands for."));
+    if (rule_.layer.rescaling == Rescaling::through_real) {
+      steps_.back().note =
+          "Scales are handed over as reciprocals and inverted again, which can move their last "
+          "bit.";
+    }
     if (!layer_.bias.real.empty()) {
       advance(make_step("bias", "Add the bias", "{0} + {1}", {current_, real_bias()},
                         float32("t", traced_.biased), "The bias is added as a real number."));
@@ -150,11 +157,12 @@ class Story {
     }
   }
 
-  void multiply_and_round(const Quantity& factor) {
+  void multiply_and_round(const Quantity& output_scale) {
     if (rescale_.kind == RescaleKind::fixed_point) {
-      multiply_in_fixed_point(factor);
+      multiply_in_fixed_point(output_scale);
       return;
     }
+    const Quantity factor = multiplier(output_scale);
     add_bias_in_sum_units();
     const bool is_wide = rescale_.kind == RescaleKind::wide;
     advance(make_step("rescale", "Rescale", "{0} × {1}", {current_, factor},
@@ -164,17 +172,34 @@ class Story {
     advance(round_step(current_, traced_.rounded, is_wide ? Ties::away_from_zero : Ties::to_even));
   }
 
-  void multiply_in_fixed_point(const Quantity& factor) {
-    const Quantity shift = integer("e", rescale_.shifts[column_]);
-    const Quantity fixed = integer("M", rescale_.fixed_multipliers[column_]);
-    constant(make_step("exponent", "Find the shift", "floor(log2({0})) + 1", {factor}, shift,
-                       "This power of two brings the multiplier between a half and one."));
+  void split_multiplier(const Quantity& factor, const Quantity& fixed, const Quantity& shift) {
+    const bool is_held = fixed.value == 0 || factor.value >= 0x1p30;
+    constant(make_step(
+        "exponent", "Find the shift", is_held ? shift.text : "floor(log2({0})) + 1", {factor},
+        shift,
+        is_held ? "The multiplier is beyond what a shift reaches, so the nearest stands in."
+                : "This power of two brings the multiplier between a half and one."));
     constant(
-        make_step("fixed_point", "Find the integer multiplier", "round({0} × 2^(31 − {1}))",
-                  {factor, shift}, fixed,
+        make_step("fixed_point", "Find the integer multiplier",
+                  is_held ? fixed.text : "round({0} × 2^(31 − {1}))", {factor, shift}, fixed,
                   concat("No float is needed at run time: the multiplier is held as the integer ",
                          fixed.text, " and the shift ", shift.text, ".")));
+  }
+
+  void multiply_in_fixed_point(const Quantity& output_scale) {
+    const Quantity shift = integer("e", rescale_.shifts[column_]);
+    const Quantity fixed = integer("M", rescale_.fixed_multipliers[column_]);
+    if (!layer_.fixed_point) {
+      split_multiplier(multiplier(output_scale), fixed, shift);
+    }
     add_bias_in_sum_units();
+    if (traced_.limited != current_.value) {
+      const Quantity limit = integer("L", std::fabs(traced_.limited));
+      advance(make_step("limit", "Limit the sum", "clamp({0}, −{1}, {1})", {current_, limit},
+                        integer("t", traced_.limited),
+                        "Shifted left, more would overflow int32, as it does in TFLite. The output "
+                        "saturates either way."));
+    }
     const Quantity scaled = float64("v", traced_.scaled);
     if (rescale_.rounding == Rescaling::fixed_once) {
       advance(make_step("rescale", "Multiply and shift", "{0} × {1} / 2^(31 − {2})",

@@ -87,9 +87,14 @@ class Comparison {
     const std::size_t clamp = position_of("clamp");
     if (clamp == steps.size()) {
       const Step& last = steps.back();
+      const double distance = wanted - closest.computed;
+      // PyTorch prints four decimals.
+      const bool may_be_printed =
+          last.result.precision != Precision::integer && std::fabs(distance) <= 0.00005;
       part_at(steps.size() - 1,
               concat(last.worked, " is ", last.result.text, ", and yours is ",
-                     static_cast<float>(wanted - closest.computed), " from that."));
+                     static_cast<float>(distance), " from that.",
+                     may_be_printed ? " A printout rounds by this much: pass every digit." : ""));
       return;
     }
     const std::size_t round = position_of("round");
@@ -153,6 +158,10 @@ class Search {
 
   /// Tries the plainest variant first, and stops at the first that matches.
   void try_rule(Rule rule) {
+    const auto is_parent = [&](const Variant& match) { return match.like == rule.variation_of; };
+    if (std::any_of(diagnosis_.matches.begin(), diagnosis_.matches.end(), is_parent)) {
+      return;
+    }
     for (const bool saturate_pairs : {false, true}) {
       for (const bool unfused : {false, true}) {
         rule.fused = !unfused;
@@ -185,7 +194,7 @@ class Search {
     try {
       outcome = question_.attempt(rule, variant.saturate_pairs);
     } catch (const Error& error) {
-      if (is_plain) {
+      if (is_plain && rule.variation_of.empty()) {
         diagnosis_.refusals.push_back({variant.like, error.what()});
       }
       return false;

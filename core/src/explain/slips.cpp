@@ -31,8 +31,13 @@ constexpr std::array<SlipText, kSlipKinds> kTexts = {{
      "Only the low bits were kept, so a value beyond the range wrapped around; it should be "
      "clamped."},
     {"no-clamp", "round(x / s) + z", "The result was not clamped to the range of codes."},
+    {"clamp-first", "clamp(round(x / s)) + z",
+     "The value was narrowed to the range before the zero point was added, not after."},
     {"no-input-zero-point", "Σ a × (w − z_w)",
      "The input's zero point was not subtracted from its codes before multiplying."},
+    {"zero-point-left-in", "q × s", "The zero point was not subtracted from the code."},
+    {"zero-point-after-scale", "q × s + z",
+     "The zero point was added to the real value, but it is a code: subtract it before scaling."},
 }};
 
 double wrapped(double value, DType dtype) {
@@ -70,6 +75,9 @@ std::optional<Slipped> apply_slip(SlipKind kind, const Unrounded& value) {
     case SlipKind::wrap:
       return Slipped{wrapped(unclamped, value.dtype), wrapped(unclamped, value.dtype)};
     case SlipKind::no_clamp: return Slipped{unclamped, unclamped};
+    case SlipKind::clamp_first:
+      return with_clamp(std::nearbyint(with_clamp(value.rounded, value.range).clamped + zero_point),
+                        value.range);
     default: return std::nullopt;
   }
 }

@@ -14,10 +14,13 @@ enum class SlipKind : std::uint8_t {
   floor,
   wrap,
   no_clamp,
+  clamp_first,
   no_input_zero_point,
+  zero_point_left_in,
+  zero_point_after_scale,
 };
 
-constexpr std::size_t kSlipKinds = 8;
+constexpr std::size_t kSlipKinds = 11;
 
 Slip describe(SlipKind kind);
 
@@ -32,7 +35,7 @@ struct Unrounded {
   Range range;
 };
 
-/// What a mistake gives, before any clamping, and with it.
+/// What a mistake gives, without clamping and with it. Either counts as a match.
 struct Slipped {
   double raw;
   double clamped;

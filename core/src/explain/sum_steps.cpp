@@ -48,7 +48,7 @@ Step saturation_step(const std::vector<ProductPair>& pairs, const Sum& sum) {
   }
   Step step = make_step(
       "saturation", "Saturate the pairs", "{0} − {1}",
-      {whole("P", sum.products), whole("lost", sum.lost)}, whole("P", sum.products - sum.lost),
+      {whole("P", sum.products), whole("lost", sum.lost)}, whole("P_sat", sum.products - sum.lost),
       concat("Without VNNI, x86 first adds neighbouring products in 16 bits, and ",
              clipped == 0 ? "none" : concat(clipped), " of ", count_of(pairs.size(), "pair"),
              " clipped."));

@@ -29,6 +29,8 @@ Step scale_step(float value, double scale, float scaled, const Rule& rule) {
   } else if (std::isnan(scaled)) {
     step.event = "nan";
     step.explanation = "The scale's reciprocal overflows float32, and 0 × inf is taken as 0.";
+  } else if (std::isinf(quantize_factor(scale, scaling))) {
+    step.note = "The scale is so small that its reciprocal overflows float32.";
   } else if (!(std::fabs(scaled) < 2147483520.0F)) {
     step.note =
         "zeropoint saturates values this large. Frameworks may not: per tensor, PyTorch can "

@@ -57,6 +57,8 @@ struct Rescale {
   const float* multipliers;
   const float* addends;
   float factor;
+  /// The kinds that pass through a real value multiply f32(acc) by this first. It is mostly 1.
+  float first_multiplier;
   const double* wide_multipliers;
   const std::int32_t* fixed_multipliers;
   const std::int32_t* shifts;

@@ -25,6 +25,7 @@ LayerOptions checked(LayerOptions options, const std::optional<ConvGeometry>& ge
   }
   check_has_layers(rule);
   check_operands(options.input.dtype(), options.weight, rule);
+  check_output(options.input.dtype(), options.output.dtype(), rule);
   if (options.saturate_pairs) {
     check_saturation(options.input.dtype(), options.weight.params().dtype(), options.rule);
   }

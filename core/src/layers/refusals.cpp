@@ -80,6 +80,13 @@ void check_operands(DType input, const QuantizedTensor& weight, const Rule& rule
   check_zero_points(weight, rule);
 }
 
+void check_output(DType input, DType output, const Rule& rule) {
+  if (storage_of(input) != storage_of(output) && !rule.layer.types.other_output) {
+    fail(output, " output from ", input, " input is outside the rule ", rule.name,
+         ", whose layers keep the type");
+  }
+}
+
 void check_saturation(DType input, DType weights, const Rule& rule) {
   if (rule.layer.pairing == Pairing::none) {
     fail("pair saturation does not arise in ", rule.title, ": its sums are always exact");

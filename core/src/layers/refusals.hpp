@@ -13,6 +13,8 @@ void check_has_layers(const Rule& rule);
 /// The types and the weight's zero points. A weight with four axes is a convolution's.
 void check_operands(DType input, const QuantizedTensor& weight, const Rule& rule);
 
+void check_output(DType input, DType output, const Rule& rule);
+
 void check_saturation(DType input, DType weights, const Rule& rule);
 
 bool has_zero_zero_points(const Params& params);

@@ -40,7 +40,8 @@ void rescale_sums(Context& context, std::span<const std::int32_t> sums, std::siz
 LayerConstants constants_of(const RequantizeOptions& options, std::size_t columns) {
   const std::vector<double>& scales = options.weight_scale.values;
   return {options.input_scale, scales,  options.per_channel || scales.size() != 1,
-          options.bias,        columns, Operator::linear};
+          options.bias,        columns, Operator::linear,
+          options.fixed_point};
 }
 
 RescalePlan plan_requantize(const Tensor<std::int32_t>& accumulators,

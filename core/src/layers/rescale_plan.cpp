@@ -12,17 +12,25 @@ namespace {
 
 float narrow(double value) { return static_cast<float>(value); }
 
-/// s_x × s_w, from accumulators to real values.
-float real_multiplier(const LayerConstants& layer, std::size_t column, const Rule& rule) {
+/// Two factors that take accumulators to real values, one after the other.
+struct RealMultipliers {
+  float first;
+  float second;
+};
+
+RealMultipliers real_multipliers(const LayerConstants& layer, std::size_t column,
+                                 const Rule& rule) {
   const double weight_scale = layer.weight_scale(column);
-  if (rule.layer.rescaling != Rescaling::through_real) {
-    return narrow(layer.input_scale) * narrow(weight_scale);
+  float input = narrow(layer.input_scale);
+  float weight = narrow(weight_scale);
+  if (rule.layer.rescaling == Rescaling::through_real) {
+    input = inverted_twice(layer.input_scale);
+    if (layer.op == Operator::linear) {
+      weight = inverted_twice(layer.per_channel ? weight : weight_scale);
+    }
   }
-  const float weights =
-      layer.op == Operator::convolution
-          ? narrow(weight_scale)
-          : inverted_twice(layer.per_channel ? narrow(weight_scale) : weight_scale);
-  return inverted_twice(layer.input_scale) * weights;
+  return rule.layer.scales_apart ? RealMultipliers{input, weight}
+                                 : RealMultipliers{1, input * weight};
 }
 
 double output_multiplier(float input, float weight, float output, MultiplierFormula formula) {
@@ -65,6 +73,20 @@ RescaleKind kind_of(const LayerConstants& layer, const Rule& rule) {
     case Rescaling::float64: return RescaleKind::wide;
     case Rescaling::through_real: return RescaleKind::two_stage;
     default: return RescaleKind::fixed_point;
+  }
+}
+
+void check_fixed_point(const LayerConstants& layer, RescaleKind kind, const Rule& rule) {
+  if (!layer.fixed_point) {
+    return;
+  }
+  if (kind != RescaleKind::fixed_point) {
+    fail("a multiplier and shift do not exist in ", rule.title, ": it rescales in floating point");
+  }
+  const auto [multiplier, shift] = *layer.fixed_point;
+  if (multiplier < 0 || shift < -31 || shift > 30) {
+    fail("the multiplier ", multiplier, " with shift ", shift,
+         " is not valid: the multiplier must not be negative, and the shift is from -31 to 30");
   }
 }
 
@@ -138,6 +160,7 @@ RescalePlan::RescalePlan(const LayerConstants& layer, const Params& output, bool
     fail("cannot requantize to ", output.dtype(), ": outputs have at most 16 bits");
   }
   view_.kind = kind_of(layer, rule);
+  check_fixed_point(layer, view_.kind, rule);
   view_.rounding = rule.layer.rescaling;
   view_.zero_point = static_cast<std::int32_t>(output.zero_point());
   view_.min = relu ? view_.zero_point : output.clamp_range().min;
@@ -153,9 +176,11 @@ void RescalePlan::plan_column(const LayerConstants& layer, std::size_t column, d
                               const Rule& rule) {
   const double weight_scale = layer.weight_scale(column);
   const float bias = layer.bias.real.empty() ? 0.0F : layer.bias.real[column];
-  const float product = real_multiplier(layer, column, rule);
+  const auto [first, second] = real_multipliers(layer, column, rule);
+  const float product = first * second;
   if (view_.kind == RescaleKind::two_stage) {
-    multipliers_[column] = product;
+    view_.first_multiplier = first;
+    multipliers_[column] = second;
     addends_[column] = bias;
     view_.factor = quantize_factor(output_scale, Scaling::inverted_thrice);
     check_multiplier(static_cast<double>(product) * view_.factor, layer, column);
@@ -165,7 +190,7 @@ void RescalePlan::plan_column(const LayerConstants& layer, std::size_t column, d
   const double multiplier = output_multiplier(narrow(layer.input_scale), narrow(weight_scale),
                                               narrow(output_scale), layer.multiplier_formula(rule));
   check_multiplier(multiplier, layer, column);
-  const FixedPoint fixed = to_fixed_point(multiplier);
+  const FixedPoint fixed = layer.fixed_point ? *layer.fixed_point : to_fixed_point(multiplier);
   multipliers_[column] = narrow(multiplier);
   wide_multipliers_[column] = multiplier;
   fixed_multipliers_[column] = fixed.multiplier;
@@ -196,7 +221,9 @@ RescalePlan::RescalePlan(const LayerConstants& layer, bool relu, const Rule& rul
   addends_ = layer.bias.real;
   allocate(layer);
   for (std::size_t column = 0; column < layer.columns; ++column) {
-    multipliers_[column] = real_multiplier(layer, column, rule);
+    const auto [first, second] = real_multipliers(layer, column, rule);
+    view_.first_multiplier = first;
+    multipliers_[column] = second;
   }
 }
 

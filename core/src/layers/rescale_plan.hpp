@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 #include <zeropoint/requantize.hpp>
@@ -29,6 +30,7 @@ struct LayerConstants {
   const Bias& bias;
   std::size_t columns;
   Operator op;
+  std::optional<FixedPoint> fixed_point = {};
 };
 
 /// Throws for a bad scale or bias, or a rule without integer layers.

@@ -42,6 +42,14 @@ void run(Invocation& invocation) {
   const QuantizedTensor a = read_a(arguments);
   const QuantizedTensor b = read_b(arguments, a.shape().back());
   const MatmulOptions options{.saturate_pairs = arguments.has("--saturate-pairs")};
+  if (arguments.has("--like")) {
+    const Rule& rule = like(arguments.text("--like"));
+    report.rule(rule);
+    if (options.saturate_pairs && rule.layer.pairing == Pairing::none) {
+      throw Error("--saturate-pairs does not go with --like " + std::string(rule.name) +
+                  ", whose sums are always exact");
+    }
+  }
   const Tensor<std::int32_t> product = matmul(invocation.context(), a, b, options);
 
   report.name("kernel", invocation.context().kernel());
@@ -67,6 +75,7 @@ Command matmul_command() {
        {"--a-zero-point", "Z", "A's zero point (default 0)"},
        {"--b-dtype", "TYPE", "int8 (default) or uint8"},
        {"--b-zero-point", "T", "B's zero point: one, or one for each column (default 0)"},
+       {"--like", "NAME", "A rule. All give the same sums, and only some can saturate pairs"},
        saturate_pairs_option}};
   return {
       .name = "matmul",

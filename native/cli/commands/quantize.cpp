@@ -23,11 +23,21 @@ void report_setting(Report& report, const Input& input, const Params& params) {
   report.params(params, input.tensor.shape);
 }
 
+void report_error(Invocation& invocation, const Input& input, const Tensor<float>& restored) {
+  const ErrorStatistics error = measure_error(input.tensor.values, restored.values);
+  invocation.report().error(error);
+  if (error.left_out > 0) {
+    invocation.note("The error leaves out the values that are not finite as a float32: " +
+                    std::to_string(error.left_out) + " of " +
+                    std::to_string(restored.values.size()) + ".");
+  }
+}
+
 void report_fake(Invocation& invocation, const Input& input, const Params& params) {
   const Tensor<float> values =
       fake_quantize(invocation.context(), input.tensor, params, input.rule);
   invocation.result("values", values);
-  invocation.report().error(measure_error(input.tensor.values, values.values));
+  report_error(invocation, input, values);
 }
 
 void report_codes(Invocation& invocation, const Input& input, const QuantizedTensor& quantized) {
@@ -41,7 +51,7 @@ void report_codes(Invocation& invocation, const Input& input, const QuantizedTen
   }
   const Tensor<float> restored = dequantize(invocation.context(), quantized, input.rule);
   report.values("dequantized", restored);
-  report.error(measure_error(input.tensor.values, restored.values));
+  report_error(invocation, input, restored);
 }
 
 void report_result(Invocation& invocation, const Input& input, const Params& params) {
@@ -125,6 +135,11 @@ void run_calibrated(Invocation& invocation, Input& input) {
   observer.observe(context, data);
   const Params params = observer.params();
   params.check_fits(input.tensor.shape);
+  if (options.float_zero_point && params.quant_range().min < 0) {
+    invocation.note(
+        "A calibrated float zero point puts the minimum at code 0, as in PyTorch, so in a signed "
+        "dtype the upper values clamp.");
+  }
   report_result(invocation, input, params);
 
   if (input.selection.wanted()) {

@@ -69,7 +69,7 @@ Rule read_rule(const Arguments& arguments, const Rule& fallback) {
 Rule choose_rule(Invocation& invocation, const std::function<void(const Rule&)>& attempt) {
   const Arguments& arguments = invocation.arguments();
   const Rule usual = read_rule(arguments);
-  if (!arguments.has("--expect") || arguments.has("--like") || accepts(attempt, usual)) {
+  if (!arguments.has("--expect") || accepts(attempt, usual)) {
     return usual;
   }
   for (const Rule& preset : rules()) {

@@ -121,7 +121,8 @@ std::string format_diagnosis(const Diagnosis& diagnosis) {
   }
   if (const auto& closest = diagnosis.closest) {
     text += "\nClosest: " + options_for(closest->variant) + '\n';
-    text += paragraph(closest->explanation, 2) + '\n';
+    const bool is_said = diagnosis.summary.ends_with(closest->explanation);
+    text += (is_said ? "" : paragraph(closest->explanation, 2)) + '\n';
     text += format_marked_steps(closest->steps, closest->parting_step);
   }
   text += diagnosis.refusals.empty() ? "" : "\nRules that refuse this input\n";

@@ -88,6 +88,8 @@ inline Dequantized dequantize(std::int32_t code, double scale, double zero_point
 /// The values on an accumulator's way to an output. Each RescaleKind fills those that it has.
 struct Rescaled {
   double biased;
+  /// What fixed_point keeps of that, so that its left shift fits.
+  double limited;
   /// The real output of two_stage, or fixed_point's high product.
   double staged;
   double scaled;
@@ -105,9 +107,10 @@ inline void rescale_fixed_point(std::int64_t biased, const Rescale& rescale, std
   if (left > 0) {
     // TFLite would overflow here. Whatever this limits is far outside the output's range anyway.
     const std::int64_t limit = std::int64_t{1} << (30 - left);
-    biased = std::clamp(biased, -limit, limit) * (std::int64_t{1} << left);
+    biased = std::clamp(biased, -limit, limit);
   }
-  const std::int64_t product = biased * multiplier;
+  result.limited = static_cast<double>(biased);
+  const std::int64_t product = biased * (std::int64_t{1} << left) * multiplier;
   result.scaled = std::ldexp(static_cast<double>(product), -31 - right);
   if (rescale.rounding == Rescaling::fixed_once) {
     const std::int64_t rounded = (product + (std::int64_t{1} << (30 + right))) >> (31 + right);
@@ -127,6 +130,7 @@ inline Rescaled rescale(std::int32_t accumulator, const Rescale& rescale, std::s
   const auto sum = static_cast<float>(with_bias);
   const float multiplier = rescale.multipliers[column];
   const float addend = rescale.addends[column];
+  const float first_product = sum * rescale.first_multiplier;
   switch (rescale.kind) {
     case RescaleKind::scaled:
     case RescaleKind::fused_bias: {
@@ -138,7 +142,7 @@ inline Rescaled rescale(std::int32_t accumulator, const Rescale& rescale, std::s
       break;
     }
     case RescaleKind::two_stage: {
-      const float staged = sum * multiplier;
+      const float staged = first_product * multiplier;
       const float biased = staged + addend;
       const float scaled = biased * rescale.factor;
       result.staged = staged;
@@ -160,8 +164,9 @@ inline Rescaled rescale(std::int32_t accumulator, const Rescale& rescale, std::s
       break;
     default: {
       const bool fuses = rescale.kind == RescaleKind::fused_real;
-      const float scaled = sum * multiplier;
-      const float biased = fuses ? fused_multiply_add(sum, multiplier, addend) : scaled + addend;
+      const float scaled = first_product * multiplier;
+      const float biased =
+          fuses ? fused_multiply_add(first_product, multiplier, addend) : scaled + addend;
       result.scaled = scaled;
       result.biased = biased;
       result.real = rescale.relu && !(biased > 0) ? 0.0F : biased;

@@ -20,6 +20,7 @@ struct FloatRescale {
       : multiplier(load<Isa>(rescale.multipliers + column)),
         addend(load<Isa>(rescale.addends + column)),
         factor(splat<Isa>(rescale.factor)),
+        first_multiplier(splat<Isa>(rescale.first_multiplier)),
         zero_point(splat<Isa>(static_cast<float>(rescale.zero_point))),
         range(rescale.min, rescale.max),
         relu(rescale.relu) {}
@@ -31,10 +32,12 @@ struct FloatRescale {
     } else if constexpr (Kind == RescaleKind::fused_bias) {
       return range.round(Isa::fma(addend, factor, sum) * multiplier, zero_point);
     } else if constexpr (Kind == RescaleKind::two_stage) {
-      return range.round((sum * multiplier + addend) * factor + zero_point, F32<Isa>{});
+      return range.round((sum * first_multiplier * multiplier + addend) * factor + zero_point,
+                         F32<Isa>{});
     } else {
-      const F32<Isa> real = Kind == RescaleKind::fused_real ? Isa::fma(sum, multiplier, addend)
-                                                            : sum * multiplier + addend;
+      const F32<Isa> real = Kind == RescaleKind::fused_real
+                                ? Isa::fma(sum * first_multiplier, multiplier, addend)
+                                : sum * first_multiplier * multiplier + addend;
       return (I32<Isa>)(relu ? (real > 0.0F ? real : F32<Isa>{}) : real);
     }
   }
@@ -42,6 +45,7 @@ struct FloatRescale {
   F32<Isa> multiplier;
   F32<Isa> addend;
   F32<Isa> factor;
+  F32<Isa> first_multiplier;
   F32<Isa> zero_point;
   OffsetRange<Isa> range;
   bool relu;

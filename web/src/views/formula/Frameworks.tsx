@@ -15,7 +15,14 @@ export function Frameworks(props: { formula: Formula; onChoose(like: string): vo
   for (const rule of zp.rules) {
     const outcome = outcomeUnder(zp, formula, rule.name);
     const key = JSON.stringify(outcome);
-    rows.set(key, { outcome, rules: [...(rows.get(key)?.rules ?? []), rule] });
+    const alike = rows.get(key)?.rules ?? [];
+    // A rare variation earns its place only where it parts from its parent.
+    if (
+      rule.name === formula.options.like ||
+      !alike.some(({ name }) => name === rule.variationOf)
+    ) {
+      rows.set(key, { outcome, rules: [...alike, rule] });
+    }
   }
 
   return (

@@ -1,0 +1,111 @@
+/** The options that each call takes. Any other is refused, since ignoring it would change a result. */
+
+const GRID = [
+  "dtype",
+  "axis",
+  "blockSize",
+  "quantMin",
+  "quantMax",
+  "reduceRange",
+  "floatZeroPoint",
+];
+// A quantized tensor serves as parameters, hence its shape and codes.
+export const PARAMS = [...GRID, "scale", "zeroPoint", "clampMin", "clampMax", "shape", "codes"];
+export const RULE = ["like", "unfused"];
+export const CALIBRATION = [
+  ...GRID,
+  ...RULE,
+  "symmetric",
+  "method",
+  "averagingConstant",
+  "percentile",
+  "eps",
+  "shape",
+];
+export const QUANTIZE = [...PARAMS, ...CALIBRATION];
+export const DYNAMIC = [...RULE, "dtype", "reduceRange", "shape"];
+export const EXPLAIN = [...PARAMS, ...RULE, "index"];
+export const GEOMETRY = ["stride", "padding", "dilation", "groups"];
+const RESCALING = [...RULE, "bias", "integerBias", "output", "relu"];
+export const REQUANTIZE = [
+  ...RESCALING,
+  "inputScale",
+  "weightScale",
+  "perChannel",
+  "fixedPoint",
+  "shape",
+];
+export const LINEAR = [...RESCALING, "weight", "input", "saturatePairs"];
+export const DYNAMIC_LINEAR = [...RULE, "weight", "bias", "relu", "reduceRange", "saturatePairs"];
+export const FLOAT_LAYER = [...GEOMETRY, "kind", "weight", "bias", "kernel"];
+export const NETWORK = [
+  ...RULE,
+  "config",
+  "activationOptions",
+  "weightOptions",
+  "calibration",
+  "activations",
+  "saturatePairs",
+];
+
+const NESTED: Record<string, readonly string[] | undefined> = {
+  input: PARAMS,
+  output: PARAMS,
+  outputs: PARAMS,
+  activations: ["input", "outputs"],
+  activationOptions: CALIBRATION,
+  weightOptions: CALIBRATION,
+  fixedPoint: ["multiplier", "shift"],
+};
+
+const LISTS = new Set(["scale", "zeroPoint", "weightScale", "bias", "integerBias"]);
+
+/** Block scales come nested, in the tensor's own order. A typed array would turn text into NaN. */
+function flatNumbers(name: string, list: unknown[]): unknown[] {
+  const flat = list.flat(Infinity);
+  const position = flat.findIndex((item) => typeof item !== "number");
+  if (position >= 0) {
+    throw new Error(
+      `${name} ${JSON.stringify(flat[position])} at position ${position} is not a number`,
+    );
+  }
+  return flat;
+}
+
+function refuse(name: string, allowed: readonly string[]): never {
+  const camelCase = name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+  const advice = allowed.includes(camelCase)
+    ? `in JavaScript it is written ${camelCase}`
+    : `here the options are ${[...new Set(allowed)].join(", ")}`;
+  throw new Error(`unknown option "${name}": ${advice}`);
+}
+
+function checkedValue(name: string, value: unknown): unknown {
+  const nested = NESTED[name];
+  if (nested) {
+    return name === "outputs" && Array.isArray(value)
+      ? value.map((item: object) => checked(item, nested))
+      : checked(value as object, nested);
+  }
+  return LISTS.has(name) && Array.isArray(value) ? flatNumbers(name, value) : value;
+}
+
+/** A copy for the bindings. An option that is unset or off asks for nothing, so it may be anything. */
+export function checked<Options extends object>(
+  options: Options | undefined,
+  allowed: readonly string[],
+): Options {
+  if (
+    options !== undefined &&
+    (typeof options !== "object" || options === null || Array.isArray(options))
+  ) {
+    throw new Error(`got ${String(options)} where an object of options is needed`);
+  }
+  const copy: Record<string, unknown> = {};
+  for (const [name, value] of Object.entries(options ?? {})) {
+    if (value !== undefined && value !== null && (value !== false || allowed.includes(name))) {
+      copy[name] = allowed.includes(name) ? checkedValue(name, value) : refuse(name, allowed);
+    }
+  }
+  return copy as Options;
+}
