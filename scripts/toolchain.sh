@@ -113,6 +113,7 @@ has_emscripten() { version_at_least "$(emcc --version 2>/dev/null)" 3.1.6; }
 
 # Sets `emscripten`, the prefix of a command that needs it. conda's copy stays off PATH otherwise,
 # since it brings its own linker, Python and Node.
+# shellcheck disable=SC2034  # the other scripts use it
 get_emscripten() {
   wanted="Emscripten 3.1.6 or later (Debian: emscripten)"
   # Debian's copy finds its JavaScript modules there only if told, when Node is not Debian's own.

@@ -7,7 +7,7 @@ import ctypes
 import json
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -114,18 +114,11 @@ def quantize_rows() -> Iterator[Row]:
     tensor = torch.from_numpy(values)
     scales = np.linspace(SCALE, 2 * SCALE, len(values))
     channels = torch.from_numpy(scales), torch.full((len(values),), ZERO_POINT)
-    for case, own_scales, peer in [
-        (
-            "per tensor",
-            scales[:1],
-            lambda: torch.quantize_per_tensor(tensor, SCALE, ZERO_POINT, torch.quint8),
-        ),
-        (
-            "per channel",
-            scales,
-            lambda: torch.quantize_per_channel(tensor, *channels, 0, torch.quint8),
-        ),
-    ]:
+    peers: dict[str, Callable[[], torch.Tensor]] = {
+        "per tensor": lambda: torch.quantize_per_tensor(tensor, SCALE, ZERO_POINT, torch.quint8),
+        "per channel": lambda: torch.quantize_per_channel(tensor, *channels, 0, torch.quint8),
+    }
+    for (case, peer), own_scales in zip(peers.items(), (scales[:1], scales), strict=True):
         codes = aligned(np.zeros(values.shape, np.uint8))
         ours = _our_quantize(values, codes, own_scales)
         _require_equal(codes, peer().int_repr().numpy(), f"quantize {case}")

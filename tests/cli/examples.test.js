@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { folderWith, root, shell, text } from "./cli.js";
 
-const pages = ["docs/command-line.md", "docs/input.md"];
+const pages = ["README.md", "docs/command-line.md", "docs/input.md"];
 const manual = pages.map((page) => readFileSync(join(root, page), "utf8")).join("\n");
 
 function blocksOf(language) {

@@ -23,15 +23,11 @@ function collect(nested: unknown, shape: number[], axis: number, values: number[
   if (axis === shape.length) {
     return typeof nested === "number" && values.push(nested) > 0;
   }
-  if (!isList(nested) || nested.length !== shape[axis]) {
-    return false;
-  }
-  for (let i = 0; i < nested.length; i++) {
-    if (!collect(nested[i], shape, axis + 1, values)) {
-      return false;
-    }
-  }
-  return true;
+  return (
+    isList(nested) &&
+    nested.length === shape[axis] &&
+    Array.from(nested).every((item) => collect(item, shape, axis + 1, values))
+  );
 }
 
 function asText(nested: unknown, depth = 0): string {

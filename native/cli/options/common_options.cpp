@@ -72,8 +72,8 @@ Rule choose_rule(Invocation& invocation, const std::function<void(const Rule&)>&
   if (!arguments.has("--expect") || accepts(attempt, usual)) {
     return usual;
   }
-  for (const Rule& preset : rules()) {
-    const Rule rule = read_rule(arguments, preset);
+  for (Rule rule : rules()) {
+    rule.fused = usual.fused;
     if (accepts(attempt, rule)) {
       invocation.note("The rule " + std::string(usual.name) +
                       " refuses this input, so the result shown is that of " +
