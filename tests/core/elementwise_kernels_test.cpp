@@ -134,6 +134,32 @@ TEST_CASE("quantize and dequantize match the reference under any rule") {
   }
 }
 
+TEST_CASE("tensors large enough to stream past the caches get the same bits") {
+  // Rows of an odd length start everywhere within a cache line.
+  const Shape shape = {2, (std::size_t{1} << 21) + 77};
+  Tensor<float> data{shape, Floats(element_count(shape))};
+  float* const values = data.values.data();
+  for (std::size_t i = 0, count = data.values.size(); i < count; ++i) {
+    values[i] = static_cast<float>(i % 1021) * 0.125F - 40;
+  }
+  const Params params({.scale = {0.25, 0.5}, .zero_point = 101, .axis = 0});
+  const Rule& rule = like("onnxruntime");
+  Context scalar({.kernel = "scalar"});
+  const QuantizedTensor expected = quantize(scalar, data, params, rule);
+  const Floats restored = dequantize(scalar, expected, rule).values;
+  for_each_kernel([&](Context& context) {
+    const GuardedBytes codes(expected.size(), false);
+    const GuardedBytes back(expected.size() * sizeof(float), false);
+    const CodeSpan span(codes.data(), expected.size(), DType::uint8);
+    quantize(context, data.values, shape, params, span, rule);
+    CHECK_EQ(std::memcmp(codes.data(), expected.codes().data(), expected.size()), 0);
+    dequantize(context, span, shape, params, {static_cast<float*>(back.data()), expected.size()},
+               rule);
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the bits are the point
+    CHECK_EQ(std::memcmp(back.data(), restored.data(), expected.size() * sizeof(float)), 0);
+  });
+}
+
 TEST_CASE("min and max are found in every lane and tail") {
   Random random(2);
   for (const Layout& layout : layouts()) {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <cstring>
+
 // With ZEROPOINT_EMULATE_X86, SIMDe stands in for every instruction beyond AVX2, so that the same
 // kernel source is tested on a CPU that lacks them.
 
@@ -10,4 +13,45 @@
 #else
 #include <immintrin.h>
 #define ZEROPOINT_AVX_VNNI_DOT _mm256_dpbusd_avx_epi32
+#endif
+
+#ifdef ZEROPOINT_EMULATE_X86
+
+// The few that SIMDe 0.8 lacks.
+namespace zeropoint {
+namespace {
+
+template <class From, class To, class Result, class Source>
+Result convert_16_lanes(Source source) {
+  From from[16];
+  To to[16];
+  std::memcpy(from, &source, sizeof(from));
+  for (int lane = 0; lane < 16; ++lane) {
+    to[lane] = static_cast<To>(from[lane]);
+  }
+  Result result;
+  std::memcpy(&result, to, sizeof(to));
+  return result;
+}
+
+[[maybe_unused]] __m512i load_masked_bytes(std::uint64_t mask, const void* source) {
+  std::uint8_t bytes[64];
+  for (int i = 0; i < 64; ++i) {
+    bytes[i] = (mask >> i & 1) != 0 ? static_cast<const std::uint8_t*>(source)[i] : 0;
+  }
+  return simde_mm512_loadu_si512(bytes);
+}
+
+}  // namespace
+}  // namespace zeropoint
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the names are Intel's
+#define _mm512_cvtepu8_epi32 convert_16_lanes<std::uint8_t, std::int32_t, __m512i>
+#define _mm512_cvtepi8_epi32 convert_16_lanes<std::int8_t, std::int32_t, __m512i>
+#define _mm512_cvtepi32_epi8 convert_16_lanes<std::int32_t, std::int8_t, __m128i>
+#define _mm512_cvtepi32_epi16 convert_16_lanes<std::int32_t, std::int16_t, __m256i>
+#define _mm512_maskz_loadu_epi8 load_masked_bytes
+#define _mm512_stream_si512 simde_mm512_storeu_si512
+// NOLINTEND(bugprone-reserved-identifier)
+
 #endif
