@@ -45,8 +45,7 @@ void add(const std::string& name, void (*function)(benchmark::State&, const Case
          const Case& given) {
   const std::string full_name =
       name + "/" + given.name + "/" + std::to_string(element_count(given.shape));
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what is registered
-  benchmark::RegisterBenchmark(full_name.c_str(), function, given)->Unit(benchmark::kMicrosecond);
+  add_benchmark(full_name, function, given);
 }
 
 }  // namespace

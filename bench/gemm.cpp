@@ -115,9 +115,7 @@ void add(const std::string& name, Function function, const Size& size,
          const Arguments&... arguments) {
   const std::string full_name = name + "/" + std::to_string(size[0]) + "x" +
                                 std::to_string(size[1]) + "x" + std::to_string(size[2]);
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what is registered
-  benchmark::RegisterBenchmark(full_name.c_str(), function, size, arguments...)
-      ->Unit(benchmark::kMicrosecond);
+  add_benchmark(full_name, function, size, arguments...);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <random>
+#include <string>
 #include <zeropoint/zeropoint.hpp>
 
 namespace zeropoint::bench {
@@ -17,6 +18,14 @@ inline Tensor<float> gaussian(const Shape& shape) {
   Tensor<float> tensor{shape, std::vector<float>(element_count(shape))};
   std::generate(tensor.values.begin(), tensor.values.end(), [&] { return distribution(engine); });
   return tensor;
+}
+
+template <class... Arguments>
+void add_benchmark(const std::string& name, const Arguments&... arguments) {
+  // Debian's release of the library takes no std::string.
+  const char* const text = name.c_str();
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what is registered
+  benchmark::RegisterBenchmark(text, arguments...)->Unit(benchmark::kMicrosecond);
 }
 
 /// Times `body`, and reports `work` units a second under this name.

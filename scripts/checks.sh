@@ -64,21 +64,27 @@ run_slow_tests() {
 
 sources() { git ls-files --cached --others --exclude-standard -- "$@"; }
 
-# Runs clang-tidy with the arguments given, on the files that come on standard input.
-tidy() { xargs -n 1 -P "$JOBS" "$TOOLCHAIN/linters/bin/clang-tidy" --quiet "$@"; }
+# Runs clang-tidy on the files that come on standard input. The arguments say how they are compiled.
+tidy() {
+  xargs -P "$JOBS" -I{} "$TOOLCHAIN/linters/bin/clang-tidy" --quiet \
+    --extra-arg=-Wno-unknown-warning-option {} "$@"
+}
 
 # Each file is checked for the architecture that it is built for.
 run_clang_tidy() {
-  local flags=(-std=c++20 -Icore/include -Icore/src) sysroot
+  local flags=(-std=c++20 -Icore/include -Icore/src) sysroot status=0
   sysroot=$("${emscripten[@]}" em-config CACHE)/sysroot
-  sources '*.cpp' ':!wasm' ':!*/simd128/*' ':!*/neon/*' ':!bench/peers' | tidy -p build
-  sources '*/neon/*.cpp' | xargs -I{} "$TOOLCHAIN/linters/bin/clang-tidy" --quiet {} -- "${flags[@]}" \
-    --target=aarch64-linux-gnu -march=armv8.2-a+dotprod
-  sources 'wasm/*.cpp' '*/simd128/*.cpp' | xargs -P "$JOBS" -I{} "$TOOLCHAIN/linters/bin/clang-tidy" \
-    --quiet {} -- "${flags[@]}" --target=wasm32-unknown-emscripten --sysroot="$sysroot" -msimd128 \
-    -mrelaxed-simd -isystem "$sysroot/include/compat"
   configure_peers
-  sources 'bench/peers/*.cpp' | tidy -p build/peers
+  sources '*/neon/*.cpp' |
+    tidy -- "${flags[@]}" --target=aarch64-linux-gnu -march=armv8.2-a+dotprod || status=1
+  sources 'wasm/*.cpp' 'bench/wasm/*.cpp' '*/simd128/*.cpp' |
+    tidy -- "${flags[@]}" --target=wasm32-unknown-emscripten --sysroot="$sysroot" -msimd128 \
+      -mrelaxed-simd -isystem "$sysroot/include/compat" || status=1
+  sources 'bench/peers/*.cpp' | tidy -p build/peers || status=1
+  sources '*.c' | tidy -- || status=1
+  sources '*.cpp' ':!wasm' ':!bench/wasm' ':!bench/peers' ':!*/simd128/*' ':!*/neon/*' |
+    tidy -p build || status=1
+  return $status
 }
 
 run_linters() {

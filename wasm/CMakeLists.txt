@@ -1,5 +1,6 @@
 add_library(zeropoint_bindings OBJECT
   bindings/from_js.cpp
+  bindings/keys.cpp
   bindings/layers.cpp
   bindings/tensors.cpp
   bindings/to_js.cpp

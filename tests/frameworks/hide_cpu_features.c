@@ -5,7 +5,7 @@
 // hidden bits and resumes. The setting passes to new threads and ends at exec. A program that
 // installs its own SIGSEGV handler and then runs CPUID cannot use this library.
 
-#define _GNU_SOURCE
+#define _GNU_SOURCE  // NOLINT(bugprone-reserved-identifier): the C library asks for it
 #include <asm/prctl.h>
 #include <cpuid.h>
 #include <signal.h>
@@ -58,6 +58,7 @@ static void hide_newer_features(struct registers* r) {
 }
 
 static bool faulted_on_cpuid(const siginfo_t* info, const greg_t* saved) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the register holds an address
   const unsigned char* instruction = (const unsigned char*)saved[REG_RIP];
   return info->si_code == SI_KERNEL && instruction[0] == 0x0F && instruction[1] == 0xA2;
 }

@@ -88,7 +88,7 @@ class Story {
   }
 
   Quantity bias_code() {
-    const Quantity code = integer("b_q", rescale_.biases[column_]);
+    Quantity code = integer("b_q", rescale_.biases[column_]);
     if (!layer_.bias.integer.empty()) {
       return code;
     }

@@ -22,7 +22,7 @@ struct WideningDot : vector::DotShape<Simd128, std::int16_t, 4, 2> {
 }  // namespace
 
 const ElementwiseKernels kSimd128Elementwise = vector::kElementwise<Simd128>;
-const GemmMethod kSimd128Widening = vector::column_method<WideningDot>();
+constexpr GemmMethod kSimd128Widening = vector::column_method<WideningDot>();
 const Kernel kSimd128Kernel = {"simd128", &kSimd128Elementwise, &kSimd128Widening};
 
 }  // namespace zeropoint

@@ -29,9 +29,9 @@ template <class Isa, std::size_t Bytes>
 ZEROPOINT_INLINE void prefetch_lines(const void* place, std::size_t distance) {
   ZEROPOINT_UNROLL
   for (std::size_t offset = 0; Isa::kCanPrefetch && offset < Bytes; offset += 64) {
+    const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(place) + distance + offset;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    __builtin_prefetch(
-        reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + distance + offset));
+    __builtin_prefetch(reinterpret_cast<const void*>(address));
   }
 }
 
