@@ -17,12 +17,10 @@ from . import onnx_peer, table, workload
 from .modules import BUILD, Peak
 from .timing import Row, rates
 
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-
 
 def _run(command: list[str], environment: dict[str, str]) -> list[Row]:
     child = subprocess.run(
-        command, env=environment | _ONE_THREAD, stdout=subprocess.PIPE, check=False
+        command, env=environment | cpu.ONE_THREAD, stdout=subprocess.PIPE, check=False
     )
     if child.returncode != 0:
         sys.exit(f"this failed: {' '.join(command)}")

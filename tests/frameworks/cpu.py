@@ -16,6 +16,8 @@ LEVELS = {"no-amx": "AMX", "no-vnni": "VNNI and AMX", "avx2": "AVX-512, VNNI and
 _LEVEL_VARIABLE = "ZEROPOINT_CPU_LEVEL"
 _SOURCE = Path(__file__).resolve().with_name("hide_cpu_features.c")
 _LIBRARY = _SOURCE.parents[2] / "build" / "libhide_cpu_features.so"
+# Splitting work between threads would move the boundaries of vector loops, and skew timings.
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class UnsupportedError(RuntimeError):

@@ -15,8 +15,6 @@ from . import cpu, suites
 
 _ROOT = Path(__file__).resolve().parents[2]
 _FIXTURES = _ROOT / "tests" / "fixtures"
-# Splitting work between threads would move the boundaries of vector loops.
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def _parse_arguments() -> argparse.Namespace:
@@ -47,7 +45,7 @@ def _record_in_child(name: str) -> bool:
     environment = cpu.environment(hide) if hide else dict(os.environ)
     python = _ROOT / ".toolchain" / suite.prefix / "bin/python" if suite.prefix else sys.executable
     command = [str(python), "-m", f"{__package__}.record", *sys.argv[1:], "--worker", name]
-    child = subprocess.run(command, env=environment | _ONE_THREAD | suite.variables, check=False)
+    child = subprocess.run(command, env=environment | cpu.ONE_THREAD | suite.variables, check=False)
     return child.returncode == 0
 
 
