@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # Finds or installs each tool: from PATH, else from conda-forge into .toolchain/, else from Debian.
 
-TOOLCHAIN=$PWD/.toolchain
+# It may be a link to a folder that several checkouts share.
+TOOLCHAIN=$(mkdir -p .toolchain && cd .toolchain && pwd -P)
 
 say() { printf '==> %s\n' "$*" >&2; }
 
@@ -99,14 +100,16 @@ get_cmake() {
 }
 
 get_libraries() {
-  local debian=(doctest-dev libbenchmark-dev libcli11-dev nlohmann-json3-dev libfast-float-dev)
-  wanted="doctest, Google Benchmark, CLI11, nlohmann-json and fast_float (Debian: ${debian[*]})"
+  local debian=(doctest-dev libbenchmark-dev libcli11-dev nlohmann-json3-dev libfast-float-dev
+    libflatbuffers-dev zlib1g-dev)
+  wanted="doctest, Google Benchmark, CLI11, nlohmann-json, fast_float, FlatBuffers and zlib"
+  wanted+=" (Debian: ${debian[*]})"
   if [[ ! -d $TOOLCHAIN/libraries ]] && has_headers doctest/doctest.h benchmark/benchmark.h \
-    CLI/CLI.hpp nlohmann/json.hpp fast_float/fast_float.h; then
+    CLI/CLI.hpp nlohmann/json.hpp fast_float/fast_float.h flatbuffers/flatbuffers.h zlib.h; then
     return
   fi
   conda_prefix libraries doctest=2.4.12 benchmark=1.9.5 cli11=2.6.2 nlohmann_json=3.12.0 \
-    fast_float=8.1.0 || debian_packages "${debian[@]}"
+    fast_float=8.1.0 flatbuffers=25.12.19 zlib=1.3.2 || debian_packages "${debian[@]}"
 }
 
 has_emscripten() { version_at_least "$(emcc --version 2>/dev/null)" 3.1.6; }
@@ -136,6 +139,15 @@ get_chromium() {
   debian_packages chromium && export CHROMIUM=chromium
 }
 
+get_firefox() {
+  wanted="Firefox, on PATH or named by \$FIREFOX (Debian: firefox-esr)"
+  local name on_macos=/Applications/Firefox.app/Contents/MacOS/firefox
+  for name in ${FIREFOX:+"$FIREFOX"} firefox firefox-esr "$on_macos"; do
+    has "$name" && export FIREFOX=$name && return
+  done
+  debian_packages firefox-esr && export FIREFOX=firefox-esr
+}
+
 get_emulators() {
   wanted="QEMU's user mode and an AArch64 cross compiler (Debian: qemu-user g++-aarch64-linux-gnu)"
   { has qemu-aarch64 && has aarch64-linux-gnu-g++; } || debian_packages qemu-user g++-aarch64-linux-gnu
@@ -149,14 +161,16 @@ get_simde() {
 # Another version would format differently, so these never come from PATH or from Debian.
 get_linters() {
   wanted="micromamba, mamba or conda, for the pinned linters"
-  conda_prefix linters clang-format=22.1.0 clang-tools=22.1.0 clang-22=22.1.0 shellcheck=0.11.0 ruff=0.16.9
+  conda_prefix linters clang-format=22.1.0 clang-tools=22.1.0 clang-22=22.1.0 shellcheck=0.11.0 \
+    ruff=0.16.9 actionlint=1.7.12
 }
 
 # conda-forge's PyTorch has all four engines, and none of CUDA's gigabytes.
 get_frameworks() {
   wanted="micromamba, mamba or conda, for the pinned PyTorch and oneDNN"
   local prefix=$TOOLCHAIN/frameworks pins=tests/frameworks/requirements.txt
-  conda_prefix frameworks python=3.12 pytorch-cpu=2.10.0 numpy=2.5.4 pip || return 1
+  conda_prefix frameworks python=3.12 pytorch-cpu=2.10.0 'torchvision=0.25.0=cpu*' numpy=2.5.4 pip ||
+    return 1
   if ! cmp -s "$pins" "$prefix/.requirements"; then
     say "Installing from PyPI into ${prefix#"$PWD"/}: $pins"
     "$prefix/bin/python" -m pip install --quiet --root-user-action ignore -r "$pins" &&
