@@ -9,12 +9,13 @@ zeropoint_configure_target(zeropoint_conformance)
 target_include_directories(zeropoint_conformance PUBLIC .)
 target_link_libraries(zeropoint_conformance PUBLIC zeropoint::core PRIVATE deps::json)
 
-file(GLOB sources CONFIGURE_DEPENDS core/*.cpp formats/*.cpp support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS core/*.cpp formats/*.cpp models/*.cpp support/*.cpp)
 add_executable(zeropoint_tests ${sources})
 zeropoint_configure_target(zeropoint_tests)
-target_link_libraries(zeropoint_tests PRIVATE zeropoint_conformance zeropoint::formats deps::doctest)
+target_link_libraries(zeropoint_tests PRIVATE zeropoint_conformance zeropoint::formats deps::doctest deps::json)
 target_compile_definitions(zeropoint_tests PRIVATE
   ZEROPOINT_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
+  ZEROPOINT_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/models/fixtures"
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS
 )
 

@@ -1,10 +1,5 @@
-add_library(zeropoint_bindings OBJECT
-  bindings/from_js.cpp
-  bindings/keys.cpp
-  bindings/layers.cpp
-  bindings/tensors.cpp
-  bindings/to_js.cpp
-)
+file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
+add_library(zeropoint_bindings OBJECT ${bindings})
 zeropoint_configure_target(zeropoint_bindings)
 target_link_libraries(zeropoint_bindings PUBLIC zeropoint::core zeropoint::formats)
 
@@ -40,3 +35,5 @@ zeropoint_add_module(zeropoint)
 
 # An older Emscripten makes the second module without that kernel, so the package has the same files.
 zeropoint_add_module(zeropoint-relaxed $<TARGET_NAME_IF_EXISTS:zeropoint_relaxed_simd>)
+
+add_subdirectory(models)

@@ -2,7 +2,13 @@ import { readFileSync } from "node:fs";
 import { defineConfig, type Plugin } from "vite";
 
 // What the site carries copies of. Their licences ask to travel with them.
-const BUNDLED = ["preact", "@fontsource/source-serif-4", "@fontsource/source-sans-3"];
+const BUNDLED = [
+  "preact",
+  "comlink",
+  "fflate",
+  "@fontsource/source-serif-4",
+  "@fontsource/source-sans-3",
+];
 
 const licences: Plugin = {
   name: "licences",
@@ -22,5 +28,6 @@ export default defineConfig({
   // Relative addresses let the site work from any sub-path of a static host.
   base: "./",
   plugins: [licences],
+  worker: { format: "es" },
   build: { outDir: "../build/site", emptyOutDir: true, target: "es2022" },
 });

@@ -42,10 +42,6 @@ std::string quote(std::string_view text) {
   return '"' + std::string(text.substr(0, length)) + (length < text.size() ? "…\"" : "\"");
 }
 
-std::string count_of(std::size_t count, std::string_view noun) {
-  return std::to_string(count) + ' ' + std::string(noun) + (count == 1 ? "" : "s");
-}
-
 std::string_view Source::before(std::string_view part) const {
   return text_.substr(0, static_cast<std::size_t>(part.data() - text_.data()));
 }

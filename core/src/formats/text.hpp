@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/message.hpp"
+
 namespace zeropoint::formats {
 
 /// The most axes that a tensor may have, which also bounds the depth of recursion.
@@ -33,9 +35,6 @@ std::string to_lower(std::string_view text);
 
 /// Quotes a value for a message, shortened to one line of modest length.
 std::string quote(std::string_view text);
-
-/// "1 value" or "3 values".
-std::string count_of(std::size_t count, std::string_view noun);
 
 /// The whole of a text, which knows the line and column of any view into it.
 class Source {

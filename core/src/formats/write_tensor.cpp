@@ -8,6 +8,7 @@
 #include <zeropoint/formats.hpp>
 #include <zeropoint/numbers.hpp>
 
+#include "model/bytes.hpp"
 #include "npy_header.hpp"
 #include "text.hpp"
 
@@ -19,14 +20,7 @@ using ElementText = std::function<std::string(std::size_t)>;
 
 void check_count(const Shape& shape, std::size_t count) {
   if (element_count(shape) != count) {
-    throw Error("the shape " + format_shape(shape) + " does not hold " +
-                formats::count_of(count, "value"));
-  }
-}
-
-void append_little_endian(std::string& file, std::uint32_t bits, std::size_t size) {
-  for (std::size_t index = 0; index < size; ++index) {
-    file += static_cast<char>(bits >> (8 * index) & 0xFFU);
+    throw Error("the shape " + format_shape(shape) + " does not hold " + count_of(count, "value"));
   }
 }
 
@@ -109,7 +103,7 @@ std::string write_tensor(TensorFormat format, const Tensor<float>& tensor) {
     for (const float value : tensor.values) {
       std::uint32_t bits = 0;
       std::memcpy(&bits, &value, sizeof bits);
-      append_little_endian(file, bits, sizeof bits);
+      formats::append_little_endian(file, bits, sizeof bits);
     }
     return file;
   }
@@ -134,7 +128,7 @@ std::string write_tensor(TensorFormat format, const Shape& shape, ConstCodeSpan 
   std::string file =
       formats::write_npy_header({.kind = kind, .item_size = item_size, .shape = shape});
   for (std::size_t flat = 0; flat < codes.size(); ++flat) {
-    append_little_endian(file, static_cast<std::uint32_t>(codes[flat]), item_size);
+    formats::append_little_endian(file, static_cast<std::uint32_t>(codes[flat]), item_size);
   }
   return file;
 }

@@ -1,8 +1,7 @@
 import type { ComponentType } from "preact";
 import type { Navigation } from "../address/useAddress";
 import { FormulaView } from "./formula/FormulaView";
-import { MatmulView } from "./matmul/MatmulView";
-import { TensorView } from "./tensor/TensorView";
+import { lazyView } from "./lazyView";
 
 export interface View {
   /** The view's name in a link: `#/path?…`. */
@@ -14,6 +13,34 @@ export interface View {
 /** In the order of the menu. The first is the front page. */
 export const views: readonly View[] = [
   { path: "formula", title: "Formula", Component: FormulaView },
-  { path: "tensor", title: "Tensor", Component: TensorView },
-  { path: "matmul", title: "Matmul", Component: MatmulView },
+  {
+    path: "tensor",
+    title: "Tensor",
+    Component: lazyView(async () => (await import("./tensor/TensorView")).TensorView),
+  },
+  {
+    path: "matmul",
+    title: "Matmul",
+    Component: lazyView(async () => (await import("./matmul/MatmulView")).MatmulView),
+  },
+  {
+    path: "model",
+    title: "Model",
+    Component: lazyView(async () => (await import("./model/ModelView")).ModelView),
+  },
+  {
+    path: "faults",
+    title: "Faults",
+    Component: lazyView(async () => (await import("./faults/FaultsView")).FaultsView),
+  },
+  {
+    path: "speed",
+    title: "Speed",
+    Component: lazyView(async () => (await import("./speed/SpeedView")).SpeedView),
+  },
+  {
+    path: "lessons",
+    title: "Lessons",
+    Component: lazyView(async () => (await import("./lessons/LessonsView")).LessonsView),
+  },
 ];

@@ -1,0 +1,105 @@
+#pragma once
+
+// zeropoint::formats: model files, read as data and never executed.
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+#include <zeropoint/model_description.hpp>
+#include <zeropoint/quantized_tensor.hpp>
+#include <zeropoint/tensor.hpp>
+
+namespace zeropoint {
+
+/// The content of a file, and whatever keeps it in memory.
+struct FileBytes {
+  std::string_view content = {};
+  std::shared_ptr<const void> owner = {};
+};
+
+/// What the readers ask of the program around them.
+struct OpenOptions {
+  /// Inflates a raw deflate stream, which must fill `inflated` exactly, or throws. Unset means
+  /// zlib, where the library was built with it.
+  std::function<void(std::string_view deflated, std::span<char> inflated)> inflate = {};
+  /// Opens a file that an ONNX model names for its data. The name is relative, and has no "..".
+  std::function<FileBytes(std::string_view name)> open_external = {};
+  /// Is told, from 0 to 1, how far reading has come.
+  std::function<void(double)> progress = {};
+};
+
+/// One stored integer that was changed.
+struct Change {
+  std::string tensor;
+  std::vector<std::size_t> index;
+  std::int32_t old_code = 0;
+  std::int32_t new_code = 0;
+  /// What the two codes stand for; the codes themselves where the tensor has no scale.
+  float old_value = 0;
+  float new_value = 0;
+  /// Other tensors that the file keeps in the same bytes, and that changed with it.
+  std::vector<std::string> shared_with;
+};
+
+/// Takes the pieces of a file, in order.
+using Sink = std::function<void(std::string_view)>;
+
+/// An open model file. A tensor's data is read when it is asked for. Use it from one thread at a
+/// time.
+///
+/// A tensor goes by its name in the file, or as "LAYER.weight" or "LAYER.bias". It comes in the
+/// framework's shape and in row-major order, whatever its strides.
+class Model {
+ public:
+  Model(Model&&) noexcept;
+  Model& operator=(Model&&) noexcept;
+  ~Model();
+
+  const ModelDescription& description() const;
+
+  /// The error for an unknown name suggests those that are close to it.
+  const ModelTensor& tensor(std::string_view name) const;
+  const ModelLayer& layer(std::string_view name) const;
+
+  /// The integers of a tensor. Where the file gives them no scale, it is 1.
+  QuantizedTensor codes(std::string_view name) const;
+
+  /// A tensor as float32, dequantized as its framework does if it has a scale.
+  Tensor<float> values(std::string_view name) const;
+
+  /// Up to `count` elements as they are stored, codes or floats, from a row-major position on.
+  std::vector<double> elements(std::string_view name, std::size_t first, std::size_t count) const;
+
+  /// Every element in the tensor's own dtype, little-endian. Narrow codes get a byte each.
+  std::string bytes(std::string_view name) const;
+
+  /// These change the model in memory; save() gives the file.
+  Change set_code(std::string_view name, std::span<const std::size_t> index, std::int64_t code);
+  Change flip_bit(std::string_view name, std::span<const std::size_t> index, int bit);
+
+  /// The file in its own format, with the changes and nothing else changed.
+  void save(const Sink& write) const;
+  std::string save() const;
+
+ private:
+  friend Model open_model(FileBytes, OpenOptions);
+  struct State;
+  explicit Model(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+/// Opens a PyTorch, TorchScript, ONNX, TFLite, safetensors, .npy or .npz file, recognised by its
+/// content.
+Model open_model(FileBytes file, OpenOptions options = {});
+Model open_model(std::string content, OpenOptions options = {});
+
+/// The same from a path. The file is mapped, not loaded, and external data is looked for beside it.
+Model open_model_file(const std::string& path);
+
+}  // namespace zeropoint

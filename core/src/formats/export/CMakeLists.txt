@@ -1,0 +1,2 @@
+target_sources(zeropoint_formats PRIVATE
+)

@@ -1,0 +1,3 @@
+target_sources(zeropoint_formats PRIVATE
+  onnx_reader.cpp
+)

@@ -1,0 +1,1 @@
+# The readers: a second module, which a page loads on demand.

@@ -1,0 +1,3 @@
+export function LessonsView() {
+  return <h1>Lessons</h1>;
+}

@@ -1,0 +1,3 @@
+export function SpeedView() {
+  return <h1>Speed</h1>;
+}
