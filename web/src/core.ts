@@ -12,14 +12,22 @@ export function useCore(): Zeropoint {
   return zp;
 }
 
-/** Validates the smallest module that holds a SIMD instruction. */
-export function supportsSimd(): boolean {
+/** Names what the core needs and this browser lacks, by validating the smallest module with each. */
+export function missingFeature(): string | undefined {
+  if (typeof WebAssembly !== "object") return "WebAssembly";
   const header = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
-  const typeReturningV128 = [1, 5, 1, 0x60, 0, 1, 0x7b];
   const oneFunction = [3, 2, 1, 0];
+  const accepts = (type: number[], body: number[]) =>
+    WebAssembly.validate(Uint8Array.of(...header, ...type, ...oneFunction, ...body));
+
+  const typeReturningV128 = [1, 5, 1, 0x60, 0, 1, 0x7b];
   const bodySplattingZero = [10, 8, 1, 6, 0, 0x41, 0, 0xfd, 0x0f, 0x0b];
-  const bytes = [...header, ...typeReturningV128, ...oneFunction, ...bodySplattingZero];
-  return typeof WebAssembly === "object" && WebAssembly.validate(new Uint8Array(bytes));
+  if (!accepts(typeReturningV128, bodySplattingZero)) return "WebAssembly SIMD";
+
+  const typeReturningNothing = [1, 4, 1, 0x60, 0, 0];
+  const bodyCatchingAll = [10, 8, 1, 6, 0, 0x06, 0x40, 0x19, 0x0b, 0x0b];
+  if (!accepts(typeReturningNothing, bodyCatchingAll)) return "WebAssembly exception handling";
+  return undefined;
 }
 
 /** Uses a handle once and frees it, whatever happens. */

@@ -1,16 +1,17 @@
+import "./styles/index.css";
 import { render } from "preact";
 import { load } from "zeropoint";
 import { App } from "./App";
 import { DeadEnd } from "./components/DeadEnd";
-import { CoreContext, messageOf, supportsSimd } from "./core";
-import "./styles/index.css";
+import { CoreContext, messageOf, missingFeature } from "./core";
 
 async function start() {
-  if (!supportsSimd()) {
+  const missing = missingFeature();
+  if (missing) {
     return (
       <DeadEnd title="This browser cannot run zeropoint">
-        Every number here is computed in WebAssembly SIMD, which this browser lacks or has switched
-        off. A current Chrome, Edge, Firefox or Safari has it.
+        Every number here is computed with {missing}, which this browser lacks or has switched off.
+        A current Chrome, Edge, Firefox or Safari has it.
       </DeadEnd>
     );
   }

@@ -3,30 +3,37 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useId, useState } from "preact/hooks";
 import type { Form } from "../form/useForm";
+import { useFraming } from "./Framing";
 
+/** A lesson brings its own title, prose and examples, and an embedding page its own prose. */
 export function Opening<Name extends string>(props: {
   form: Form<Name>;
   title: string;
   children: ComponentChildren;
 }) {
   const { examples, unknownNames } = props.form;
+  const framing = useFraming();
+  const complaint = unknownNames.length > 0 && (
+    <p class="problem" role="alert">
+      This view has no parameter called {unknownNames.map((name) => `“${name}”`).join(" or ")}, so
+      that part of the link was left out.
+    </p>
+  );
+  if (framing === "lesson") return <>{complaint}</>;
   return (
     <header class="opening">
-      <h1>{props.title}</h1>
-      <p class="lede">{props.children}</p>
-      <nav class="examples" aria-label="Examples">
-        {examples.map(({ title, link, current }) => (
-          <a key={title} href={link} aria-current={current ? "true" : undefined}>
-            {title}
-          </a>
-        ))}
-      </nav>
-      {unknownNames.length > 0 && (
-        <p class="problem" role="alert">
-          This view has no parameter called {unknownNames.map((name) => `“${name}”`).join(" or ")},
-          so that part of the link was left out.
-        </p>
+      <h1 class={framing === "embed" ? "visually-hidden" : undefined}>{props.title}</h1>
+      {framing === "page" && <p class="lede">{props.children}</p>}
+      {examples.length > 0 && (
+        <nav class="examples" aria-label="Examples">
+          {examples.map(({ title, link, current }) => (
+            <a key={title} href={link} aria-current={current ? "true" : undefined}>
+              {title}
+            </a>
+          ))}
+        </nav>
       )}
+      {complaint}
     </header>
   );
 }
@@ -35,11 +42,13 @@ export function Opening<Name extends string>(props: {
 export function Section(props: {
   title: string;
   intro: ComponentChildren;
+  /** The name by which a lesson scrolls to it. */
+  part?: string;
   children: ComponentChildren;
 }) {
   const id = useId();
   return (
-    <section class="section" aria-labelledby={id}>
+    <section class="section" aria-labelledby={id} data-part={props.part}>
       <div class="prose">
         <h2 id={id}>{props.title}</h2>
         <p>{props.intro}</p>

@@ -1,5 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Step } from "zeropoint";
+import { Icon } from "./Icon";
 import { StepList } from "./StepList";
 
 const STEP_DURATION_MS = 2200;
@@ -71,12 +72,4 @@ export function StepPlayer({ label, steps, active, onSelect }: StepPlayerProps) 
 export function LocalStepPlayer(props: Pick<StepPlayerProps, "label" | "steps">) {
   const [active, setActive] = useState<number | null>(null);
   return <StepPlayer {...props} active={active} onSelect={setActive} />;
-}
-
-function Icon({ path }: { path: string }) {
-  return (
-    <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
-      <path d={path} />
-    </svg>
-  );
 }
