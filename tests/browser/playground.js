@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { after, before } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import axe from "axe-core";
 import { launchChromium } from "./chromium.js";
 import { serveSite } from "./site.js";
 
@@ -134,4 +135,19 @@ export function npyFile(shape, values) {
   const header = Buffer.from(`${description.padEnd(117)}\n`);
   const start = Buffer.from([0x93, ...Buffer.from("NUMPY"), 1, 0, header.length, 0]);
   return Buffer.concat([start, header, Buffer.from(Float32Array.from(values).buffer)]);
+}
+
+/** Fails on anything that axe finds in the page as it stands, however slight. */
+export async function expectAccessible(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(async () => {
+    // A colour caught halfway through a fade would be judged as if it stayed so.
+    const fades = document.getAnimations().filter((one) => one instanceof CSSTransition);
+    await Promise.allSettled(fades.map((fade) => fade.finished));
+    return globalThis.axe.run({ resultTypes: ["violations"] });
+  });
+  const findings = violations.flatMap(({ id, nodes }) =>
+    nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`),
+  );
+  assert.deepEqual(findings, []);
 }
