@@ -32,6 +32,7 @@ add_library(zeropoint_core
   src/gemm/reference_sum.cpp
   src/kernels/dispatch.cpp
   src/kernels/scalar/scalar.cpp
+  src/layers/constants.cpp
   src/layers/convolution.cpp
   src/layers/dynamic_linear.cpp
   src/layers/float_layers.cpp

@@ -20,11 +20,18 @@ ExportFormat export_format_of_file(std::string_view file_name);
 
 struct ExportOptions {
   ExportFormat format = ExportFormat::npz;
-  /// Empty means every layer, and every tensor that belongs to none.
+  /// A layer or a tensor. Empty means every layer, and every tensor that belongs to none.
   std::string layer = {};
-  /// Real values in place of the weights' codes.
+  /// What the arrays of that one are named after, in place of its own name.
+  std::string rename = {};
+  /// Writes this array alone: "fc.weight", or "weight" beside `layer`.
+  std::string array = {};
+  /// Real values in place of codes. Constants and golden vectors are then left out.
   bool dequantize = false;
+  /// Leaves out constants and golden vectors.
+  bool plain = false;
   /// The rule, and what the file lacks. With an input scale come constants and golden vectors.
+  /// All but `rule` and `saturate_pairs` describe one layer, and need `layer` if there are several.
   RunOptions run = {};
   /// The golden vectors' input, for one layer. Unset means one drawn from `seed`.
   std::optional<Tensor<double>> input = {};
@@ -38,6 +45,7 @@ struct ExportReport {
   std::vector<std::string> notes;
 };
 
+/// Writes one file, an array at a time. docs/export.md lists the arrays and describes the formats.
 ExportReport export_model(Context& context, const Model& model, const ExportOptions& options,
                           const Sink& write);
 

@@ -4,6 +4,7 @@
 
 #include <zeropoint/calibration.hpp>
 #include <zeropoint/codes.hpp>
+#include <zeropoint/constants.hpp>
 #include <zeropoint/context.hpp>
 #include <zeropoint/diagnosis.hpp>
 #include <zeropoint/dtype.hpp>

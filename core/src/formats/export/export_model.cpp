@@ -1,0 +1,78 @@
+#include <array>
+#include <zeropoint/model_export.hpp>
+
+#include "formats/text.hpp"
+#include "names.hpp"
+#include "selection.hpp"
+#include "writers.hpp"
+
+namespace zeropoint {
+namespace {
+
+using formats::ElementType;
+
+struct Writer {
+  ExportFormat format;
+  std::string_view extension;
+  void (*write)(const formats::Groups&, const Sink&);
+  bool has_float16 = true;
+  bool has_bfloat16 = false;
+};
+
+constexpr std::array<Writer, 7> writers = {{
+    {ExportFormat::npz, ".npz", formats::write_npz},
+    {ExportFormat::safetensors, ".safetensors", formats::write_safetensors, true, true},
+    {ExportFormat::json, ".json", formats::write_json},
+    {ExportFormat::csv, ".csv", formats::write_csv},
+    {ExportFormat::c_header, ".h", formats::write_c_header, false},
+    {ExportFormat::hex, ".hex", formats::write_hex, true, true},
+    {ExportFormat::hex, ".mem", formats::write_hex, true, true},
+}};
+
+const Writer& writer_of(ExportFormat format) {
+  for (const Writer& writer : writers) {
+    if (writer.format == format) {
+      return writer;
+    }
+  }
+  fail("there is no export format number ", static_cast<int>(format));
+}
+
+bool holds(const Writer& writer, ElementType type) {
+  return type == ElementType::bfloat16 ? writer.has_bfloat16
+                                       : type != ElementType::float16 || writer.has_float16;
+}
+
+}  // namespace
+
+ExportFormat export_format_of_file(std::string_view file_name) {
+  const std::string lower = formats::to_lower(file_name);
+  for (const Writer& writer : writers) {
+    if (lower.ends_with(writer.extension)) {
+      return writer.format;
+    }
+  }
+  fail("the file name \"", file_name, "\" names no export format; it must end in one of ",
+       join(writers, [](const Writer& writer) { return writer.extension; }));
+}
+
+ExportReport export_model(Context& context, const Model& model, const ExportOptions& options,
+                          const Sink& write) {
+  const Writer& writer = writer_of(options.format);
+  ExportReport report;
+  formats::Groups groups = formats::select_groups(context, model, options, report.notes);
+  formats::make_names_fit(groups, options.format, report.notes);
+  for (formats::Group& group : groups) {
+    for (formats::Array& array : group.arrays) {
+      if (!holds(writer, array.type)) {
+        array = formats::as_float32(array);
+      }
+      report.arrays.push_back(
+          {group.name + array.suffix, std::string(traits_of(array.type).name), array.shape});
+    }
+  }
+  writer.write(groups, write);
+  return report;
+}
+
+}  // namespace zeropoint

@@ -1,0 +1,76 @@
+#include <algorithm>
+
+#include "formats/model/bytes.hpp"
+#include "json_text.hpp"
+#include "names.hpp"
+#include "writers.hpp"
+
+namespace zeropoint::formats {
+namespace {
+
+struct Entry {
+  std::string name;
+  const Array* array;
+};
+
+std::string dtype_name(ElementType type) {
+  const std::size_t bits = 8 * width_of(type);
+  switch (traits_of(type).kind) {
+    case 'b': return "BOOL";
+    case 'i': return concat("I", bits);
+    case 'u': return concat("U", bits);
+    default: return concat(type == ElementType::bfloat16 ? "BF" : "F", bits);
+  }
+}
+
+/// The widest elements come first, so that every array is aligned without gaps.
+std::vector<Entry> entries_of(const Groups& groups) {
+  std::vector<Entry> entries;
+  for (const Group& group : groups) {
+    for (const Array& array : group.arrays) {
+      entries.push_back({group.name + array.suffix, &array});
+    }
+  }
+  std::stable_sort(entries.begin(), entries.end(), [](const Entry& left, const Entry& right) {
+    return width_of(left.array->type) > width_of(right.array->type);
+  });
+  return entries;
+}
+
+std::string metadata_of(const Groups& groups) {
+  std::string members;
+  for (const Group& group : groups) {
+    if (!group.comments.empty()) {
+      const auto same = [](const std::string& line) { return line; };
+      members += concat(members.empty() ? "" : ",", json_string(group.name), ":",
+                        json_string(join(group.comments, same, "\n")));
+    }
+  }
+  return "{" + members + "}";
+}
+
+}  // namespace
+
+void write_safetensors(const Groups& groups, const Sink& sink) {
+  const std::vector<Entry> entries = entries_of(groups);
+  std::string header = concat("{", json_string(safetensors_metadata_key), ":", metadata_of(groups));
+  std::uint64_t offset = 0;
+  for (const Entry& entry : entries) {
+    const std::uint64_t end = offset + byte_count(*entry.array);
+    header +=
+        concat(",", json_string(entry.name), R"(:{"dtype":")", dtype_name(entry.array->type),
+               R"(","shape":)", entry.array->shape, R"(,"data_offsets":[)", offset, ",", end, "]}");
+    offset = end;
+  }
+  header += '}';
+  header.append((8 - header.size() % 8) % 8, ' ');
+
+  std::string length;
+  append_little_endian(length, header.size(), 8);
+  sink(length + header);
+  for (const Entry& entry : entries) {
+    sink(entry.array->read());
+  }
+}
+
+}  // namespace zeropoint::formats

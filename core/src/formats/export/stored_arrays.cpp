@@ -1,0 +1,131 @@
+#include "stored_arrays.hpp"
+
+#include <cmath>
+
+#include "base/message.hpp"
+#include "layout.hpp"
+
+namespace zeropoint::formats {
+namespace {
+
+using enum ElementType;
+
+std::size_t axis_of(const Params& params, const Shape& shape) {
+  const int axis = params.axis().value_or(0);
+  return axis < 0 ? shape.size() - static_cast<std::size_t>(-axis) : static_cast<std::size_t>(axis);
+}
+
+Shape shape_of_scales(const Params& params, Shape shape) {
+  if (params.is_per_tensor()) {
+    return {};
+  }
+  if (params.block_size() == 0) {
+    return {params.scales().size()};
+  }
+  std::size_t& length = shape[axis_of(params, shape)];
+  length = length == 0 ? 0 : (length - 1) / params.block_size() + 1;
+  return shape;
+}
+
+void add_params(Group& group, const std::string& suffix, const Params& params, const Shape& shape) {
+  const Shape scales = shape_of_scales(params, shape);
+  const std::string extent = params.is_per_tensor()     ? "for the whole tensor"
+                             : params.block_size() == 0 ? "per channel"
+                                                        : "per block";
+  std::vector<Array>& arrays = group.arrays;
+  arrays.push_back(array_of(suffix + "_scale", float64, scales, params.scales(), extent));
+  arrays.push_back(array_of(suffix + "_zero_point", params.has_float_zero_point() ? float32 : int32,
+                            scales, params.zero_points(), extent));
+  if (!params.is_per_tensor()) {
+    arrays.push_back(scalar_of(suffix + "_axis", int32, static_cast<double>(axis_of(params, shape)),
+                               "the axis along which the scale changes"));
+  }
+  if (params.block_size() > 0) {
+    arrays.push_back(scalar_of(suffix + "_block_size", int64,
+                               static_cast<double>(params.block_size()),
+                               "the neighbours that share a scale"));
+  }
+}
+
+Array tensor_array(const Model& model, const ModelTensor& tensor, std::string suffix,
+                   bool dequantize) {
+  if (dequantize && tensor.params) {
+    return {std::move(suffix), float32, tensor.shape, "dequantized from " + tensor.dtype,
+            [&model, &tensor] { return bytes_of(model.values(tensor.name).values, float32); }};
+  }
+  return {std::move(suffix), element_type_of(tensor.dtype), tensor.shape,
+          tensor.params ? tensor.dtype + " codes" : "as the file stores it",
+          [&model, &tensor] { return model.bytes(tensor.name); }};
+}
+
+void add_tensor(Group& group, const Model& model, const ModelTensor& tensor,
+                const std::string& suffix, bool dequantize) {
+  group.arrays.push_back(tensor_array(model, tensor, suffix, dequantize));
+  if (tensor.params) {
+    add_params(group, suffix, *tensor.params, tensor.shape);
+  }
+}
+
+void add_activation(Group& group, const std::string& side, const ActivationRecord& record) {
+  const std::string about =
+      concat("of the layer's ", side, record.dtype ? concat(", which is ", *record.dtype) : "");
+  if (record.scale) {
+    group.arrays.push_back(scalar_of("." + side + "_scale", float64, *record.scale, about));
+  }
+  if (record.zero_point) {
+    const double zero_point = *record.zero_point;
+    const bool is_code = zero_point == std::floor(zero_point) && std::abs(zero_point) <= INT32_MAX;
+    group.arrays.push_back(
+        scalar_of("." + side + "_zero_point", is_code ? int32 : float32, zero_point, about));
+  }
+}
+
+template <class T>
+void override_with(std::optional<T>& recorded, const std::optional<T>& given) {
+  if (given) {
+    recorded = given;
+  }
+}
+
+}  // namespace
+
+ModelLayer with_options(ModelLayer layer, const RunOptions& options) {
+  // Refuses a bad value even where the layer does not come to run.
+  for (const std::optional<double>& scale : {options.input_scale, options.output_scale}) {
+    [[maybe_unused]] const Params checked({.scale = scale.value_or(1)});
+  }
+  override_with(layer.input.dtype, options.input_dtype);
+  override_with(layer.input.scale, options.input_scale);
+  override_with(layer.input.zero_point, options.input_zero_point);
+  override_with(layer.output.scale, options.output_scale);
+  override_with(layer.output.zero_point, options.output_zero_point);
+  override_with(layer.window.stride, options.stride);
+  override_with(layer.window.padding, options.padding);
+  override_with(layer.window.dilation, options.dilation);
+  return layer;
+}
+
+Group layer_group(const Model& model, const ModelLayer& layer, bool dequantize) {
+  const std::vector<ModelTensor>& tensors = model.description().tensors;
+  Group group{layer.name, {concat("Layer \"", layer.name, "\": ", layer.op, ".")}};
+  if (layer.weight) {
+    add_tensor(group, model, tensors[*layer.weight], ".weight", dequantize);
+  }
+  if (layer.bias) {
+    group.arrays.push_back(tensor_array(model, tensors[*layer.bias], ".bias", dequantize));
+  }
+  add_activation(group, "output", layer.output);
+  add_activation(group, "input", layer.input);
+  if (layer.weight && layer.form != LayerForm::listed) {
+    add_layout(group, layer, tensors[*layer.weight].shape);
+  }
+  return group;
+}
+
+Group tensor_group(const Model& model, const ModelTensor& tensor, bool dequantize) {
+  Group group{tensor.name};
+  add_tensor(group, model, tensor, "", dequantize);
+  return group;
+}
+
+}  // namespace zeropoint::formats

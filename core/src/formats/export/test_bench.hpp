@@ -1,0 +1,19 @@
+#pragma once
+
+// A rule's constants and golden vectors for one layer.
+
+#include <string>
+#include <vector>
+#include <zeropoint/model_export.hpp>
+
+#include "arrays.hpp"
+
+namespace zeropoint::formats {
+
+/// The layer's stored arrays and its test bench. `layer` has the options applied. With `is_alone`
+/// the input has the size that the file records; otherwise it is kept small.
+Group group_with_test_bench(Context& context, const Model& model, ModelLayer layer,
+                            const ExportOptions& options, bool is_alone,
+                            std::vector<std::string>& notes);
+
+}  // namespace zeropoint::formats
