@@ -171,7 +171,8 @@ class GraphReader {
         attribute.text = field->bytes();
       } else if (field->number == AttributeField::integers) {
         append_integers(*field, attribute.integers, kMaxAttributeIntegers);
-      } else if (field->number == AttributeField::graph || field->number == AttributeField::graphs) {
+      } else if (field->number == AttributeField::graph ||
+                 field->number == AttributeField::graphs) {
         count_part();
         read(*field, container_.add_message(proto, parent), &scope);
       }
@@ -202,8 +203,7 @@ class GraphReader {
       case AttributeField::integers:
         set_constant(tensors_.read_numbers(attribute, parent, field.number, name), scope);
         return true;
-      default:
-        return false;
+      default: return false;
     }
   }
 

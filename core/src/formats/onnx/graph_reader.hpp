@@ -10,7 +10,8 @@
 
 namespace zeropoint::formats::onnx {
 
-/// Reads a model's GraphProto, and adds its constants to `contents`. `progress` is told from 0 to 1.
+/// Reads a model's GraphProto, and adds its constants to `contents`. `progress` is told from 0
+/// to 1.
 void read_graph(const Field& field, OnnxContainer& container, Contents& contents, Graph& graph,
                 const std::function<void(double)>& progress);
 

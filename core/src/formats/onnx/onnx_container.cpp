@@ -110,7 +110,8 @@ std::int64_t OnnxContainer::replace_fields(std::size_t message,
                                            std::initializer_list<std::uint32_t> numbers,
                                            std::string field, std::vector<Splice>& splices) const {
   std::int64_t growth = 0;
-  for (FieldReader reader(messages_[message].payload, "a tensor"); const auto old = reader.next();) {
+  for (FieldReader reader(messages_[message].payload, "a tensor");
+       const auto old = reader.next();) {
     if (std::find(numbers.begin(), numbers.end(), old->number) != numbers.end()) {
       splices.push_back(splice(old->whole, std::exchange(field, {})));
       growth += growth_of(splices.back());

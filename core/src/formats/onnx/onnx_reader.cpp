@@ -31,7 +31,8 @@ bool recognises(std::string_view file) {
   file.remove_prefix(2);
   while (!file.empty() && byte(0) != tag_of(ModelField::graph, WireType::delimited)) {
     const std::uint32_t number = byte(0) >> 3U;
-    const WireType type = number == ModelField::model_version ? WireType::varint : WireType::delimited;
+    const WireType type =
+        number == ModelField::model_version ? WireType::varint : WireType::delimited;
     if (number <= ModelField::ir_version || number > ModelField::opset_import ||
         byte(0) != tag_of(number, type)) {
       return false;
@@ -84,7 +85,8 @@ ModelProto read_model(std::string_view file) {
 std::vector<Evidence> evidence_of(const ModelProto& model) {
   std::vector<Evidence> evidence{
       {.subject = "engine",
-       .text = "It is an ONNX file. ONNX Runtime is the usual engine for those, but not the only one.",
+       .text =
+           "It is an ONNX file. ONNX Runtime is the usual engine for those, but not the only one.",
        .engines = {"onnxruntime"}}};
   if (model.producer == "onnx.quantize") {
     evidence.push_back({.is_proof = true,
@@ -92,9 +94,9 @@ std::vector<Evidence> evidence_of(const ModelProto& model) {
                         .text = "Its producer is \"onnx.quantize\": ONNX Runtime's own quantizer.",
                         .engines = {"onnxruntime"}});
   } else if (!model.producer.empty()) {
-    evidence.front().text += concat(" Its producer is \"", model.producer,
-                                    model.producer_version.empty() ? "" : " ",
-                                    model.producer_version, "\".");
+    evidence.front().text +=
+        concat(" Its producer is \"", model.producer, model.producer_version.empty() ? "" : " ",
+               model.producer_version, "\".");
   }
   return evidence;
 }

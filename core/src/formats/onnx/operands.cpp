@@ -114,7 +114,7 @@ bool Operands::give_params(const Operand& operand) {
   }
 
   if (has_axis && (given.axis < 0 || given.axis >= rank || given.block_size < 0 ||
- given.block_size > std::numeric_limits<std::int32_t>::max())) {
+                   given.block_size > std::numeric_limits<std::int32_t>::max())) {
     note(concat("The parameters of \"", tensor(*codes).name, "\" are left out: axis ", operand.axis,
                 " and block size ", operand.block_size, " do not fit its shape, ",
                 tensor(*codes).shape, "."));
@@ -124,8 +124,9 @@ bool Operands::give_params(const Operand& operand) {
   const bool is_zero = operand.zero_point == nullptr ||
                        (operand.codes->type == "int32" && !constant_of(operand.zero_point));
   auto zero_points = is_zero ? std::vector<double>{0} : numbers(operand.zero_point);
-  auto scales = operand.scale == nullptr && zero_points ? std::vector<double>(zero_points->size(), 1)
-                                                        : numbers(operand.scale);
+  auto scales = operand.scale == nullptr && zero_points
+                    ? std::vector<double>(zero_points->size(), 1)
+                    : numbers(operand.scale);
   if (!scales || !zero_points) {
     return true;
   }

@@ -52,8 +52,8 @@ class Operands {
 
   ActivationRecord record(const Operand& operand);
 
-  /// Gives constant codes their parameters, with a scale of 1 if the operand has none. Returns false
-  /// if an earlier node gave them others.
+  /// Gives constant codes their parameters, with a scale of 1 if the operand has none. Returns
+  /// false if an earlier node gave them others.
   bool give_params(const Operand& operand);
 
   /// Adds a note about the model, once.

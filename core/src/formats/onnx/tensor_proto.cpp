@@ -211,8 +211,8 @@ TensorReader::Added TensorReader::read_dense(const Field& tensor, MessageNumber 
 }
 
 TensorReader::Added TensorReader::read_sparse(const Field& tensor, std::string_view name) {
-  Header header(find_bytes(tensor.bytes(), SparseTensorField::values, "a sparse tensor").value_or(""),
-                name);
+  Header header(
+      find_bytes(tensor.bytes(), SparseTensorField::values, "a sparse tensor").value_or(""), name);
   header.dims.clear();
   for (FieldReader reader(tensor.bytes(), "a sparse tensor"); const auto field = reader.next();) {
     if (field->number == SparseTensorField::dims) {

@@ -63,12 +63,8 @@ std::optional<Field> FieldReader::next() {
       take_varint(ahead, what_);
       size = taken(rest_, ahead).size();
       break;
-    case WireType::fixed64:
-      size = 8;
-      break;
-    case WireType::fixed32:
-      size = 4;
-      break;
+    case WireType::fixed64: size = 8; break;
+    case WireType::fixed32: size = 4; break;
     case WireType::delimited:
       size = take_varint(ahead, what_);
       field.length = taken(rest_, ahead);

@@ -91,7 +91,8 @@ std::string_view FlatTable::elements(int field, std::size_t size) const {
     return {};
   }
   std::size_t end = 0;
-  file_->require(file_->verifier_.VerifyVectorOrString(file_->start_ + position, size, &end), what_);
+  file_->require(file_->verifier_.VerifyVectorOrString(file_->start_ + position, size, &end),
+                 what_);
   return file_->file_.substr(position + kOffsetBytes, end - position - kOffsetBytes);
 }
 
@@ -111,8 +112,8 @@ FlatTable FlatTable::table(int field, const char* what) const {
 std::vector<FlatTable> FlatTable::tables(int field, const char* what) const {
   const std::string_view offsets = counted_elements(field, kOffsetBytes);
   if (offsets.size() / kOffsetBytes > max_items) {
-    fail("a list in ", what_, " has ", offsets.size() / kOffsetBytes,
-         " entries, but the limit is ", max_items);
+    fail("a list in ", what_, " has ", offsets.size() / kOffsetBytes, " entries, but the limit is ",
+         max_items);
   }
   std::vector<FlatTable> found;
   for (std::size_t at = 0; at < offsets.size(); at += kOffsetBytes) {

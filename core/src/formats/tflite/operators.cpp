@@ -55,16 +55,11 @@ Signature signature_of(std::string_view name) {
 
 std::optional<OutputClamp> clamp_of(std::int8_t activation) {
   switch (activation) {
-    case 0:
-      return OutputClamp{};
-    case 1:
-      return OutputClamp{.min = 0};
-    case 2:
-      return OutputClamp{.min = -1, .max = 1};
-    case 3:
-      return OutputClamp{.min = 0, .max = 6};
-    default:
-      return std::nullopt;
+    case 0: return OutputClamp{};
+    case 1: return OutputClamp{.min = 0};
+    case 2: return OutputClamp{.min = -1, .max = 1};
+    case 3: return OutputClamp{.min = 0, .max = 6};
+    default: return std::nullopt;
   }
 }
 
@@ -105,7 +100,8 @@ std::string read_fully_connected(const Weighted& op, const Shape& weight, ModelL
   // The operator cuts any input into rows as long as the weight's.
   const Shape input = layer.input.shape.value_or(Shape{});
   if (input.empty() || input.back() != weight[1]) {
-    layer.input.shape = Shape{std::max<std::size_t>(element_count(input) / weight[1], 1), weight[1]};
+    layer.input.shape =
+        Shape{std::max<std::size_t>(element_count(input) / weight[1], 1), weight[1]};
   }
   return "";
 }
@@ -125,7 +121,8 @@ std::string read_convolution(const Weighted& op, const Shape& weight, ModelLayer
   }
   const auto step = [&](int which) { return static_cast<std::size_t>(steps[which]); };
   WindowRecord& window = layer.window;
-  window = {.stride = {{step(0), step(1)}}, .dilation = {{step(2), step(3)}}, .channels_last = true};
+  window = {
+      .stride = {{step(0), step(1)}}, .dilation = {{step(2), step(3)}}, .channels_last = true};
   if (op.options.scalar<std::int8_t>(ConvField::padding) == kSamePadding) {
     window.same_padding = SamePadding::extra_last;
   } else {
@@ -212,9 +209,9 @@ std::string read_weighted(const Weighted& op, const Contents& contents, ModelLay
 OperatorKind read_operator_kind(const FlatTable& code) {
   // Codes outgrew their first field, a byte. Old files fill in only that one.
   OperatorKind kind;
-  kind.name = operator_name(std::max<std::int32_t>(
-      code.scalar<std::int8_t>(OperatorCodeField::short_code),
-      code.scalar<std::int32_t>(OperatorCodeField::code)));
+  kind.name =
+      operator_name(std::max<std::int32_t>(code.scalar<std::int8_t>(OperatorCodeField::short_code),
+                                           code.scalar<std::int32_t>(OperatorCodeField::code)));
   if (kind.name == "custom") {
     kind.source_name = code.text(OperatorCodeField::custom_name).substr(0, kMaxCustomNameBytes);
   } else {
@@ -257,7 +254,8 @@ ModelLayer read_operator(const FlatTable& table, const OperatorKind& kind, std::
     }
     layer.op = kind.name == "fully_connected" ? "linear" : "conv2d";
     if (layer.op == "conv2d") {
-      layer.weight_axes = kind.name == "conv_2d" ? WeightAxes::channels_last : WeightAxes::depthwise;
+      layer.weight_axes =
+          kind.name == "conv_2d" ? WeightAxes::channels_last : WeightAxes::depthwise;
     }
     layer.obstacle = read_weighted({*input, *weight, bias, *output, options, signature.activation},
                                    contents, layer);

@@ -107,11 +107,11 @@ Value TensorReader::read(const FlatTable& tensor, std::size_t index) {
   }
 
   if (is_constant) {
-    value.constant = contents_.add_tensor(
-        {.name = name, .dtype = value.type, .shape = shape},
-        {.type = type.value_or(ElementType::uint8),
-         .storage = container_->add(data.empty() ? file_.substr(0, 0) : data),
-         .obstacle = obstacle_of(tensor, value.type)});
+    value.constant =
+        contents_.add_tensor({.name = name, .dtype = value.type, .shape = shape},
+                             {.type = type.value_or(ElementType::uint8),
+                              .storage = container_->add(data.empty() ? file_.substr(0, 0) : data),
+                              .obstacle = obstacle_of(tensor, value.type)});
     if (dtype && params) {
       contents_.set_params(*value.constant, *params);
     }
