@@ -1,0 +1,34 @@
+import type { Chapter } from "../script";
+import { calibration } from "./calibration";
+import { channels } from "./channels";
+import { fake } from "./fake";
+import { formula } from "./formula";
+import { frameworks } from "./frameworks";
+import { grid } from "./grid";
+import { matmul } from "./matmul";
+import { outlier } from "./outlier";
+import { reduceRange } from "./reduceRange";
+import { rescale } from "./rescale";
+import { zero } from "./zero";
+import { zeroPoint } from "./zeroPoint";
+
+export const chapters: readonly Chapter[] = [
+  {
+    title: "One number",
+    summary: "About ten minutes, and you can explain a zero point. All it takes is arithmetic.",
+    lessons: [grid, zeroPoint, formula, zero],
+  },
+  {
+    title: "A whole tensor",
+    summary: "Many numbers share one ruler, so where it lies is a compromise.",
+    lessons: [calibration, outlier, channels, fake],
+  },
+  {
+    title: "A layer in integers",
+    summary: "Computing on the codes themselves, down to the last bit.",
+    lessons: [matmul, rescale, reduceRange, frameworks],
+  },
+];
+
+/** In the order of the course. */
+export const lessons = chapters.flatMap((chapter) => chapter.lessons);
