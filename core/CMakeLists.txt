@@ -35,10 +35,13 @@ add_library(zeropoint_core
   src/layers/constants.cpp
   src/layers/convolution.cpp
   src/layers/dynamic_linear.cpp
+  src/layers/faults.cpp
   src/layers/float_layers.cpp
   src/layers/layer.cpp
   src/layers/layer_weights.cpp
   src/layers/network.cpp
+  src/layers/network_accuracy.cpp
+  src/layers/network_weights.cpp
   src/layers/refusals.cpp
   src/layers/requantize.cpp
   src/layers/rescale_plan.cpp

@@ -1,5 +1,6 @@
 #include "from_js.hpp"
 #include "guarded.hpp"
+#include "network_handle.hpp"
 #include "to_js.hpp"
 
 namespace zeropoint::js {
@@ -31,11 +32,6 @@ class ByteCodes {
 struct LayerHandle {
   Layer layer;
   std::optional<ConvGeometry> geometry;
-};
-
-struct NetworkHandle {
-  ActivationParams activations;
-  QuantizedNetwork network;
 };
 
 val pack_weights(Context& context, const val& codes, const val& options) {
@@ -186,6 +182,15 @@ NetworkConfig config_from(const val& options) {
   }
   if (is_set(options[key("weightOptions")])) {
     config.weights = calibration_from(options[key("weightOptions")]);
+  }
+  if (const val bits = options[key("activationBits")]; is_set(bits)) {
+    if (is_set(options[key("activations")])) {
+      throw Error("got activationBits as well as activations, which have their own range");
+    }
+    config.activations = with_bits(config.activations, int_from(bits, "activationBits"));
+  }
+  if (const val bits = options[key("weightBits")]; is_set(bits)) {
+    config.weights = with_bits(config.weights, int_from(bits, "weightBits"));
   }
   if (is_set(options[key("like")])) {
     config.rule = rule_from(options);

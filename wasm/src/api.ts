@@ -1,5 +1,6 @@
 /** What `load()` returns. Bad input throws an `Error` with the core's message. */
 
+import type * as Faults from "./faultTypes.js";
 import type * as Data from "./types.js";
 
 /** Holds memory in the WebAssembly module until it is disposed. */
@@ -50,6 +51,23 @@ export interface QuantizedNetwork extends Handle {
   run(input: Data.TensorLike): Data.QuantizedTensor;
   /** Runs beside the float network and reports on every layer. */
   compare(input: Data.TensorLike): Data.LayerReport[];
+  /** The parts of `run`, for a caller that keeps or changes the codes between layers. */
+  quantizeInput(input: Data.TensorLike): Data.QuantizedTensor;
+  runLayer(layer: number, input: Data.QuantizedTensor): Data.QuantizedTensor;
+
+  /** The class of each input of a batch: the position of its greatest output, or of the first such. */
+  predict(inputs: Data.TensorLike): Int32Array;
+  accuracy(data: Faults.LabelledInputs): Faults.Accuracy;
+  /** The same for the float network, which no change to a code touches. */
+  predictFloat(inputs: Data.TensorLike): Int32Array;
+  accuracyFloat(data: Faults.LabelledInputs): Faults.Accuracy;
+
+  /** The width of a layer's weight codes: the fewest bits that hold the range they clamp to. */
+  weightBits(layer: number): number;
+  /** Changes one weight code in place, within that width. */
+  setWeight(layer: number, index: Data.Index, code: number): void;
+  /** Bit 0 is the lowest, and a signed code's highest is its sign. */
+  flipWeightBit(layer: number, index: Data.Index, bit: number): void;
 }
 
 export interface Zeropoint {
@@ -132,6 +150,12 @@ export interface Zeropoint {
     layers: readonly Data.FloatLayer[],
     options: Data.NetworkOptions,
   ): QuantizedNetwork;
+  /** Flips single weight bits, one at a time, and measures the accuracy under each. */
+  runFaultCampaign(
+    network: QuantizedNetwork,
+    data: Faults.LabelledInputs,
+    options?: Faults.CampaignOptions,
+  ): Faults.FaultCampaign;
   /** Runs one layer in floating point: the answer that the integers approximate. */
   runFloat(layer: Data.FloatLayer, input: Data.TensorLike): Data.Tensor<Float32Array>;
 

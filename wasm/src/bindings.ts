@@ -1,5 +1,6 @@
 /** The functions that wasm/bindings exposes through Embind. */
 
+import type * as Faults from "./faultTypes.js";
 import type * as Data from "./types.js";
 
 /** An object in wasm memory. */
@@ -19,6 +20,23 @@ export interface NativeTrace {
   /** Rows of first, exact and kept. */
   pairs: Int32Array;
   steps: Data.Step[];
+}
+
+export interface NativeLabelled {
+  inputs: Data.Tensor;
+  labels: Data.Tensor;
+}
+
+export interface NativeCampaign {
+  baseline: Faults.Accuracy;
+  /** Rows of numbers, in the order that faults.ts names them. */
+  trials: Float64Array;
+  summaries: Float64Array;
+}
+
+interface WeightPlace {
+  layer: number;
+  index: Data.Index;
 }
 
 type Context = Native;
@@ -68,6 +86,25 @@ export interface Bindings {
   networkWeight(network: Native, layer: number): Quantized;
   runNetwork(context: Context, network: Native, input: Tensor): Quantized;
   compareNetwork(context: Context, network: Native, input: Tensor): Data.LayerReport[];
+  quantizeInput(context: Context, network: Native, input: Tensor): Quantized;
+  runNetworkLayer(context: Context, network: Native, layer: number, input: Quantized): Quantized;
+  predict(context: Context, network: Native, inputs: Tensor, inFloats: boolean): Int32Array;
+  accuracy(
+    context: Context,
+    network: Native,
+    data: NativeLabelled,
+    inFloats: boolean,
+  ): Faults.Accuracy;
+  weightBits(network: Native, layer: number): number;
+  setWeight(context: Context, network: Native, place: WeightPlace, code: number): void;
+  flipWeightBit(context: Context, network: Native, place: WeightPlace, bit: number): void;
+  /** `options.report` returns whether to go on. */
+  runFaultCampaign(
+    context: Context,
+    network: Native,
+    data: NativeLabelled,
+    options: Options,
+  ): NativeCampaign;
 
   explainQuantize(value: number, options: Options): Data.Step[];
   explainDequantize(code: number, options: Options): Data.Step[];

@@ -2,6 +2,8 @@
 
 import type * as Api from "./api.js";
 import type { Core, Native, NativeWeights } from "./bindings.js";
+import { toLabelled } from "./faults.js";
+import type { Accuracy, LabelledInputs } from "./faultTypes.js";
 import { toTensor } from "./tensors.js";
 import { toTrace } from "./traces.js";
 import type * as Data from "./types.js";
@@ -115,5 +117,46 @@ export class QuantizedNetwork extends Handle implements Api.QuantizedNetwork {
       this.native(),
       toTensor(this.core, input),
     );
+  }
+
+  quantizeInput(input: Data.TensorLike): Data.QuantizedTensor {
+    const { call, context } = this.core;
+    return call.quantizeInput(context, this.native(), toTensor(this.core, input));
+  }
+
+  runLayer(layer: number, input: Data.QuantizedTensor): Data.QuantizedTensor {
+    return this.core.call.runNetworkLayer(this.core.context, this.native(), layer, input);
+  }
+
+  predict(inputs: Data.TensorLike): Int32Array {
+    const { call, context } = this.core;
+    return call.predict(context, this.native(), toTensor(this.core, inputs), false);
+  }
+
+  accuracy(data: LabelledInputs): Accuracy {
+    const { call, context } = this.core;
+    return call.accuracy(context, this.native(), toLabelled(this.core, data), false);
+  }
+
+  predictFloat(inputs: Data.TensorLike): Int32Array {
+    const { call, context } = this.core;
+    return call.predict(context, this.native(), toTensor(this.core, inputs), true);
+  }
+
+  accuracyFloat(data: LabelledInputs): Accuracy {
+    const { call, context } = this.core;
+    return call.accuracy(context, this.native(), toLabelled(this.core, data), true);
+  }
+
+  weightBits(layer: number): number {
+    return this.core.call.weightBits(this.native(), layer);
+  }
+
+  setWeight(layer: number, index: Data.Index, code: number): void {
+    this.core.call.setWeight(this.core.context, this.native(), { layer, index }, code);
+  }
+
+  flipWeightBit(layer: number, index: Data.Index, bit: number): void {
+    this.core.call.flipWeightBit(this.core.context, this.native(), { layer, index }, bit);
   }
 }

@@ -2,6 +2,7 @@
 
 import type { Zeropoint } from "./api.js";
 import type { Core } from "./bindings.js";
+import { runFaultCampaign } from "./faults.js";
 import { DynamicLinear, Layer, PackedWeights, QuantizedNetwork } from "./handles.js";
 import {
   checked,
@@ -26,6 +27,7 @@ export type LayerCall =
   | "dynamicLinear"
   | "sigmoid"
   | "quantizeNetwork"
+  | "runFaultCampaign"
   | "runFloat"
   | "explainMatmul"
   | "explainRequantize"
@@ -82,6 +84,12 @@ export function layerCalls(core: Core): Pick<Zeropoint, LayerCall> {
         core,
         call.quantizeNetwork(context, layers.map(floatLayer), { ...own, calibration }),
       );
+    },
+    runFaultCampaign(network, data, options) {
+      if (!(network instanceof QuantizedNetwork)) {
+        throw new Error("runFaultCampaign takes the result of quantizeNetwork");
+      }
+      return runFaultCampaign(core, network.native(core), data, options);
     },
     runFloat: (layer, input) => call.runFloat(floatLayer(layer), toTensor(core, input)),
 

@@ -43,10 +43,14 @@ export const NETWORK = [
   "config",
   "activationOptions",
   "weightOptions",
+  "activationBits",
+  "weightBits",
   "calibration",
   "activations",
   "saturatePairs",
 ];
+export const LABELLED = ["inputs", "labels"];
+export const CAMPAIGN = ["seed", "trials", "onProgress"];
 
 const NESTED: Record<string, readonly string[] | undefined> = {
   input: PARAMS,

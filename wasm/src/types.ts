@@ -197,6 +197,9 @@ export interface NetworkOptions extends RuleOptions, SaturationOption {
   /** Each replaces that half of `config`. */
   activationOptions?: CalibrationOptions;
   weightOptions?: CalibrationOptions;
+  /** Each narrows those codes to 2 to 8 bits, in place of a custom range or `reduceRange`. */
+  activationBits?: number;
+  weightBits?: number;
   /** Batches to calibrate on. */
   calibration?: readonly TensorLike[];
   /** Or the activations' parameters, where they are known. */

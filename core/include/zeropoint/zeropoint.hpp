@@ -10,6 +10,7 @@
 #include <zeropoint/dtype.hpp>
 #include <zeropoint/error.hpp>
 #include <zeropoint/explain.hpp>
+#include <zeropoint/faults.hpp>
 #include <zeropoint/layers.hpp>
 #include <zeropoint/matmul.hpp>
 #include <zeropoint/network.hpp>

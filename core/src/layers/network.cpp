@@ -28,12 +28,8 @@ constexpr std::array<ConfigPreset, 6> kConfigs = {{
     {"onednn", "onednn", Method::histogram, false, true},
 }};
 
-bool has_weights(const FloatLayer& layer) {
-  return layer.kind == LayerKind::linear || layer.kind == LayerKind::conv2d;
-}
-
 bool takes_in_relu(std::span<const FloatLayer> layers, std::size_t index) {
-  return has_weights(layers[index]) && index + 1 < layers.size() &&
+  return has_weights(layers[index].kind) && index + 1 < layers.size() &&
          layers[index + 1].kind == LayerKind::relu;
 }
 
@@ -97,7 +93,7 @@ ActivationParams calibrate_network(Context& context, std::span<const FloatLayer>
   Observer input(config.activations);
   std::vector<Observer> outputs;
   for (const FloatLayer& layer : layers) {
-    if (has_weights(layer)) {
+    if (has_weights(layer.kind)) {
       outputs.emplace_back(config.activations);
     }
   }
@@ -109,7 +105,7 @@ ActivationParams calibrate_network(Context& context, std::span<const FloatLayer>
       in_layer(i, layers[i], [&] {
         values = run_float(layers[i], values);
         const bool ends_fused_pair = i > 0 && takes_in_relu(layers, i - 1);
-        if (ends_fused_pair || (has_weights(layers[i]) && !takes_in_relu(layers, i))) {
+        if (ends_fused_pair || (has_weights(layers[i].kind) && !takes_in_relu(layers, i))) {
           (observer++)->observe(context, values);
         }
       });
@@ -129,7 +125,8 @@ QuantizedNetwork::QuantizedNetwork(Context& context, std::vector<FloatLayer> lay
       input_(std::move(activations.input)),
       rule_(config.rule) {
   const auto needed = static_cast<std::size_t>(
-      std::count_if(float_layers_.begin(), float_layers_.end(), has_weights));
+      std::count_if(float_layers_.begin(), float_layers_.end(),
+                    [](const FloatLayer& layer) { return has_weights(layer.kind); }));
   if (activations.outputs.size() != needed) {
     fail("got parameters for ", count_of(activations.outputs.size(), "output"),
          ", but the network needs ", needed, ": one for each linear and conv2d layer");
@@ -141,7 +138,7 @@ QuantizedNetwork::QuantizedNetwork(Context& context, std::vector<FloatLayer> lay
     in_layer(i, layer, [&] {
       if (layer.kind == LayerKind::sigmoid) {
         current = sigmoid(QuantizedTensor(current, {0}), rule_).params();
-      } else if (has_weights(layer)) {
+      } else if (has_weights(layer.kind)) {
         const bool relu = takes_in_relu(float_layers_, i);
         layers_[i] = convert_layer(context, layer,
                                    {.input = current, .output = *output, .relu = relu}, config);
@@ -149,6 +146,14 @@ QuantizedNetwork::QuantizedNetwork(Context& context, std::vector<FloatLayer> lay
       }
     });
   }
+}
+
+LayerKind QuantizedNetwork::kind(std::size_t index) const {
+  if (index >= size()) {
+    fail("layer ", index, " does not exist: the network has ", count_of(size(), "layer"),
+         ", counted from 0");
+  }
+  return float_layers_[index].kind;
 }
 
 const Layer& QuantizedNetwork::layer(std::size_t index) const {
@@ -160,11 +165,17 @@ const Layer& QuantizedNetwork::layer(std::size_t index) const {
   fail("layer ", index, " has no weights: it is not a linear or conv2d layer of this network");
 }
 
+QuantizedTensor QuantizedNetwork::quantize_input(Context& context,
+                                                 const Tensor<float>& input) const {
+  return quantize(context, input, input_, rule_);
+}
+
 QuantizedTensor QuantizedNetwork::run_layer(Context& context, std::size_t index,
                                             const QuantizedTensor& input) const {
+  const LayerKind layer_kind = kind(index);
   const FloatLayer& original = float_layers_[index];
   return in_layer(index, original, [&]() -> QuantizedTensor {
-    switch (original.kind) {
+    switch (layer_kind) {
       case LayerKind::relu: return relu(input);
       case LayerKind::sigmoid: return sigmoid(input, rule_);
       case LayerKind::max_pool: return max_pool(original, input);
@@ -175,17 +186,25 @@ QuantizedTensor QuantizedNetwork::run_layer(Context& context, std::size_t index,
 }
 
 QuantizedTensor QuantizedNetwork::run(Context& context, const Tensor<float>& input) const {
-  QuantizedTensor codes = quantize(context, input, input_, rule_);
+  QuantizedTensor codes = quantize_input(context, input);
   for (std::size_t i = 0; i < layers_.size(); ++i) {
     codes = run_layer(context, i, codes);
   }
   return codes;
 }
 
+Tensor<float> QuantizedNetwork::run_float_layers(Tensor<float> values) const {
+  check_size(values.values.size(), values.shape, "the input");
+  for (std::size_t i = 0; i < size(); ++i) {
+    values = in_layer(i, float_layers_[i], [&] { return run_float(float_layers_[i], values); });
+  }
+  return values;
+}
+
 std::vector<LayerReport> QuantizedNetwork::compare(Context& context,
                                                    const Tensor<float>& input) const {
   std::vector<LayerReport> reports;
-  QuantizedTensor codes = quantize(context, input, input_, rule_);
+  QuantizedTensor codes = quantize_input(context, input);
   Tensor<float> values = input;
   for (std::size_t i = 0; i < layers_.size(); ++i) {
     codes = run_layer(context, i, codes);

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <zeropoint/network.hpp>
+
+namespace zeropoint::js {
+
+struct NetworkHandle {
+  ActivationParams activations;
+  QuantizedNetwork network;
+};
+
+}  // namespace zeropoint::js
