@@ -1,0 +1,164 @@
+import { useEffect, useState } from "preact/hooks";
+import type { FaultCampaign, FaultSummary } from "zeropoint";
+import { Results } from "../../components/Essay";
+import { messageOf } from "../../core";
+import { useSettled } from "../../drawing/hooks";
+import { indexOf, sizeOf } from "../../drawing/shape";
+import { TextField } from "../../form/Fields";
+import { useReading } from "../../form/useReading";
+import { Progress } from "../../work/Progress";
+import { useWorker } from "../../work/useWorker";
+import { CampaignChart } from "./CampaignChart";
+import { saveCsv } from "./campaignCsv";
+import type { CampaignApi, CampaignPlan } from "./campaignWorker";
+import { layerAt, weightLayers } from "./classifier";
+import type { FaultsForm } from "./fields";
+import { describePlace, type Flip } from "./flips";
+import { percent } from "./percent";
+import { readBits, wholeNumber } from "./readFaults";
+
+const GREATEST_SEED = 2 ** 32 - 1;
+const MOST_WEIGHTS = Math.max(...weightLayers.map(({ shape }) => sizeOf(shape)));
+
+const spawn = () => new Worker(new URL("./campaignWorker.ts", import.meta.url), { type: "module" });
+
+function worstFlipOf({ layer, worstIndex, bit }: FaultSummary): Flip {
+  return { layer: layerAt(layer), index: worstIndex, bit };
+}
+
+/** Runs each plan as it comes, in place of the one before. */
+function useCampaign(plan: CampaignPlan | undefined) {
+  const work = useWorker<CampaignApi>(spawn);
+  const [result, setResult] = useState<{ plan: CampaignPlan; campaign: FaultCampaign }>();
+  const [interruption, setInterruption] = useState<string>();
+
+  function start() {
+    if (!plan) return;
+    if (work.progress !== undefined) work.cancel();
+    setInterruption(undefined);
+    work
+      .run((api, report) => api.run(plan, report))
+      .then(
+        (campaign) => campaign && setResult({ plan, campaign }),
+        (error: unknown) => setInterruption(`The campaign failed: ${messageOf(error)}`),
+      );
+  }
+  useEffect(start, [plan]);
+
+  const onCancel = () => setInterruption("The campaign was cancelled.");
+  return { work, result, interruption, start, onCancel };
+}
+
+export function Campaign({ form, onTry }: { form: FaultsForm; onTry(flip: Flip): void }) {
+  const plan = useReading(form, (reader) => ({
+    bits: readBits(reader),
+    seed: wholeNumber(reader, "seed", 0, GREATEST_SEED),
+    trials: wholeNumber(reader, "trials", 1, MOST_WEIGHTS),
+  }));
+  const { work, result, interruption, start, onCancel } = useCampaign(useSettled(plan.value));
+  const current = !plan.stale && result?.plan === plan.value ? result : undefined;
+  const tryWorst = (summary: FaultSummary) => onTry(worstFlipOf(summary));
+
+  return (
+    <>
+      <div class="campaign-controls">
+        <TextField form={form} name="seed" label="Seed" />
+        <TextField form={form} name="trials" label="Weights per layer" />
+        <button type="button" onClick={() => form.set({ trials: String(MOST_WEIGHTS) })}>
+          Try every weight
+        </button>
+        <button
+          type="button"
+          disabled={!current}
+          onClick={() => current && saveCsv(current.plan, current.campaign)}
+        >
+          Save as CSV
+        </button>
+      </div>
+      <div class="campaign-status">
+        <Progress label="Flipping bits" work={work} onCancel={onCancel} />
+        {interruption && (
+          <p class="fault-actions">
+            <span role="status">{interruption}</span>
+            <button type="button" onClick={start}>
+              Run it again
+            </button>
+          </p>
+        )}
+        {current && work.progress === undefined && (
+          <Findings campaign={current.campaign} onTry={tryWorst} />
+        )}
+      </div>
+      {result && (
+        <Results stale={!current}>
+          <CampaignChart campaign={result.campaign} onTry={tryWorst} />
+          <SummaryTable summaries={result.campaign.summaries} onTry={tryWorst} />
+        </Results>
+      )}
+    </>
+  );
+}
+
+function Findings(props: { campaign: FaultCampaign; onTry(summary: FaultSummary): void }) {
+  const { trials, summaries, baseline } = props.campaign;
+  const harmless = trials.filter(({ changed }) => changed === 0).length;
+  const worst = summaries.reduce((a, b) => (b.worstAccuracy < a.worstAccuracy ? b : a));
+  return (
+    <p class="findings" role="status">
+      Of {trials.length.toLocaleString("en")} flips, {harmless.toLocaleString("en")} changed no
+      answer at all.{" "}
+      {worst.worstAccuracy < baseline.fraction && (
+        <>
+          The worst,{" "}
+          <button type="button" onClick={() => props.onTry(worst)}>
+            bit {worst.bit} of {describePlace(worstFlipOf(worst))}
+          </button>
+          , took accuracy from {percent(baseline.fraction)} to{" "}
+          <b class="error">{percent(worst.worstAccuracy)}</b>.
+        </>
+      )}
+    </p>
+  );
+}
+
+function SummaryTable(props: { summaries: FaultSummary[]; onTry(summary: FaultSummary): void }) {
+  return (
+    <details class="fold">
+      <summary>The same as a table</summary>
+      <table class="campaign-table" aria-label="Accuracy by layer and bit">
+        <thead>
+          <tr>
+            {["Layer", "Bit", "Tried", "Mean", "Worst", "At weight"].map((title) => (
+              <th key={title} scope="col">
+                {title}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {props.summaries.map((summary) => {
+            const flip = worstFlipOf(summary);
+            return (
+              <tr key={`${summary.layer} ${summary.bit}`}>
+                <td>{flip.layer.number}</td>
+                <td>{summary.bit}</td>
+                <td>{summary.exhaustive ? `all ${summary.trials}` : summary.trials}</td>
+                <td>{percent(summary.meanAccuracy, 2)}</td>
+                <td>{percent(summary.worstAccuracy)}</td>
+                <td>
+                  <button
+                    type="button"
+                    aria-label={`Flip bit ${flip.bit} of ${describePlace(flip)}`}
+                    onClick={() => props.onTry(summary)}
+                  >
+                    [{indexOf(flip.layer.shape, flip.index).join(", ")}]
+                  </button>
+                </td>
+              </tr>
+            );
+          })}
+        </tbody>
+      </table>
+    </details>
+  );
+}

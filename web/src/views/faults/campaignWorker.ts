@@ -1,0 +1,33 @@
+import { expose } from "comlink";
+import { type FaultCampaign, load } from "zeropoint";
+import type { ReportProgress } from "../../work/useWorker";
+import { heldOut, quantizeClassifier } from "./classifier";
+
+export interface CampaignPlan {
+  bits: number;
+  seed: number;
+  trials: number;
+}
+
+const TRIALS_BETWEEN_REPORTS = 100;
+
+const loading = load();
+
+const api = {
+  async run({ bits, seed, trials }: CampaignPlan, report: ReportProgress): Promise<FaultCampaign> {
+    const zp = await loading;
+    const network = quantizeClassifier(zp, bits);
+    const onProgress = (done: number, total: number) => {
+      if (done % TRIALS_BETWEEN_REPORTS === 0) report(done / total);
+    };
+    try {
+      return zp.runFaultCampaign(network, heldOut, { seed, trials, onProgress });
+    } finally {
+      network.dispose();
+    }
+  },
+};
+
+export type CampaignApi = typeof api;
+
+expose(api);
