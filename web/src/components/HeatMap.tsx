@@ -2,11 +2,12 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { useCore } from "../core";
 import { useWidth } from "../drawing/hooks";
-import { clamp } from "../drawing/scales";
+import { clamp, linearScale } from "../drawing/scales";
 import { type Kind, shadeByValue, type Shading } from "../drawing/shading";
-import { describeIndex, sequence, sheetOf } from "../drawing/shape";
+import { describeIndex, sequence } from "../drawing/shape";
 import { abbreviate, typeset } from "../drawing/text";
-import { Overview } from "./Overview";
+import "../styles/heat-map.css";
+import { layoutOf, Overview, type Sketch } from "./Overview";
 
 const NARROWEST_CELL = 52;
 const MOST_ROWS = 8;
@@ -22,6 +23,8 @@ export interface HeatMapProps {
   shape: readonly number[];
   values: ArrayLike<number>;
   shading?: Shading;
+  /** Saves a pass over a large tensor, where a worker has made it already. */
+  sketch?: Sketch;
   selected?: number;
   /** The cell to keep in sight where none is selected. */
   anchor?: number;
@@ -34,12 +37,15 @@ export interface HeatMapProps {
 
 /** A tensor as tinted numbers. A large one is a picture of the whole above a window of cells. */
 export function HeatMap(props: HeatMapProps) {
-  const { label, kind, shape, values, selected, isLit, marks, onSelect } = props;
+  const { label, kind, shape, values, selected, isLit, marks, sketch, onSelect } = props;
   const zp = useCore();
   const [figure, width] = useWidth<HTMLElement>();
-  const shading = useMemo(() => props.shading ?? shadeByValue(zp, values), [props.shading, values]);
+  const shading = useMemo(
+    () => props.shading ?? (sketch ? shadeBySketch(sketch) : shadeByValue(zp, values)),
+    [props.shading, values],
+  );
 
-  const { rows, columns } = sheetOf(shape);
+  const { rows, columns } = layoutOf(shape);
   const focus = clamp(selected ?? props.anchor ?? 0, 0, values.length - 1);
   const focusRow = Math.floor(focus / columns);
   const focusColumn = focus % columns;
@@ -50,7 +56,7 @@ export function HeatMap(props: HeatMapProps) {
     Math.max(Math.floor(width / NARROWEST_CELL), 2),
   );
   const windowed = shownRows.length < rows || shownColumns.length < columns;
-  const planeHeight = shape.length > 2 ? shape.at(-2) : undefined;
+  const planeHeight = shape.length > 2 && columns === shape.at(-1) ? shape.at(-2) : undefined;
 
   // The keyboard's focus follows the selection, even when the window moves under it.
   const movedByKey = useRef(false);
@@ -63,9 +69,10 @@ export function HeatMap(props: HeatMapProps) {
     const move = MOVES[event.key];
     if (!move || !onSelect || event.altKey || event.metaKey) return;
     event.preventDefault();
-    movedByKey.current = true;
     const row = clamp(focusRow + move.down, 0, rows - 1);
-    onSelect(row * columns + clamp(focusColumn + move.right, 0, columns - 1));
+    const next = row * columns + clamp(focusColumn + move.right, 0, columns - 1);
+    movedByKey.current = next !== focus;
+    onSelect(next);
   }
 
   function cell(flat: number) {
@@ -99,9 +106,14 @@ export function HeatMap(props: HeatMapProps) {
       ) : (
         <>
           {windowed && (
-            <Overview {...{ values, rows, columns, shading, shownRows, shownColumns, onSelect }} />
+            <Overview
+              {...{ values, rows, columns, shading, sketch, shownRows, shownColumns, onSelect }}
+            />
           )}
-          <div class="cells">
+          <div
+            class="cells"
+            tabIndex={!onSelect && shownColumns.length * NARROWEST_CELL > width ? 0 : undefined}
+          >
             <table
               role={onSelect ? "grid" : undefined}
               aria-label={label}
@@ -130,6 +142,11 @@ export function HeatMap(props: HeatMapProps) {
       )}
     </figure>
   );
+}
+
+function shadeBySketch({ min, max }: Sketch): Shading {
+  const scale = linearScale({ low: min, high: max }, 0, 1);
+  return (value) => clamp(scale(value), 0, 1) || 0;
 }
 
 const MOVES: Partial<Record<string, { down: number; right: number }>> = {

@@ -1,15 +1,30 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
-import { useMediaQuery } from "../drawing/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { clamp } from "../drawing/scales";
 import type { Shading } from "../drawing/shading";
+import { sheetOf, sizeOf } from "../drawing/shape";
+import { useTheme } from "../drawing/theme";
 
 const MOST_PIXELS = 256;
+/** Up to this many values, a tensor keeps its last axis alone across. */
+const MOST_UNFOLDED = 4096;
+
+/** A tensor at the size of a small picture: the extremes of the values under each pixel. */
+export interface Sketch {
+  width: number;
+  height: number;
+  lowest: Float32Array;
+  highest: Float32Array;
+  /** The finite extremes of the whole picture. */
+  min: number;
+  max: number;
+}
 
 interface OverviewProps {
   values: ArrayLike<number>;
   rows: number;
   columns: number;
   shading: Shading;
+  sketch?: Sketch;
   shownRows: readonly number[];
   shownColumns: readonly number[];
   onSelect?(flat: number): void;
@@ -19,11 +34,15 @@ interface OverviewProps {
 export function Overview(props: OverviewProps) {
   const { values, rows, columns, shading, shownRows, shownColumns, onSelect } = props;
   const canvas = useRef<HTMLCanvasElement>(null);
-  const dark = useMediaQuery("(prefers-color-scheme: dark)");
+  const theme = useTheme();
+  const sketch = useMemo(
+    () => props.sketch ?? sketchOf(values, rows, columns),
+    [props.sketch, values, rows, columns],
+  );
 
   useLayoutEffect(() => {
-    if (canvas.current) paint(canvas.current, props);
-  }, [values, rows, columns, shading, dark]);
+    if (canvas.current) paint(canvas.current, sketch, shading, medianShade(values, shading));
+  }, [sketch, shading, theme]);
 
   function onClick(event: MouseEvent) {
     const box = canvas.current?.getBoundingClientRect();
@@ -54,33 +73,72 @@ export function Overview(props: OverviewProps) {
   );
 }
 
-/** A pixel that covers many values shows the least typical of them, so outliers stay visible. */
-function paint(canvas: HTMLCanvasElement, { values, rows, columns, shading }: OverviewProps) {
-  const width = (canvas.width = Math.min(columns, MOST_PIXELS));
-  const height = (canvas.height = Math.min(rows, MOST_PIXELS));
-  const context = canvas.getContext("2d");
-  if (!context) return;
+/** A large tensor takes more axes across, or a convolution's weights would be a ribbon 3 wide. */
+export function layoutOf(shape: readonly number[]): { rows: number; columns: number } {
+  let { rows, columns } = sheetOf(shape);
+  if (sizeOf(shape) <= MOST_UNFOLDED) return { rows, columns };
+  for (const length of shape.slice(1, -1).reverse()) {
+    if (rows <= 16 * columns) break;
+    rows /= length;
+    columns *= length;
+  }
+  return { rows, columns };
+}
 
+export function sketchOf(values: ArrayLike<number>, rows: number, columns: number): Sketch {
+  const width = Math.min(columns, MOST_PIXELS);
+  const height = Math.min(rows, MOST_PIXELS);
   const lowest = new Float32Array(width * height).fill(Infinity);
   const highest = new Float32Array(width * height).fill(-Infinity);
+  const ends = Int32Array.from({ length: width }, (_, x) => Math.ceil(((x + 1) * columns) / width));
   for (let row = 0; row < rows; row++) {
     const firstPixel = Math.floor((row * height) / rows) * width;
-    for (let column = 0; column < columns; column++) {
-      const pixel = firstPixel + Math.floor((column * width) / columns);
-      const value = values[row * columns + column] ?? 0;
-      if (value < (lowest[pixel] ?? 0)) lowest[pixel] = value;
-      if (value > (highest[pixel] ?? 0)) highest[pixel] = value;
-    }
+    poolRow(values, row * columns, ends, lowest, highest, firstPixel);
   }
+  let [min, max] = [Infinity, -Infinity];
+  for (let pixel = 0; pixel < lowest.length; pixel++) {
+    const [low, high] = [lowest[pixel] ?? NaN, highest[pixel] ?? NaN];
+    if (low < min && low > -Infinity) min = low;
+    if (high > max && high < Infinity) max = high;
+  }
+  return { width, height, lowest, highest, min, max };
+}
+
+function poolRow(
+  values: ArrayLike<number>,
+  start: number,
+  ends: Int32Array,
+  lowest: Float32Array,
+  highest: Float32Array,
+  firstPixel: number,
+) {
+  for (let x = 0, flat = start; x < ends.length; x++) {
+    let low = lowest[firstPixel + x] ?? 0;
+    let high = highest[firstPixel + x] ?? 0;
+    for (const end = start + (ends[x] ?? 0); flat < end; flat++) {
+      const value = values[flat] ?? 0;
+      if (value < low) low = value;
+      if (value > high) high = value;
+    }
+    lowest[firstPixel + x] = low;
+    highest[firstPixel + x] = high;
+  }
+}
+
+/** A pixel that covers many values shows the least typical of them, so outliers stay visible. */
+function paint(canvas: HTMLCanvasElement, sketch: Sketch, shading: Shading, typical: number) {
+  const { width, height, lowest, highest } = sketch;
+  Object.assign(canvas, { width, height });
+  const context = canvas.getContext("2d");
+  if (!context || lowest.length === 0) return;
 
   const image = context.createImageData(width, height);
-  const middle = medianShade(values, shading);
-  lowest.forEach((value, pixel) => {
-    const low = shading(value);
+  const { data } = image;
+  for (let pixel = 0; pixel < lowest.length; pixel++) {
+    const low = shading(lowest[pixel] ?? 0);
     const high = shading(highest[pixel] ?? 0);
-    image.data[pixel * 4 + 3] =
-      255 * (Math.abs(low - middle) > Math.abs(high - middle) ? low : high);
-  });
+    data[pixel * 4 + 3] = 255 * (Math.abs(low - typical) > Math.abs(high - typical) ? low : high);
+  }
   context.putImageData(image, 0, 0);
 
   // The image holds only opacity; the style sheet supplies the colour.

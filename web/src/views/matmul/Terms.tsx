@@ -1,13 +1,26 @@
+import { useEffect } from "preact/hooks";
 import type { Term } from "zeropoint";
 import { Pager, usePage } from "../../components/Pager";
 import { linearScale } from "../../drawing/scales";
 import { typeset } from "../../drawing/text";
+import "../../styles/matmul.css";
 
 const TERMS_PER_PAGE = 10;
 
+interface TermsProps {
+  label: string;
+  terms: readonly Term[];
+  /** The position of a marked term. */
+  selected?: number;
+  onSelect?(position: number): void;
+}
+
 /** Each product of stored codes, and the running sum as a waterfall. */
-export function Terms({ label, terms }: { label: string; terms: readonly Term[] }) {
+export function Terms({ label, terms, selected, onSelect }: TermsProps) {
   const page = usePage(terms.length, TERMS_PER_PAGE);
+  useEffect(() => {
+    if (selected !== undefined) page.show(selected);
+  }, [selected]);
   const extent = terms.reduce(
     ({ low, high }, { runningSum }) => ({
       low: Math.min(low, runningSum),
@@ -40,8 +53,24 @@ export function Terms({ label, terms }: { label: string; terms: readonly Term[] 
             const from = toPercent(terms[position - 1]?.runningSum ?? 0);
             const to = toPercent(runningSum);
             return (
-              <tr key={position}>
-                <th scope="row">{position}</th>
+              <tr
+                key={position}
+                class={position === selected ? "selected" : undefined}
+                onClick={onSelect && (() => onSelect(position))}
+              >
+                <th scope="row">
+                  {onSelect ? (
+                    <button
+                      type="button"
+                      aria-label={`Product ${position}`}
+                      aria-pressed={position === selected}
+                    >
+                      {position}
+                    </button>
+                  ) : (
+                    position
+                  )}
+                </th>
                 <td>{integer(input)}</td>
                 <td>{integer(weight)}</td>
                 <td>{integer(product)}</td>

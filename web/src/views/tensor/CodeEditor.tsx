@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import type { QuantizedTensor } from "zeropoint";
 import { attempt, useCore } from "../../core";
 import { FieldFeedback, useControl } from "../../form/Fields";
-import { copyOf } from "./readStored";
+import "../../styles/tensor.css";
 
 interface CodeEditorProps {
   tensor: QuantizedTensor;
@@ -21,17 +21,17 @@ export function CodeEditor({ tensor, flat, bits, onChange }: CodeEditorProps) {
   const draft = typed?.code === code ? typed : undefined;
   const control = useControl(draft);
 
-  function codeAfter(change: (copy: QuantizedTensor) => void): number {
-    const copy = copyOf(tensor);
-    change(copy);
-    return copy.codes[flat] ?? 0;
+  function codeAfter(change: (alone: QuantizedTensor) => void): number {
+    const alone = { ...tensor, shape: [1], codes: tensor.codes.slice(flat, flat + 1) };
+    change(alone);
+    return alone.codes[0] ?? 0;
   }
 
   function type(text: string) {
     const result = attempt(() => {
       const [value, ...others] = zp.readTensor(text).values;
       if (value === undefined || others.length > 0) throw new Error("Type one code.");
-      return codeAfter((copy) => zp.setCode(copy, flat, value));
+      return codeAfter((alone) => zp.setCode(alone, 0, value));
     });
     setTyped(result.ok ? { text, code: result.value } : { text, code, problem: result.message });
     if (result.ok) onChange(result.value);
@@ -63,7 +63,7 @@ export function CodeEditor({ tensor, flat, bits, onChange }: CodeEditorProps) {
               aria-label={`Bit ${bit}`}
               title={`Bit ${bit}`}
               aria-pressed={digit === "1"}
-              onClick={() => onChange(codeAfter((copy) => zp.flipBit(copy, flat, bit)))}
+              onClick={() => onChange(codeAfter((alone) => zp.flipBit(alone, 0, bit)))}
             >
               {digit}
             </button>
