@@ -24,8 +24,8 @@ struct FileBytes {
 
 /// What the readers ask of the program around them.
 struct OpenOptions {
-  /// Inflates a raw deflate stream, which must fill `inflated` exactly, or throws. Unset means
-  /// zlib, where the library was built with it.
+  /// Inflates the start of a raw deflate stream until `inflated` is full, or throws an Error. Unset
+  /// means zlib, where the library was built with it.
   std::function<void(std::string_view deflated, std::span<char> inflated)> inflate = {};
   /// Opens a file that an ONNX model names for its data. The name is relative, and has no "..".
   std::function<FileBytes(std::string_view name)> open_external = {};

@@ -27,13 +27,15 @@ struct LayerAudit {
   /// Channels whose bias, as an int32, can overflow alone or beside the sum. Unset if that depends
   /// on an input scale that the file lacks.
   std::optional<std::vector<std::size_t>> bias_overflows;
+  /// The file lacks the input's scale, so the least that it gives any activation stood in.
+  bool assumes_input_scale = false;
   /// Channels whose codes span less than an eighth of their dtype's range.
   std::vector<std::size_t> narrow_channels;
 };
 
 /// Whether one engine, on one kind of CPU, computes the model exactly.
 struct Verdict {
-  /// Such as "fbgemm and x86, on x86 without VNNI".
+  /// Such as "fbgemm and x86 without VNNI".
   std::string where;
   /// "safe", "calibrated" (safe while inputs stay in the calibrated range) or "unsafe".
   std::string safety;
@@ -42,7 +44,8 @@ struct Verdict {
 
 struct Audit {
   std::vector<LayerAudit> layers;
-  /// Of the activations: "no" (proved), "likely", "unlikely" or "unknown".
+  /// "no" (proved), "likely", "unlikely" or "unknown". It is about activations, except in ONNX
+  /// Runtime, which reduces the weights.
   std::string reduce_range;
   /// The quant_min and quant_max that follow, if the evidence gives them.
   std::optional<Range> activation_range;

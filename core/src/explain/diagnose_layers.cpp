@@ -18,6 +18,8 @@ std::optional<Slipped> slip_in_rescaling(SlipKind kind, std::int32_t sum, const 
   return apply_slip(kind, {traced.scaled, rounded, zero_point, dtype, {rescale.min, rescale.max}});
 }
 
+}  // namespace
+
 std::optional<Slipped> slip_in_layer(SlipKind kind, const Layer& layer,
                                      const QuantizedTensor& input, std::size_t flat) {
   const Layer::State& state = layer.state();
@@ -38,8 +40,6 @@ std::optional<Slipped> slip_in_layer(SlipKind kind, const Layer& layer,
   const double code = reference::rescale(static_cast<std::int32_t>(sum), rescale, channel).code;
   return Slipped{code, code};
 }
-
-}  // namespace
 
 Diagnosis diagnose_matmul(Context& context, const QuantizedTensor& a, const QuantizedTensor& b,
                           const Tensor<double>& expected) {
@@ -90,7 +90,7 @@ Diagnosis diagnose_requantize(Context& context, const Tensor<std::int32_t>& accu
     return Outcome{accumulators.shape, widened(requantize(context, accumulators, own).to_vector()),
                    explain, slip};
   };
-  return search_rules({attempt}, expected);
+  return search_rules({.attempt = attempt, .preferred = options.rule.name}, expected);
 }
 
 Diagnosis diagnose_layer(Context& context, const LayerOptions& options,
@@ -111,7 +111,9 @@ Diagnosis diagnose_layer(Context& context, const LayerOptions& options,
     };
     return Outcome{output.shape(), widened(output.to_vector()), explain, slip};
   };
-  return search_rules({.attempt = attempt, .has_sums = true, .only = only}, expected);
+  return search_rules(
+      {.attempt = attempt, .has_sums = true, .only = only, .preferred = options.rule.name},
+      expected);
 }
 
 Diagnosis diagnose_layer(Context& context, const DynamicLinearOptions& options,
@@ -127,7 +129,9 @@ Diagnosis diagnose_layer(Context& context, const DynamicLinearOptions& options,
     };
     return Outcome{output.shape, widened(output.values), explain};
   };
-  return search_rules({.attempt = attempt, .has_sums = true, .is_real = true}, expected);
+  return search_rules(
+      {.attempt = attempt, .has_sums = true, .is_real = true, .preferred = options.rule.name},
+      expected);
 }
 
 }  // namespace zeropoint

@@ -83,11 +83,12 @@ class Comparison {
       closest.parting_step = step;
       closest.explanation = concat("It parts at \"", steps[step].title, "\": ", reason);
     };
-    const double wanted = closest.expected;
+    const double wanted = closest.expected - outcome_.step_offset;
+    const double found = closest.computed - outcome_.step_offset;
     const std::size_t clamp = position_of("clamp");
     if (clamp == steps.size()) {
       const Step& last = steps.back();
-      const double distance = wanted - closest.computed;
+      const double distance = wanted - found;
       // PyTorch prints four decimals.
       const bool may_be_printed =
           last.result.precision != Precision::integer && std::fabs(distance) <= 0.00005;
@@ -113,9 +114,8 @@ class Comparison {
       part_at(round, concat(unrounded.text, " rounds to ", steps[round].result.text,
                             ", and yours needs ", needed, "."));
     } else if (differs_by_a_constant()) {
-      part_at(shift,
-              concat("every output is off by ", wanted - closest.computed,
-                     ", as if the zero point were ", zero_point + wanted - closest.computed, "."));
+      part_at(shift, concat("every output is off by ", wanted - found,
+                            ", as if the zero point were ", zero_point + wanted - found, "."));
     } else {
       part_at(scaling, concat(steps[scaling].worked, " is ", steps[scaling].result.text,
                               ", and yours needs about ", wanted - zero_point,
@@ -212,7 +212,8 @@ class Search {
     if (is_plain && diagnosis_.matches.empty()) {
       look_for_slips(comparison);
     }
-    if (!best_ || comparison.differing() < best_->differing()) {
+    const bool wins_tie = is_plain && rule.name == question_.preferred;
+    if (!best_ || comparison.differing() < best_->differing() + (wins_tie ? 1 : 0)) {
       best_.emplace(std::move(comparison));
       best_variant_ = variant;
     }

@@ -16,6 +16,8 @@ struct Outcome {
   std::function<Steps(std::size_t)> explain;
   /// May be empty.
   std::function<std::optional<Slipped>(SlipKind, std::size_t)> slip = {};
+  /// What `values` add to the codes in the steps, where a layer ran in another dtype.
+  double step_offset = 0;
 };
 
 struct Question {
@@ -27,10 +29,16 @@ struct Question {
   bool is_real = false;
   /// Compares this one output alone.
   std::optional<std::size_t> only = {};
+  /// The user's own rule, which wins a tie for the closest.
+  std::string_view preferred = {};
 };
 
 /// Tries every rule and switch against `expected`.
 Diagnosis search_rules(const Question& question, const Tensor<double>& expected);
+
+/// What a mistake makes of one output of a layer, if it applies.
+std::optional<Slipped> slip_in_layer(SlipKind kind, const Layer& layer,
+                                     const QuantizedTensor& input, std::size_t flat);
 
 template <class Values>
 std::vector<double> widened(const Values& values) {

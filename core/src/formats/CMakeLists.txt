@@ -1,17 +1,43 @@
 add_library(zeropoint_formats
+  arrays/numpy_readers.cpp
+  arrays/safetensors_reader.cpp
+  audit/audit.cpp
+  audit/engine_evidence.cpp
+  audit/layer_facts.cpp
+  audit/range_evidence.cpp
+  audit/verdicts.cpp
   encoding.cpp
+  model/container.cpp
+  model/contents.cpp
+  model/elements.cpp
+  model/layers_by_name.cpp
+  model/model.cpp
+  model/model_file.cpp
+  model/names.cpp
+  model/open_model.cpp
+  model/unrecognised.cpp
   nested_reader.cpp
   npy_header.cpp
   npy_reader.cpp
   number_text.cpp
   preamble.cpp
   read_tensor.cpp
+  run/axes.cpp
+  run/example_input.cpp
+  run/layer_parts.cpp
+  run/layer_run.cpp
+  run/operand_types.cpp
+  run/recipe.cpp
   scanner.cpp
   table.cpp
   table_labels.cpp
   table_reader.cpp
   text.cpp
   write_tensor.cpp
+  zip/crc32.cpp
+  zip/inflate.cpp
+  zip/zip_archive.cpp
+  zip/zip_directory.cpp
 )
 add_library(zeropoint::formats ALIAS zeropoint_formats)
 set_target_properties(zeropoint_formats PROPERTIES EXPORT_NAME formats)

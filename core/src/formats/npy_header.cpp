@@ -4,6 +4,7 @@
 #include <zeropoint/error.hpp>
 
 #include "encoding.hpp"
+#include "model/bytes.hpp"
 #include "scanner.hpp"
 #include "text.hpp"
 
@@ -20,12 +21,7 @@ std::string_view take(std::string_view& file, std::size_t count) {
 }
 
 std::size_t take_little_endian(std::string_view& file, std::size_t size) {
-  const std::string_view bytes = take(file, size);
-  std::size_t value = 0;
-  for (std::size_t index = 0; index < size; ++index) {
-    value |= std::size_t{static_cast<unsigned char>(bytes[index])} << (8 * index);
-  }
-  return value;
+  return static_cast<std::size_t>(little_endian(take(file, size)));
 }
 
 void read_type(std::string_view description, NpyHeader& header) {
@@ -35,8 +31,8 @@ void read_type(std::string_view description, NpyHeader& header) {
     type.remove_prefix(1);
   }
   if (!is_one_of(type, {"b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8"})) {
-    throw Error("the .npy file has the dtype " + quote(description) +
-                "; only bool, integers, float16, float32 and float64 can be read");
+    throw UnsupportedNpyType("the .npy file has the dtype " + quote(description) +
+                             "; only bool, integers, float16, float32 and float64 can be read");
   }
   header.kind = type[0];
   header.item_size = static_cast<std::size_t>(type[1] - '0');
@@ -76,6 +72,21 @@ std::string python_tuple(const Shape& shape) {
 }
 
 }  // namespace
+
+Placement placement_of(const NpyHeader& header) {
+  std::string name = header.kind == 'u' ? "uint" : "int";
+  name = concat(header.kind == 'f' ? "float" : name, 8 * header.item_size);
+  Placement placement{.type = header.kind == 'b'
+                                  ? ElementType::boolean
+                                  : element_type_named(name).value_or(ElementType::uint8),
+                      .big_endian = header.big_endian};
+  std::uint64_t stride = 1;
+  for (std::size_t axis = 0; header.fortran_order && axis < header.shape.size(); ++axis) {
+    placement.strides.push_back(stride);
+    stride *= header.shape[axis];
+  }
+  return placement;
+}
 
 NpyHeader take_npy_header(std::string_view& file) {
   take(file, npy_magic.size());

@@ -3,7 +3,10 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <zeropoint/error.hpp>
 #include <zeropoint/tensor.hpp>
+
+#include "formats/model/elements.hpp"
 
 namespace zeropoint::formats {
 
@@ -17,6 +20,15 @@ struct NpyHeader {
   bool fortran_order = false;
   Shape shape = {};
 };
+
+/// A sound file of strings, objects, records or complex numbers.
+class UnsupportedNpyType : public Error {
+ public:
+  using Error::Error;
+};
+
+/// How the elements lie after the header.
+Placement placement_of(const NpyHeader& header);
 
 /// Reads the header of a .npy file of version 1, 2 or 3, and leaves `file` at the data.
 NpyHeader take_npy_header(std::string_view& file);

@@ -46,6 +46,9 @@ struct ElementTraits {
 
 const ElementTraits& traits_of(ElementType type);
 
+/// Narrow types count as a byte, as gather_elements gives them.
+std::size_t bytes_per_element(ElementType type);
+
 /// The type of this name, if there is one.
 std::optional<ElementType> element_type_named(std::string_view name);
 

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 #include <zeropoint/model.hpp>
+#include <zeropoint/rule.hpp>
 
 #include "formats/model/container.hpp"
 #include "formats/model/elements.hpp"
@@ -51,6 +52,9 @@ Reader tflite_reader();
 Reader safetensors_reader();
 Reader npy_reader();
 Reader npz_reader();
+
+/// The rule of the file's framework, or the default.
+const Rule& rule_of(const ModelDescription& description);
 
 /// For a format with no graph: makes a layer of each "NAME.weight" that no layer has yet, with its
 /// "NAME.bias" and, for codes, its "NAME.weight_scale" and the like.

@@ -1,0 +1,123 @@
+#include <array>
+#include <zeropoint/model.hpp>
+
+#include "formats/model/limits.hpp"
+#include "formats/model/model_state.hpp"
+#include "formats/model/unrecognised.hpp"
+#include "formats/zip/inflate.hpp"
+
+namespace zeropoint {
+namespace {
+
+formats::Contents read_by_content(std::string_view file, const OpenOptions& options) {
+  // Formats with a signature come first. ONNX has none, and takes what looks like it.
+  const std::array readers = {formats::npy_reader(),     formats::npz_reader(),
+                              formats::tflite_reader(),  formats::safetensors_reader(),
+                              formats::pytorch_reader(), formats::onnx_reader()};
+  formats::refuse_known_strangers(file);
+  for (const formats::Reader& reader : readers) {
+    if (reader.recognises(file)) {
+      return reader.open(file, options);
+    }
+  }
+  formats::refuse_unrecognised(file);
+}
+
+OpenOptions with_defaults(OpenOptions options) {
+  if (!options.inflate) {
+    options.inflate = formats::inflate_with_zlib;
+  }
+  if (!options.open_external) {
+    options.open_external = [](std::string_view name) -> FileBytes {
+      fail("its data is in another file, \"", name, "\", which was not given");
+    };
+  }
+  if (!options.progress) {
+    options.progress = [](double /*fraction*/) {};
+  }
+  return options;
+}
+
+/// Readers quote the file, which may hold any bytes.
+void make_text_valid(ModelDescription& description) {
+  const auto mend = [](std::string& text) { text = formats::as_utf8(text); };
+  for (ModelTensor& tensor : description.tensors) {
+    mend(tensor.dtype);
+  }
+  for (ModelLayer& layer : description.layers) {
+    mend(layer.op);
+    mend(layer.source_op);
+    mend(layer.obstacle);
+  }
+  for (Evidence& evidence : description.evidence) {
+    mend(evidence.text);
+  }
+  for (std::string& note : description.notes) {
+    mend(note);
+  }
+}
+
+/// A layer can run only on a weight that has the right axes, and its parameters.
+void demote_unrunnable(ModelLayer& layer, const ModelDescription& description) {
+  if (layer.form == LayerForm::listed) {
+    return;
+  }
+  const ModelTensor* weight = layer.weight ? &description.tensors.at(*layer.weight) : nullptr;
+  if (weight == nullptr) {
+    layer.obstacle = "its weight is not in the file";
+  } else if (weight->shape.size() != (layer.op == "conv2d" ? 4U : 2U)) {
+    layer.obstacle = concat("its weight has the shape ", weight->shape);
+  } else if (!weight->params && layer.form != LayerForm::floating &&
+             layer.form != LayerForm::accumulated) {
+    layer.obstacle = "its weight has no valid scale";
+  } else {
+    return;
+  }
+  layer.form = LayerForm::listed;
+}
+
+}  // namespace
+
+Model open_model(FileBytes file, OpenOptions options) {
+  auto state = std::make_unique<Model::State>();
+  state->file = std::move(file);
+  state->options = with_defaults(std::move(options));
+  try {
+    state->contents = read_by_content(state->file.content, state->options);
+  } catch (const Error& error) {
+    throw Error(formats::as_utf8(error.what()));
+  }
+
+  ModelDescription& description = state->contents.description;
+  if (description.layers.size() > formats::max_items) {
+    fail("the file has more layers than the limit of ", formats::max_items);
+  }
+  make_text_valid(description);
+  for (std::size_t i = 0; i < description.tensors.size(); ++i) {
+    description.tensors[i].name = state->tensors.add(description.tensors[i].name, i);
+  }
+  for (std::size_t i = 0; i < description.layers.size(); ++i) {
+    ModelLayer& layer = description.layers[i];
+    layer.name = state->layers.add(layer.name, i);
+    demote_unrunnable(layer, description);
+    if (layer.weight) {
+      state->tensors.add_alias(layer.name + ".weight", *layer.weight);
+    }
+    if (layer.bias) {
+      state->tensors.add_alias(layer.name + ".bias", *layer.bias);
+    }
+  }
+  state->options.progress(1);
+  return Model(std::move(state));
+}
+
+Model open_model(std::string content, OpenOptions options) {
+  const auto owner = std::make_shared<const std::string>(std::move(content));
+  return open_model(FileBytes{*owner, owner}, std::move(options));
+}
+
+const Rule& formats::rule_of(const ModelDescription& description) {
+  return description.framework.empty() ? default_rule() : like(description.framework);
+}
+
+}  // namespace zeropoint
