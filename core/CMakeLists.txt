@@ -55,6 +55,23 @@ target_include_directories(zeropoint_core
   PRIVATE src
 )
 
+zeropoint_prefer_small_wasm(-Oz
+  src/explain/calibration_steps.cpp
+  src/explain/rescale_steps.cpp
+  src/explain/step_builder.cpp
+  src/explain/value_steps.cpp
+)
+zeropoint_prefer_small_wasm(-Os
+  src/affine/rules.cpp
+  src/explain/diagnose_layers.cpp
+  src/explain/diagnose_values.cpp
+  src/explain/layer_steps.cpp
+  src/explain/search.cpp
+  src/explain/sum_steps.cpp
+  src/layers/refusals.cpp
+  src/layers/shapes.cpp
+)
+
 if(NOT EMSCRIPTEN)
   set_target_properties(zeropoint_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
   find_package(Threads REQUIRED)

@@ -1,6 +1,7 @@
 file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
 add_library(zeropoint_bindings OBJECT ${bindings})
 zeropoint_configure_target(zeropoint_bindings)
+zeropoint_prefer_small_wasm(-Os ${bindings})
 target_link_libraries(zeropoint_bindings PUBLIC zeropoint::core zeropoint::formats)
 
 add_custom_target(zeropoint_wasm ALL)

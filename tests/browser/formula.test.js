@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import {
+  copiedBy,
   enter,
   eventually,
   expectSteps,
@@ -8,6 +9,7 @@ import {
   matchingRules,
   problemBeside,
   textOf,
+  textsOf,
   usePlayground,
 } from "./playground.js";
 
@@ -64,44 +66,6 @@ describe("the Formula view", () => {
     }
   });
 
-  test("lights the term, the mark and the step together", async (t) => {
-    const page = await open(t, "#/formula");
-    const lit = () =>
-      page
-        .locator(".term.lit, .mark.lit, [aria-current=step]")
-        .evaluateAll((elements) =>
-          elements.map(({ dataset }) => dataset.term ?? dataset.mark ?? dataset.step),
-        );
-    await page.getByLabel("Next step").click();
-    await eventually(lit, Array(4).fill("scale"));
-    await page.keyboard.press("ArrowRight");
-    await eventually(lit, Array(4).fill("round"));
-    await page.getByLabel("Previous step").click();
-    await eventually(lit, Array(4).fill("scale"));
-    await page.getByRole("button", { name: "Play" }).click();
-    await eventually(lit, Array(4).fill("round"));
-  });
-
-  test("moves x by pointer and by keyboard, and z by its slider", async (t) => {
-    const page = await open(t, "#/formula?x=2&scale=0.5&zero_point=3&dtype=uint4");
-    const centreOf = async (locator) => {
-      const { x, y, width, height } = await locator.boundingBox();
-      return [x + width / 2, y + height / 2];
-    };
-    const [x, y] = await centreOf(page.locator(".knob"));
-    const [target] = await centreOf(page.locator(".tile-label", { hasText: /^5$/ }));
-    await page.mouse.move(x, y);
-    await page.mouse.down();
-    await page.mouse.move(target, y, { steps: 5 });
-    await page.mouse.up();
-    await expectCode(page, "5");
-
-    await page.getByLabel("Position on the real line").press("PageUp");
-    await expectCode(page, "6");
-    await page.getByLabel("Drag the offset").press("ArrowRight");
-    await expectCode(page, "7");
-  });
-
   test("calls out a tie and a clamp", async (t) => {
     const page = await open(t, "#/formula?x=2.5&scale=1");
     await expectCode(page, "2");
@@ -154,6 +118,40 @@ describe("the Formula view", () => {
     await expectCode(page, "2");
   });
 
+  test("keeps only a float under fake quantization", async (t) => {
+    const page = await open(t, "#/formula?x=1.3&scale=0.5&zero_point=3&dtype=uint4");
+    const route = (label) => textsOf(page.getByLabel(label).locator(".value"));
+    assert.deepEqual(await route("Real and fake"), ["1.3", "6", "1.3", "6", "1.5"]);
+    // With z = 3.25, zero becomes round(3.25) = 3, and (3 - 3.25) × 0.5 is what comes back.
+    assert.deepEqual(await route("Whole and float"), ["0", "3", "0", "0", "3", "-0.125"]);
+    await enter(page, { fake: true });
+    await step(page, "bits").waitFor({ state: "detached" });
+    assert.match(await textOf(page.locator(".equation")), /Only the float is kept: 1\.5,/);
+    await expectCode(page, "6");
+  });
+
+  test("copies the steps as text and as LaTeX", async (t) => {
+    const page = await open(t, "#/formula?x=-4&scale=0.5&zero_point=1&dtype=int8", {
+      permissions: ["clipboard-read", "clipboard-write"],
+    });
+    const text = await copiedBy(page, "Copy the steps as text");
+    assert.match(text, /^3\. Add the zero point: n = r \+ z = -8 \+ 1 = -7\n {3}Real zero is/m);
+    assert.match(text, /^5\. Store the bits: .* = 11111001$/m);
+
+    await enter(page, { x: "1e-30", scale: "0.3" });
+    await expectCode(page, "1");
+    const latex = await copiedBy(page, "Copy the steps as LaTeX");
+    assert.match(latex, /^\\begin\{enumerate\}\n[ -~\n]*\\end\{enumerate\}\n$/);
+    assert.equal(latex.match(/\\item/g).length, 7);
+    for (const line of [
+      String.raw`\[ y = ( q - z ) \times s = ( 1 - 1 ) \times 0.3 = 0 \]`,
+      String.raw`= 1\mathrm{e}{-30} \times ( 1 / 0.3 )`,
+      String.raw`q = \mathrm{clamp} ( n , \mathrm{lo} , \mathrm{hi} )`,
+    ]) {
+      assert.ok(latex.includes(line), `${line} is not in\n${latex}`);
+    }
+  });
+
   test("draws values and scales at the extremes", async (t) => {
     const page = await open(t, "#/formula?x=nan&scale=1&zero_point=10");
     await expectCode(page, "10");
@@ -186,5 +184,21 @@ describe("the Formula view", () => {
       await enter(page, { [name]: good });
       await expectCode(page, "9");
     }
+  });
+
+  test("explains several bad fields at once, and blames no good one", async (t) => {
+    const page = await open(t, "#/formula?x=four&scale=0&zero_point=300&like=caffe");
+    const blamed = () =>
+      page.locator("[aria-invalid=true]").evaluateAll((all) => all.map(({ name }) => name));
+    await eventually(blamed, ["x", "scale", "zero_point", "like"]);
+    assert.match(await problemBeside(page, "zero_point"), /300/);
+    await enter(page, { zero_point: "3", like: "pytorch" });
+    await eventually(blamed, ["x", "scale"]);
+    await enter(page, { scale: "2", x: "4" });
+    await expectCode(page, "5");
+    await enter(page, { x: "-" });
+    await eventually(blamed, ["x"]);
+    await enter(page, { zero_point: "1.5" });
+    await eventually(blamed, ["x", "zero_point"]);
   });
 });

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { FIRST_VIEW_BUDGET, totalBytes, weighFirstView } from "./firstView.js";
 import { enter, eventually, field, problemBeside, textOf, usePlayground } from "./playground.js";
 
 describe("the page", () => {
@@ -53,6 +54,52 @@ describe("the page", () => {
   test("tells a browser without SIMD why it cannot run", async (t) => {
     const page = await open(t, "", { beforeLoad: () => (WebAssembly.validate = () => false) });
     assert.match(await textOf(page.getByRole("alert")), /WebAssembly SIMD/);
+  });
+
+  test("tells a browser without wasm exceptions the same", async (t) => {
+    function refuseCatchAll() {
+      const { validate } = WebAssembly;
+      WebAssembly.validate = (bytes) => !bytes.includes(0x19) && validate(bytes);
+    }
+    const page = await open(t, "", { beforeLoad: refuseCatchAll });
+    assert.match(await textOf(page.getByRole("alert")), /WebAssembly exception handling/);
+  });
+
+  test("asks for JavaScript where it is off", async (t) => {
+    const page = await open(t, "", { javaScriptEnabled: false });
+    assert.equal(await page.locator("h1").innerText(), "zeropoint needs JavaScript");
+  });
+
+  test("explains a bad tensor and a bad scale together", async (t) => {
+    const page = await open(t, "#/tensor?data=[1,two]&scale=half");
+    await eventually(() => problemBeside(page, "data"), /two/);
+    await eventually(() => problemBeside(page, "scale"), /half/);
+  });
+
+  test("stays put when a file is dropped beside its field", async (t) => {
+    const page = await open(t, "#/tensor");
+    const defaultsRun = await page.locator("h1").evaluate((heading) => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File(["1 2"], "weights.csv"));
+      return ["dragover", "drop"].map((type) =>
+        heading.dispatchEvent(
+          new DragEvent(type, { dataTransfer, bubbles: true, cancelable: true }),
+        ),
+      );
+    });
+    assert.deepEqual(defaultsRun, [false, false]);
+    await eventually(() => textOf(page.getByRole("alert")), /weights\.csv was not opened/);
+  });
+
+  test("loads at most 400 KB for its first view", async (t) => {
+    const files = await weighFirstView(await open(t, ""));
+    for (const kind of [".html", ".js", ".css", ".wasm", ".woff2"]) {
+      assert.ok(
+        files.some(({ name }) => name.endsWith(kind)),
+        `no ${kind} file was counted`,
+      );
+    }
+    assert.ok(totalBytes(files) <= FIRST_VIEW_BUDGET, JSON.stringify(files, null, 1));
   });
 
   test("holds still when reduced motion is asked for", async (t) => {

@@ -117,6 +117,15 @@ export function matchingRules(page) {
   return textOf(page.getByLabel("Rules that match").getByRole("button"));
 }
 
+/** What a button puts on the clipboard. The page needs the clipboard's permissions. */
+export async function copiedBy(page, name) {
+  const clipboard = () => page.evaluate(() => navigator.clipboard.readText());
+  await page.evaluate(() => navigator.clipboard.writeText(""));
+  await page.getByRole("button", { name }).first().click();
+  await eventually(clipboard, /./);
+  return clipboard();
+}
+
 export async function dropFile(page, name, fileName, bytes) {
   const dataTransfer = await page.evaluateHandle(
     ([fileName, content]) => {

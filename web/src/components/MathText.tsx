@@ -1,14 +1,6 @@
 import type { JSX } from "preact";
 import { typeset } from "../drawing/text";
-
-const NUMBER = String.raw`\d+(?:\.\d+)?(?:e[-+]?\d+)?`;
-const NAME = String.raw`(?!Σ)\p{L}[\p{L}\p{M}\d]*`;
-const POWER = String.raw`\^(?:(?<power>-?\w+)|\((?<longPower>(?:[^()]|\([^()]*\))*)\))`;
-/** A number or a name with an optional subscript or power; else any one other character. */
-const TOKEN = new RegExp(
-  String.raw`(?<base>${NUMBER}|${NAME})(?:_(?<subscript>\w+))?(?:${POWER})?|\S`,
-  "gu",
-);
+import { type Token, tokensOf } from "./formulaTokens";
 
 /** Sets a formula of the core, such as "round(x × (1 / s_x)) + z", in MathML. */
 export function MathText({ text }: { text: string }) {
@@ -25,17 +17,17 @@ export function MathText({ text }: { text: string }) {
 function toPieces(text: string): JSX.Element[][] {
   const pieces: JSX.Element[][] = [[]];
   let afterOperand = false;
-  for (const { 0: token, groups = {} } of text.matchAll(TOKEN)) {
-    if (afterOperand && /^[+−=×/]$/.test(token)) pieces.push([]);
-    pieces.at(-1)?.push(groups.base ? toOperand(groups) : toOperator(typeset(token), afterOperand));
-    if (token === ",") pieces.push([]);
-    afterOperand = groups.base !== undefined || /[)\]…]/.test(token);
+  for (const token of tokensOf(text)) {
+    const { text: sign, base } = token;
+    if (afterOperand && /^[+−=×/]$/.test(sign)) pieces.push([]);
+    pieces.at(-1)?.push(base ? toOperand(token) : toOperator(typeset(sign), afterOperand));
+    if (sign === ",") pieces.push([]);
+    afterOperand = base !== undefined || /[)\]…]/.test(sign);
   }
   return pieces;
 }
 
-function toOperand({ base = "", subscript, power, longPower }: Partial<Record<string, string>>) {
-  const exponent = power ?? longPower;
+function toOperand({ base = "", subscript, exponent }: Token) {
   let element = toAtom(base);
   if (subscript) element = <msub>{[element, toAtom(subscript)]}</msub>;
   if (exponent) element = <msup>{[element, <mrow>{toPieces(exponent)}</mrow>]}</msup>;

@@ -1,9 +1,12 @@
 import type { Step } from "zeropoint";
 import type { Kind } from "../drawing/shading";
+import { CopyButton } from "./CopyButton";
+import { workingOf } from "./formulaTokens";
 import { MathText } from "./MathText";
 import { Value } from "./Value";
+import { stepsAsLatex, stepsAsText } from "./writeSteps";
 
-const EVENT_TITLES: Record<Step["event"], string> = {
+export const EVENT_TITLES: Record<Step["event"], string> = {
   "": "",
   tie: "A tie",
   "near-tie": "Nearly a tie",
@@ -17,58 +20,79 @@ interface StepListProps {
   steps: readonly Step[];
   /** The position of the lit step. */
   active?: number | null;
-  /** Without it the list is still, and every step gives its sentence. */
+  /** The position of a step that is pointed at, here or in a picture. */
+  pointed?: number;
+  /** Whether every step gives its sentence, as in a still list, and not only the lit one. */
+  spelledOut?: boolean;
+  /** Without it the list is still. */
   onSelect?(position: number | null): void;
 }
 
-export function StepList({ label, steps, active, onSelect }: StepListProps) {
+export function StepList(props: StepListProps) {
+  const { label, steps, active, pointed, onSelect, spelledOut = !onSelect } = props;
   return (
-    <ol class="steps" aria-label={label}>
-      {steps.map((step, position) => {
-        const lit = position === active;
-        return (
-          <li key={position} data-step={step.id} aria-current={lit ? "step" : undefined}>
-            <div class="step-title">
-              {onSelect ? (
-                <button
-                  type="button"
-                  aria-expanded={lit}
-                  onClick={() => onSelect(lit ? null : position)}
-                >
-                  {step.title}
-                </button>
-              ) : (
-                step.title
-              )}
-            </div>
-            <Working step={step} />
-            <div class="step-result">
-              <Value {...step.result} kind={kindOf(step)} />
-            </div>
-            {(lit || !onSelect) && <p class="step-sentence">{step.explanation}</p>}
-            {lit && onSelect && <InexactOperands step={step} />}
-            {(step.event || (step.note && (lit || !onSelect))) && (
-              <p class={step.event ? "step-event" : "step-sentence"}>
-                {step.event && <strong>{EVENT_TITLES[step.event]}. </strong>}
-                {step.note || (onSelect && !lit && step.explanation)}
-              </p>
-            )}
-          </li>
-        );
-      })}
-    </ol>
+    <div class="step-list">
+      <ol class="steps" aria-label={label}>
+        {steps.map((step, position) => {
+          const lit = position === active;
+          return (
+            <li
+              key={position}
+              class={position === pointed ? "pointed" : undefined}
+              data-step={step.id}
+              aria-current={lit ? "step" : undefined}
+            >
+              <div class="step-title">
+                {onSelect ? (
+                  <button
+                    type="button"
+                    aria-expanded={lit}
+                    onClick={() => onSelect(lit ? null : position)}
+                  >
+                    {step.title}
+                  </button>
+                ) : (
+                  step.title
+                )}
+              </div>
+              <div class="step-working">
+                <MathText text={workingOf(step).join(" = ")} />
+              </div>
+              <div class="step-result">
+                <Value {...step.result} kind={kindOf(step)} />
+              </div>
+              {(lit || spelledOut || step.event) && <Sentences step={step} />}
+              {lit && onSelect && <InexactOperands step={step} />}
+            </li>
+          );
+        })}
+      </ol>
+      <div class="step-copy">
+        <span>Copy the steps as</span>
+        <CopyButton label="Copy the steps as text" text={() => stepsAsText(steps)}>
+          text
+        </CopyButton>
+        <CopyButton label="Copy the steps as LaTeX" text={() => stepsAsLatex(steps)}>
+          LaTeX
+        </CopyButton>
+      </div>
+    </div>
   );
 }
 
-/** "q = r + z = 8 + 1", without a part that only repeats its neighbour. */
-function Working({ step }: { step: Step }) {
-  const parts = new Set([step.result.symbol, step.formula, step.worked]);
-  parts.delete("");
-  parts.delete(step.result.text);
+function Sentences({ step: { event, explanation, note } }: { step: Step }) {
+  if (event) {
+    return (
+      <p class="step-event">
+        <strong>{EVENT_TITLES[event]}.</strong> {explanation} {note}
+      </p>
+    );
+  }
   return (
-    <div class="step-working">
-      <MathText text={[...parts].join(" = ")} />
-    </div>
+    <>
+      <p class="step-sentence">{explanation}</p>
+      {note && <p class="step-sentence">{note}</p>}
+    </>
   );
 }
 

@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
 /** An element's width, so that a drawing is laid out in pixels and its text never shrinks. */
 export function useWidth<E extends HTMLElement = HTMLDivElement>() {
@@ -16,6 +16,25 @@ export function useWidth<E extends HTMLElement = HTMLDivElement>() {
     return () => observer.disconnect();
   }, []);
   return [ref, width] as const;
+}
+
+/**
+ * The same for a drawing that grows with the page's type, as on a projector. It is laid out
+ * `width` units wide; `frame(height)` gives the attributes of its svg, and a unit is `zoom` pixels.
+ */
+export function useDrawing<E extends HTMLElement = HTMLDivElement>() {
+  const [ref, pixels] = useWidth<E>();
+  const zoom = useMemo(
+    () => parseFloat(getComputedStyle(document.documentElement).fontSize) / 16,
+    [pixels],
+  );
+  const width = pixels / zoom;
+  const frame = (height: number) => ({
+    width: pixels,
+    height: height * zoom,
+    viewBox: `0 0 ${width} ${height}`,
+  });
+  return { ref, width, zoom, frame };
 }
 
 export function useMediaQuery(query: string): boolean {

@@ -11,6 +11,8 @@ export class FieldReader<Name extends string> {
   readonly feedback: Partial<Record<Name, Feedback>> = {};
   /** The text of every field that was read, which decides when to read again. */
   readonly seen = new Map<Name, string>();
+  /** The fields that are wrong whatever the others hold. */
+  readonly malformed = new Set<Name>();
 
   constructor(
     readonly zp: Zeropoint,
@@ -52,13 +54,19 @@ export class FieldReader<Name extends string> {
   ): Option {
     const text = this.text(name);
     const option = options.find((candidate) => candidate === text);
+    if (option === undefined) this.malformed.add(name);
     return option ?? this.refuse(name, `The link says ${name}=${text}; it must be ${expected}.`);
   }
 
   tensor(name: Name): ParsedTensor {
-    const tensor = this.blame(name, () => this.parse(this.text(name)));
-    this.feedback[name] = { notes: tensor.notes };
-    return tensor;
+    try {
+      const tensor = this.parse(this.text(name));
+      this.feedback[name] = { notes: tensor.notes };
+      return tensor;
+    } catch (error) {
+      this.malformed.add(name);
+      return this.refuse(name, messageOf(error));
+    }
   }
 
   /** The field's numbers in one flat list; undefined where it is blank. */

@@ -31,6 +31,8 @@ export interface Feedback {
 
 export interface Form<Name extends string> {
   values: Values<Name>;
+  defaults: Values<Name>;
+  firstExample: Values<Name>;
   /** Filled by `useReading` during a render, before the fields are drawn. */
   feedback: Partial<Record<Name, Feedback>>;
   /** Parameters in the link that this view does not have. */
@@ -69,6 +71,8 @@ export function useForm<Name extends string>(
 
   return {
     values,
+    defaults: spec.defaults,
+    firstExample: complete(spec.examples[0]?.fields),
     feedback: {},
     unknownNames: given.filter((name) => !Object.hasOwn(spec.defaults, name)),
     examples: spec.examples.map(({ title, fields }) => {

@@ -1,7 +1,8 @@
 import { useRef } from "preact/hooks";
 import { useCore } from "../core";
 import { FieldError, FieldReader } from "./FieldReader";
-import type { Form } from "./useForm";
+import { findLaterProblems } from "./laterProblems";
+import type { Form, Values } from "./useForm";
 
 export interface Reading<Value> {
   /** The last good result, so that the picture stays in place while a number is half typed. */
@@ -13,6 +14,8 @@ export interface Reading<Value> {
 interface Memo<Name extends string, Value> extends Reading<Value> {
   reader: FieldReader<Name>;
   inputs: readonly unknown[];
+  /** The fields as they stood when `value` was computed. */
+  lastGood: Values<Name> | undefined;
 }
 
 /**
@@ -30,10 +33,20 @@ export function useReading<Name extends string, Value>(
   if (!memo.current || !isCurrent(memo.current, form, inputs)) {
     const reader = new FieldReader(zp, form.values);
     try {
-      memo.current = { reader, inputs, value: compute(reader), stale: false };
+      memo.current = {
+        reader,
+        inputs,
+        value: compute(reader),
+        stale: false,
+        lastGood: form.values,
+      };
     } catch (error) {
       if (!(error instanceof FieldError)) throw error;
-      memo.current = { reader, inputs, value: memo.current?.value, stale: true };
+      const { value, lastGood } = memo.current ?? {};
+      Object.assign(reader.feedback, findLaterProblems(form, reader, compute, lastGood));
+      // Any field may be the next to go wrong, so a change to any of them is read.
+      for (const name of Object.keys(form.values) as Name[]) reader.text(name);
+      memo.current = { reader, inputs, value, stale: true, lastGood };
     }
   }
   Object.assign(form.feedback, memo.current.reader.feedback);

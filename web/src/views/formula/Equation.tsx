@@ -13,13 +13,12 @@ interface EquationProps {
 export function Equation({ formula, activeId, stale }: EquationProps) {
   const zp = useCore();
   const { steps, options } = formula;
-  const ids = steps.map(({ id }) => id);
-  const layout = { activeId, shiftFirst: ids.indexOf("shift") < ids.indexOf("round") };
+  const layout = { activeId, shiftFirst: formula.shiftsFirst };
   const number = (value: number, precision: "integer" | "float32" | "float64", kind?: string) => (
     <mn class={kind}>{typeset(zp.formatNumber(value, precision))}</mn>
   );
   const zeroPoint = number(formula.zeroPoint, "float64");
-  const lit = (id: string) => (id === activeId ? "term lit" : "term");
+  const term = (id: string) => ({ class: id === activeId ? "term lit" : "term", "data-term": id });
 
   return (
     <div class="equation">
@@ -45,9 +44,11 @@ export function Equation({ formula, activeId, stale }: EquationProps) {
         </math>
         <span class="equation-result">
           ={" "}
-          <output class={`integer ${lit("bits")}`} aria-label="quantized value">
-            {stale ? "" : findStep(steps, "clamp").result.text}
-          </output>
+          <span {...term("bits")}>
+            <output class="integer" aria-label="quantized value">
+              {stale ? "" : findStep(steps, "clamp").result.text}
+            </output>
+          </span>
         </span>
       </div>
       <p class="equation-return">
@@ -55,10 +56,11 @@ export function Equation({ formula, activeId, stale }: EquationProps) {
           In {options.dtype}, from {typeset(String(options.clampMin))} to{" "}
           {typeset(String(options.clampMax))}.
         </span>{" "}
-        <span class={lit("dequantize")}>
-          It reads back as <b class="real">{typeset(findStep(steps, "dequantize").result.text)}</b>,
+        <span {...term("dequantize")}>
+          {formula.fake ? "Only the float is kept:" : "It reads back as"}{" "}
+          <b class="real">{typeset(findStep(steps, "dequantize").result.text)}</b>,
         </span>{" "}
-        <span class={lit("error")}>
+        <span {...term("error")}>
           an error of <b class="error">{typeset(findStep(steps, "error").result.text)}</b>.
         </span>
       </p>

@@ -1,17 +1,10 @@
 import { Fold } from "../../components/Essay";
 import { roundStep, snap, widen } from "../../drawing/scales";
-import { sequence } from "../../drawing/shape";
-import { SelectField, TextField } from "../../form/Fields";
-import { DTYPES, RangeFields, RuleField, UnfusedField } from "../../form/SharedFields";
+import { SelectField, SwitchField, TextField } from "../../form/Fields";
+import { DTYPES, RuleField, UnfusedField } from "../../form/SharedFields";
 import type { FormulaForm } from "./fields";
 import type { Formula } from "./readFormula";
-
-/** Two-digit scales from 0.01 to 9.5, about evenly spaced on a logarithmic axis. */
-const SCALE_STOPS = [-3, -2, -1].flatMap((exponent) =>
-  sequence(10, 90)
-    .filter((digits) => digits % (digits < 20 ? 1 : digits < 50 ? 2 : 5) === 0)
-    .map((digits) => Number(`${digits}e${exponent}`)),
-);
+import { SCALE_STOPS, zeroPointStep } from "./stops";
 
 export function FormulaControls({ form, formula }: { form: FormulaForm; formula?: Formula }) {
   const drag = { continuous: true };
@@ -77,6 +70,7 @@ export function FormulaControls({ form, formula }: { form: FormulaForm; formula?
               kind="integer"
               min={formula.options.clampMin}
               max={formula.options.clampMax}
+              step={zeroPointStep(formula)}
               position={formula.zeroPoint}
               value={formula.zeroPoint}
               onMove={(zeroPoint) => form.set({ zero_point: String(zeroPoint) }, drag)}
@@ -85,17 +79,22 @@ export function FormulaControls({ form, formula }: { form: FormulaForm; formula?
         </TextField>
         <SelectField form={form} name="dtype" label="Integer type" options={DTYPES} />
       </div>
-      <Fold
-        title="Framework, range and float zero point"
-        form={form}
-        names={["like", "unfused", "quant_min", "quant_max", "float_zero_point"]}
-      >
-        <div class="fields">
-          <RuleField form={form} />
-          <RangeFields form={form} />
-          <UnfusedField form={form} />
-        </div>
-      </Fold>
+      <div class="formula-options">
+        <SwitchField form={form} name="fake" label="Fake quantization" />
+        <SwitchField form={form} name="float_zero_point" label="Float zero point" />
+        <Fold
+          title="Framework and range"
+          form={form}
+          names={["like", "unfused", "quant_min", "quant_max"]}
+        >
+          <div class="fields">
+            <RuleField form={form} />
+            <TextField form={form} name="quant_min" label="quant_min" placeholder="the type’s" />
+            <TextField form={form} name="quant_max" label="quant_max" placeholder="the type’s" />
+            <UnfusedField form={form} />
+          </div>
+        </Fold>
+      </div>
     </div>
   );
 }

@@ -1,20 +1,16 @@
-import { useMemo } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { Navigation } from "../../address/useAddress";
 import { Opening, Results, Section } from "../../components/Essay";
 import { Finding } from "../../components/Finding";
-import { StepPlayer } from "../../components/StepPlayer";
+import { useFraming } from "../../components/Framing";
 import { useSettled } from "../../drawing/hooks";
 import { TextField } from "../../form/Fields";
 import { useForm } from "../../form/useForm";
 import { useReading } from "../../form/useReading";
-import { Equation } from "./Equation";
 import { formulaSpec } from "./fields";
-import { FormulaControls } from "./FormulaControls";
-import { Frameworks } from "./Frameworks";
-import { NumberLines } from "./NumberLines";
+import { Figures } from "./Figures";
 import { readFormula } from "./readFormula";
-import { Slips } from "./Slips";
-import { Staircases } from "./Staircases";
+import { Stage } from "./Stage";
 
 export function FormulaView(navigation: Navigation) {
   const form = useForm(formulaSpec, navigation);
@@ -29,90 +25,53 @@ export function FormulaView(navigation: Navigation) {
     [formula, stale],
   );
 
-  const position = formula?.steps.findIndex(({ id }) => id === form.values.step) ?? -1;
-  const activeId = formula?.steps[position]?.id;
-  const selectStep = (next: number | null) =>
-    form.set({ step: formula?.steps[next ?? -1]?.id ?? "" }, { continuous: true });
-
   const settled = useSettled(formula);
   const figures = useMemo(
-    () =>
-      settled && {
-        staircases: <Staircases formula={settled} />,
-        slips: <Slips formula={settled} />,
-        frameworks: <Frameworks formula={settled} onChoose={(like) => form.set({ like })} />,
-      },
+    () => settled && <Figures formula={settled} onChooseRule={(like) => form.set({ like })} />,
     [settled],
   );
 
+  const [examplesOpened, setExamplesOpened] = useState(0);
+  function countExample(event: MouseEvent) {
+    if ((event.target as Element).closest(".examples a")) setExamplesOpened(examplesOpened + 1);
+  }
+
   return (
-    <article>
+    <article onClick={countExample}>
       <Opening form={form} title="How a real number becomes an integer">
         A <b class="real">real number</b> is measured in steps of the scale, rounded, and moved by
         the zero point. The <b class="integer">integer</b> is what gets stored, and what rounding
-        loses is the <b class="error">error</b>.
+        loses is the <b class="error">error</b>. Drag <var>x</var>, <var>s</var> or <var>z</var> and
+        see.
       </Opening>
-
-      <div class="stage">
-        <div class="card">
-          {formula && (
-            <Results stale={stale}>
-              <NumberLines
-                formula={formula}
-                activeId={activeId}
-                onMove={(x) => form.set({ x }, { continuous: true })}
-              />
-              <Equation formula={formula} activeId={activeId} stale={stale} />
-            </Results>
-          )}
-          <FormulaControls form={form} formula={formula} />
+      <Stage form={form} formula={formula} stale={stale} fall={examplesOpened} />
+      {useFraming() === "page" && <Invitation />}
+      <Results stale={stale}>{figures}</Results>
+      <Section
+        title="Which rule gave my number?"
+        part="diagnosis"
+        intro="If your own code gives something else for these numbers, type it here. Every rule and every usual slip is tried against it."
+      >
+        <div class="fields">
+          <TextField form={form} name="got" label="I got" placeholder="a code" />
         </div>
-        {formula && (
-          <Results stale={stale}>
-            <StepPlayer
-              label="Step by step"
-              steps={formula.steps}
-              active={position >= 0 ? position : null}
-              onSelect={selectStep}
-            />
-          </Results>
-        )}
-      </div>
-
-      {formula && (
-        <Results stale={stale}>
-          <Section
-            title="Every input at once"
-            intro="Plot the code for every real number and you get a staircase. Each tread is one scale wide, so inside the range the error stays within half a step. Past either end the stairs stop, and the error grows without limit."
-          >
-            {figures?.staircases}
-          </Section>
-          <Section
-            title="The wrong formulas"
-            intro="Is it x·s + z, or x/s − z? These are the usual slips, each run on your numbers. Some give the right code by luck, which is how they survive a test."
-          >
-            {figures?.slips}
-          </Section>
-          <Section
-            title="One formula, several answers"
-            intro="Some frameworks divide by the scale, and some multiply by its reciprocal. Some send a tie to the even integer, and some away from zero. Near a tie, that changes the code."
-          >
-            {figures?.frameworks}
-          </Section>
-          <Section
-            title="Which rule gave my number?"
-            intro="If your own code gives something else for these numbers, type it here. Every rule and every usual slip is tried against it."
-          >
-            <div class="fields">
-              <TextField form={form} name="got" label="I got" placeholder="a code" />
-            </div>
-            <Finding
-              reading={diagnosis}
-              onAdopt={({ like, unfused }) => form.set({ like, unfused: unfused ? "1" : "" })}
-            />
-          </Section>
-        </Results>
-      )}
+        <Finding
+          reading={diagnosis}
+          onAdopt={({ like, unfused }) => form.set({ like, unfused: unfused ? "1" : "" })}
+        />
+      </Section>
     </article>
+  );
+}
+
+function Invitation() {
+  return (
+    <p class="invitation">
+      <span>
+        <strong>New to quantization?</strong> Short lessons lead from this picture to a whole
+        network, and each ends with an answer for you to predict.
+      </span>
+      <a href="#/lessons">Start the first lesson</a>
+    </p>
   );
 }

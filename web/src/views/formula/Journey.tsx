@@ -1,98 +1,128 @@
 import type { ComponentChildren } from "preact";
-import { useCore } from "../../core";
 import { clamp } from "../../drawing/scales";
 import { typeset } from "../../drawing/text";
-import { CODE_Y, REAL_Y, STEPS_Y, TILE_HEIGHT } from "./Axes";
+import { type Geometry, REAL_Y, STEPS_Y, TILE_HEIGHT, TILE_TOP } from "./geometry";
 import { findStep, type Formula } from "./readFormula";
+
+type Point = readonly [x: number, y: number];
 
 interface JourneyProps {
   formula: Formula;
+  geometry: Geometry;
   activeId: string | undefined;
-  width: number;
   /** Where x is drawn. */
   startX: number;
-  place(real: number): number;
 }
 
-/** The path from x to its code and back, one mark for each step. */
-export function Journey({ formula, activeId, width, startX, place }: JourneyProps) {
-  const zp = useCore();
-  const { steps, scale, clamped } = formula;
-  const codeX = place(formula.restored) || startX;
-  const roundedX = clamped ? place(Math.round(formula.x / scale) * scale) || startX : codeX;
-  const gridTop = CODE_Y - TILE_HEIGHT / 2;
-  const landingY = clamped ? gridTop - 10 : gridTop;
-
-  const stops: Partial<Record<string, [number, number]>> = {
-    scale: [startX, STEPS_Y],
-    round: [roundedX, STEPS_Y],
-    shift: [roundedX, landingY],
-    dequantize: [codeX, REAL_Y],
-    error: [codeX, REAL_Y],
+/** The path from x to its code and back, one mark for each step, and the ball that travels it. */
+export function Journey({ formula, geometry, activeId, startX }: JourneyProps) {
+  const { steps, clamped, shiftsFirst, fake, reach } = formula;
+  const { width, pitch, toPixel } = geometry;
+  const { measured, turned, lowered, landed, restored } = stopsOf(formula, geometry, startX);
+  const [codeX] = landed;
+  const [roundFrom, roundTo] = shiftsFirst ? [turned, lowered] : [measured, turned];
+  const [shiftFrom, shiftTo] = shiftsFirst ? [measured, turned] : [turned, lowered];
+  const stops: Partial<Record<string, Point>> = {
+    scale: measured,
+    round: roundTo,
+    shift: shiftTo,
+    dequantize: restored,
+    error: restored,
   };
-  const [ballX, ballY] = stops[activeId ?? ""] ?? [codeX, gridTop];
+  const resting = stops[activeId ?? ""] ?? (fake && !activeId ? restored : landed);
 
-  const mark = (id: string, kind: string, content: ComponentChildren) => (
+  const mark = (id: string, kind: string, path: string, label?: ComponentChildren) => (
     <g data-mark={id} class={`mark ${kind} ${id === activeId ? "lit" : activeId ? "unlit" : ""}`}>
-      {content}
+      <path class="reach" d={path} />
+      <path class="trail" d={path} />
+      {label}
     </g>
   );
-  const xLabel = typeset(zp.formatNumber(formula.x));
-  const labelReach = 18 + xLabel.length * 4.5;
-  // The quotient is written on the side that the path leaves free, if there is room.
-  const quotientLeft = startX > width - 90 || (roundedX >= startX && startX > 170);
+  /** Written to the left of `x` if that is wanted and there is room. */
+  const beside = (x: number, y: number, text: string, wantsLeft: boolean) => {
+    const length = text.length * 7.5 + 12;
+    const left = x + length > width || (wantsLeft && x - length > 84);
+    return (
+      <text x={x + (left ? -10 : 10)} y={y} text-anchor={left ? "end" : "start"}>
+        {text}
+      </text>
+    );
+  };
+
+  const tie = findStep(steps, "round").event === "tie" && !shiftsFirst ? ", a tie" : "";
+  const quotient = typeset(findStep(steps, "scale").result.text) + tie;
+  const edge = (real: number, side: number) =>
+    clamp(toPixel(real) + (side * pitch) / 2, -9, width + 9) || 0;
+  const tileFoot = TILE_TOP + TILE_HEIGHT;
+  const range = `M${edge(reach.low, -1)} ${tileFoot}v4H${edge(reach.high, 1)}v-4`;
+  const bits = steps.find(({ id }) => id === "bits")?.result.text;
+  const tileWidth = Math.max(pitch - 3, 1);
 
   return (
-    <g aria-hidden="true">
-      <text class="x-label" x={clamp(startX, labelReach, width - labelReach)} y={REAL_Y - 22}>
-        <tspan class="variable">x</tspan> = {xLabel}
-      </text>
+    <g class={fake ? "journey fake" : "journey"} aria-hidden="true">
       {mark(
         "dequantize",
         "real",
-        <>
-          <path class="return" d={`M${codeX} ${STEPS_Y}V${REAL_Y + 27}`} />
-          <circle cx={codeX} cy={REAL_Y} r={4.5} />
-        </>,
+        `M${landed.join()}V${REAL_Y}`,
+        <circle cx={codeX} cy={REAL_Y} r={4.5} />,
       )}
-      {mark("error", "error", <path class="gap" d={`M${startX} ${REAL_Y}H${codeX}`} />)}
+      {mark("error", "error", `M${startX} ${REAL_Y}H${codeX}`)}
       {mark(
         "scale",
         "real",
-        <>
-          <path d={`M${startX} ${REAL_Y}V${STEPS_Y}`} />
-          <text
-            x={startX + (quotientLeft ? -8 : 8)}
-            y={STEPS_Y - 10}
-            text-anchor={quotientLeft ? "end" : "start"}
-          >
-            {typeset(findStep(steps, "scale").result.text)}
-          </text>
-        </>,
+        `M${startX} ${REAL_Y}V${STEPS_Y}`,
+        beside(startX, STEPS_Y - 32, quotient, codeX >= startX),
       )}
-      {mark("round", "error", <path class="gap" d={`M${startX} ${STEPS_Y}H${roundedX}`} />)}
-      {mark(
-        "shift",
-        "integer",
-        <path d={`M${roundedX} ${STEPS_Y}v7M${roundedX} ${STEPS_Y + 27}V${landingY}`} />,
-      )}
-      {clamped &&
-        mark("clamp", "error", <path d={`M${roundedX} ${landingY}H${codeX}V${gridTop}`} />)}
-      {activeId === "bits" && (
-        <text class="bits-label" x={clamp(codeX, 40, width - 40)} y={CODE_Y + 33}>
-          {findStep(steps, "bits").result.text}
-        </text>
-      )}
+      {mark("shift", "integer", `M${shiftFrom[0]} ${STEPS_Y}v7m0 21V${shiftTo[1]}`)}
+      {mark("round", "error", `M${roundFrom.join()}H${roundTo[0]}`)}
+      {clamped
+        ? mark(
+            "clamp",
+            "error",
+            `M${lowered.join()}H${codeX}V${TILE_TOP}`,
+            beside(codeX, lowered[1] - 6, "clamped", true),
+          )
+        : mark("clamp", "integer quiet", range)}
+      {bits &&
+        mark(
+          "bits",
+          "integer quiet",
+          `M${codeX - tileWidth / 2} ${TILE_TOP}h${tileWidth}V${tileFoot}h${-tileWidth}z`,
+          beside(codeX, TILE_TOP - 9, bits, false),
+        )}
       <circle
         class={activeId ? "ball stepping" : "ball"}
-        r={5.5}
+        r={7}
         style={{
-          transform: `translate(${ballX}px, ${ballY}px)`,
-          "--start": `translate(${startX}px, ${REAL_Y}px)`,
-          "--measured": `translate(${startX}px, ${STEPS_Y}px)`,
-          "--rounded": `translate(${roundedX}px, ${STEPS_Y}px)`,
+          transform: toTransform(resting),
+          "--start": toTransform([startX, REAL_Y]),
+          "--measured": toTransform(measured),
+          "--turned": toTransform(turned),
+          "--lowered": toTransform(lowered),
+          "--landed": toTransform(landed),
         }}
       />
     </g>
   );
+}
+
+/** The corners of the path. Rounding goes sideways and adding z goes down, in the rule's order. */
+function stopsOf(formula: Formula, { place }: Geometry, startX: number) {
+  const { steps, scale, zeroPoint, clamped, shiftsFirst } = formula;
+  const codeX = place(formula.restored);
+  const rounded = findStep(steps, "round").result.value - (shiftsFirst ? zeroPoint : 0);
+  const roundedX = clamped ? place(rounded * scale) : codeX;
+  const lowY = clamped || shiftsFirst ? TILE_TOP - 12 : TILE_TOP;
+  const turned: Point = shiftsFirst ? [startX, lowY] : [roundedX, STEPS_Y];
+  return {
+    measured: [startX, STEPS_Y],
+    turned,
+    lowered: [roundedX, lowY],
+    landed: [codeX, TILE_TOP - 3],
+    restored: [codeX, REAL_Y],
+  } as const;
+}
+
+function toTransform([x, y]: Point): string {
+  return `translate(${x}px, ${y}px)`;
 }

@@ -1,5 +1,5 @@
 import { useCore } from "../../core";
-import { useWidth } from "../../drawing/hooks";
+import { useDrawing } from "../../drawing/hooks";
 import {
   clamp,
   type Interval,
@@ -29,7 +29,7 @@ export function Staircases({ formula }: { formula: Formula }) {
 /** The code and the error of every real number in `span`, sampled from the core. */
 function Staircase({ title, formula, span }: { title: string; formula: Formula; span: Interval }) {
   const zp = useCore();
-  const [figure, width] = useWidth<HTMLElement>();
+  const { ref: figure, width, frame } = useDrawing<HTMLElement>();
   const samples = samplesOf(span, 600);
   const quantized = zp.quantize(samples, formula.options);
   const restored = zp.dequantize(quantized, { like: formula.options.like });
@@ -65,8 +65,7 @@ function Staircase({ title, formula, span }: { title: string; formula: Formula; 
         </span>
       </figcaption>
       <svg
-        width={width}
-        height={HEIGHT}
+        {...frame(HEIGHT)}
         role="img"
         aria-label={`${title}: a staircase from code ${codes.low} to ${codes.high}`}
       >

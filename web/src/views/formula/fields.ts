@@ -8,6 +8,7 @@ const defaults = {
   dtype: "uint8",
   ...ruleDefaults,
   ...rangeDefaults,
+  fake: "",
   step: "",
   got: "",
 };
@@ -29,5 +30,13 @@ export const formulaSpec: FormSpec<FormulaField> = {
     { title: "A tie", fields: { x: "1.25", scale: "0.5", dtype: "int8" } },
     { title: "Out of range", fields: { x: "7.4", scale: "0.5", zero_point: "3", dtype: "uint4" } },
     { title: "Frameworks disagree", fields: { x: "2.25", scale: "0.3" } },
+    {
+      title: "Fake quantization",
+      fields: { x: "1.3", scale: "0.5", zero_point: "3", dtype: "uint4", fake: "1" },
+    },
+    {
+      title: "A float zero point",
+      fields: { x: "1.2", scale: "0.5", zero_point: "3.25", dtype: "uint4", float_zero_point: "1" },
+    },
   ],
 };

@@ -11,7 +11,11 @@ export interface Formula {
   zeroPoint: number;
   /** The parameters and the rule, as the core's calls take them. */
   options: Params & Required<RuleOptions>;
+  /** Whether the result is the float that the code stands for, and nothing is stored. */
+  fake: boolean;
   steps: Step[];
+  /** Whether z goes in before rounding. */
+  shiftsFirst: boolean;
   code: number;
   /** The real number that the code stands for. */
   restored: number;
@@ -27,14 +31,20 @@ export function readFormula(read: FieldReader<FormulaField>): Formula {
   const zeroPoint = read.number("zero_point");
   const params = readGivenParams(read, { scale: "scale", zeroPoint: "zero_point" }, readGrid(read));
   const options = { ...(params ?? zp.params({})), ...readRule(read) };
-  const steps = read.blame("like", () => zp.explainQuantize(x, options));
+  const fake = read.flag("fake");
+  const steps = read
+    .blame("like", () => zp.explainQuantize(x, { ...options, fake }))
+    .filter(({ id }) => !(fake && id === "bits"));
+  const ids = steps.map(({ id }) => id);
   const [low = 0, high = 0] = zp.dequantize([options.clampMin, options.clampMax], options);
   return {
     x,
     scale,
     zeroPoint,
     options,
+    fake,
     steps,
+    shiftsFirst: ids.indexOf("shift") < ids.indexOf("round"),
     code: findStep(steps, "clamp").result.value,
     restored: findStep(steps, "dequantize").result.value,
     clamped: findStep(steps, "clamp").event === "clamped",

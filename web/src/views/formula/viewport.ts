@@ -16,18 +16,25 @@ export function fitViewport({ x, restored, scale }: Formula, steps: number): Int
 }
 
 /**
- * Keeps the real line still for as long as it can, so that changing s visibly stretches the grid,
- * and x stays under the pointer while it is `held`.
+ * Keeps the picture still for as long as it can, and always while a handle is `held`. So x moves
+ * along the line, s stretches the grid, and z slides the real line over the codes.
  */
 export function useViewport(formula: Formula, steps: number, held: boolean): Interval {
-  const kept = useRef<{ viewport: Interval; steps: number } | null>(null);
-  if (
-    kept.current?.steps !== steps ||
-    !(held || stillSuits(kept.current.viewport, formula, steps))
-  ) {
-    kept.current = { viewport: fitViewport(formula, steps), steps };
-  }
+  const kept = useRef<{ viewport: Interval; steps: number; formula: Formula } | null>(null);
+  const carried =
+    kept.current?.steps === steps &&
+    carryOver(kept.current.viewport, kept.current.formula, formula);
+  const suits = carried && (held || stillSuits(carried, formula, steps));
+  kept.current = { viewport: suits ? carried : fitViewport(formula, steps), steps, formula };
   return kept.current.viewport;
+}
+
+/** Where several numbers change at once it is another example, and nothing carries over. */
+function carryOver({ low, high }: Interval, before: Formula, now: Formula): Interval | undefined {
+  const numbers = ["x", "scale", "zeroPoint"] as const;
+  if (numbers.filter((name) => !Object.is(before[name], now[name])).length > 1) return undefined;
+  const slide = (now.zeroPoint - before.zeroPoint) * now.scale;
+  return { low: low - slide, high: high - slide };
 }
 
 function stillSuits({ low, high }: Interval, { x, restored, scale }: Formula, steps: number) {
