@@ -198,7 +198,7 @@ describe("the Formula view", () => {
     await expectCode(page, "5");
     await enter(page, { x: "-" });
     await eventually(blamed, ["x"]);
-    await enter(page, { zero_point: "1.5" });
+    await enter(page, { zero_point: "-1" });
     await eventually(blamed, ["x", "zero_point"]);
   });
 });

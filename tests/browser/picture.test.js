@@ -91,7 +91,7 @@ describe("the first screen", () => {
       ["Code under real zero", "PageUp", "zero_point", "15"],
       ["Drag the offset", "ArrowLeft", "zero_point", "14"],
       ["Drag the step size", "ArrowLeft", "scale", "0.5"],
-      ["Drag the number", "ArrowRight", "x", "1.52"],
+      ["Drag the number", "ArrowRight", "x", "1.51"],
     ]) {
       await page.getByLabel(label).press(key);
       await expectField(page, name, text);

@@ -131,8 +131,11 @@ describe("the shell", () => {
     await page.keyboard.press("Escape");
     await eventually(() => page.evaluate(() => document.activeElement.textContent), "Share");
 
-    await page.goto(new URL("licences.txt", page.url()).href);
-    await page.evaluate((html) => (document.body.innerHTML = html), frame);
+    const body = `<link rel="icon" href="icon.svg">${frame}`;
+    await page.route("**/slides.html", (route) =>
+      route.fulfill({ contentType: "text/html", body }),
+    );
+    await page.goto(new URL("slides.html", page.url()).href);
     assert.equal(await codeIn(page.frameLocator("iframe")), "9");
     assert.equal(await page.frameLocator("iframe").locator(".masthead").count(), 0);
   });

@@ -14,7 +14,6 @@ const TYPES = {
   ".js": "text/javascript",
   ".mjs": "text/javascript",
   ".svg": "image/svg+xml",
-  ".txt": "text/plain",
   ".wasm": "application/wasm",
   ".woff2": "font/woff2",
 };

@@ -81,6 +81,9 @@ export function useForm<Name extends string>(
     }),
     isDefault: (name) => values[name] === spec.defaults[name],
     set(patch, { continuous = false } = {}) {
+      const next = { ...latest.current, ...spec.consequences?.(patch), ...patch };
+      // It would add no history entry, and the rest of its burst would overwrite the one before.
+      if (linkTo(next) === linkTo(latest.current)) return;
       const changed = Object.keys(patch).join();
       const time = performance.now();
       const replace =
@@ -88,7 +91,7 @@ export function useForm<Name extends string>(
         burst.current.names === changed &&
         burst.current.link === linkTo(latest.current) &&
         time - burst.current.time < BURST_GAP_MS;
-      latest.current = { ...latest.current, ...spec.consequences?.(patch), ...patch };
+      latest.current = next;
       burst.current = { names: changed, time, link: linkTo(latest.current) };
       navigate({ view: spec.view, fields: linkFields(latest.current) }, { replace });
     },
