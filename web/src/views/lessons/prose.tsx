@@ -30,6 +30,9 @@ function withMarks(text: string): ComponentChildren[] {
 
 type Numbers = number | ArrayLike<number>;
 
+/** A list of up to this many characters is kept on one line. */
+const LONGEST_UNBROKEN = 24;
+
 function Figure({ values, kind, rounded }: { values: Numbers; kind?: Kind; rounded?: boolean }) {
   const zp = useCore();
   const format = (value: number) => {
@@ -38,7 +41,8 @@ function Figure({ values, kind, rounded }: { values: Numbers; kind?: Kind; round
   };
   const text =
     typeof values === "number" ? format(values) : `[${Array.from(values, format).join(", ")}]`;
-  return <span class={`figure ${kind ?? ""}`}>{text}</span>;
+  const short = text.length <= LONGEST_UNBROKEN ? "short" : "";
+  return <span class={`figure ${kind ?? ""} ${short}`}>{text}</span>;
 }
 
 export const plain = (values: Numbers) => <Figure values={values} />;

@@ -12,8 +12,7 @@ export const fake: Lesson = {
     const floating = oneValue(zp, 1.125, { ...grid, zeroPoint: 3.5, floatZeroPoint: true });
     const quiz = oneValue(zp, 1.3, grid);
     const [answer = 0] = zp.fakeQuantize([quiz.x], grid);
-    // Naming a constant opens the fold that holds fake quantization.
-    const unfolded = { times: 2 };
+    const single = oneValue(zp, 1.8, grid);
     return {
       beats: [
         {
@@ -33,7 +32,7 @@ export const fake: Lesson = {
 
             It saves no memory. It lets a network feel the rounding while it trains, and learn to
             live with it.`,
-          scene: list.scene("toolbox", unfolded),
+          scene: single.scene("fake"),
         },
         {
           title: "A zero point that is a float",

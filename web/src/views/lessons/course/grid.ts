@@ -20,8 +20,8 @@ export const grid: Lesson = {
             is called *quantization*.
 
             Networks mostly use 8 bits. We start with 4, which give the *codes*
-            ${integer(first.clampMin)} to ${integer(first.clampMax)}. One of them has to stand in for
-            ${real(first.x)}. Never mind the _z_ in the picture: it is the next lesson.`,
+            ${integer(first.clampMin)} to ${integer(first.clampMax)}. One of them, _q_, has to stand in
+            for _x_ = ${real(first.x)}. Never mind the _z_ in the picture: it is the next lesson.`,
           scene: first.scene("picture"),
         },
         {

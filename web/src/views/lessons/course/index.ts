@@ -2,6 +2,7 @@ import type { Chapter } from "../script";
 import { calibration } from "./calibration";
 import { channels } from "./channels";
 import { fake } from "./fake";
+import { faults } from "./faults";
 import { formula } from "./formula";
 import { frameworks } from "./frameworks";
 import { grid } from "./grid";
@@ -27,6 +28,11 @@ export const chapters: readonly Chapter[] = [
     title: "A layer in integers",
     summary: "Computing on the codes themselves, down to the last bit.",
     lessons: [matmul, rescale, reduceRange, frameworks],
+  },
+  {
+    title: "Real models",
+    summary: "Whole networks, and the files that they come in.",
+    lessons: [faults],
   },
 ];
 

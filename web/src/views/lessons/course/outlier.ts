@@ -51,12 +51,12 @@ export const outlier: Lesson = {
         },
         {
           title: "A ruler that measures nothing",
-          text: prose`The histogram shows where the values are, with the marks of the ruler laid over
-            them. Nearly all the marks fall in the empty stretch between the crowd and the outlier.
+          text: prose`Nearly all the marks now fall in the empty stretch between the crowd and the
+            outlier. Drag the outlier back towards the others, and watch the marks return.
 
             Large language models have a few such values in many layers, which is much of what makes
             them hard to quantize.`,
-          scene: spoiled.scene("calibration", { cell: last, steps: ["max"] }),
+          scene: spoiled.scene("outlier", { cell: last }),
         },
         {
           title: "Let the outlier go",
