@@ -1,6 +1,6 @@
 """Trains the Faults view's digit classifier, and records what PyTorch makes of it in integers.
 
-    .toolchain/frameworks/bin/python scripts/train_digits.py
+    .toolchain/frameworks/bin/python -m scripts.train_digits
 
 The digits are scikit-learn's copy of the UCI Optical Recognition of Handwritten Digits data, by
 E. Alpaydin and C. Kaynak (CC BY 4.0).
@@ -20,6 +20,8 @@ from torch import Tensor, nn
 from torch.ao import quantization
 from torch.nn import functional
 
+from scripts.pen_digits import pen_digits
+
 ROOT = Path(__file__).resolve().parent.parent
 DATA_FILE = ROOT / "web/src/views/faults/digits.json"
 RECORDING_FILE = ROOT / "tests/faults/pytorch_digits.json"
@@ -33,6 +35,7 @@ SEED = 1
 WIDTHS = (64, 32, 16, 10)
 HELD_OUT = 500
 CALIBRATION = 100
+PEN_COPIES = 25
 STEPS = 6000
 BATCH = 128
 # A pixel counts the inked dots in a 4 by 4 block.
@@ -230,6 +233,10 @@ def main() -> None:
     digits = digits[torch.randperm(len(labels))]
     held_out, training = digits[:HELD_OUT], digits[HELD_OUT:]
     calibration = training[:CALIBRATION]
+    pen_pixels, pen_labels = pen_digits(PEN_COPIES)
+    training = Digits(
+        torch.cat([training.pixels, pen_pixels]), torch.cat([training.labels, pen_labels])
+    )
 
     layers = describe_layers(train(training))
     write(

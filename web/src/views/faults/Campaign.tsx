@@ -1,16 +1,13 @@
-import { useEffect, useState } from "preact/hooks";
 import type { FaultCampaign, FaultSummary } from "zeropoint";
 import { Results } from "../../components/Essay";
-import { messageOf } from "../../core";
-import { useSettled } from "../../drawing/hooks";
 import { indexOf, sizeOf } from "../../drawing/shape";
 import { TextField } from "../../form/Fields";
 import { useReading } from "../../form/useReading";
 import { Progress } from "../../work/Progress";
-import { useWorker } from "../../work/useWorker";
+import { usePlannedWork } from "../../work/usePlannedWork";
 import { CampaignChart } from "./CampaignChart";
 import { saveCsv } from "./campaignCsv";
-import type { CampaignApi, CampaignPlan } from "./campaignWorker";
+import type { CampaignPlan } from "./campaignWorker";
 import { layerAt, weightLayers } from "./classifier";
 import type { FaultsForm } from "./fields";
 import { describePlace, type Flip } from "./flips";
@@ -26,54 +23,27 @@ function worstFlipOf({ layer, worstIndex, bit }: FaultSummary): Flip {
   return { layer: layerAt(layer), index: worstIndex, bit };
 }
 
-/** Runs each plan as it comes, in place of the one before. */
-function useCampaign(plan: CampaignPlan | undefined) {
-  const work = useWorker<CampaignApi>(spawn);
-  const [result, setResult] = useState<{ plan: CampaignPlan; campaign: FaultCampaign }>();
-  const [interruption, setInterruption] = useState<string>();
-
-  function start() {
-    if (!plan) return;
-    if (work.progress !== undefined) work.cancel();
-    setInterruption(undefined);
-    work
-      .run((api, report) => api.run(plan, report))
-      .then(
-        (campaign) => campaign && setResult({ plan, campaign }),
-        (error: unknown) => setInterruption(`The campaign failed: ${messageOf(error)}`),
-      );
-  }
-  useEffect(start, [plan]);
-
-  const onCancel = () => setInterruption("The campaign was cancelled.");
-  return { work, result, interruption, start, onCancel };
-}
-
 export function Campaign({ form, onTry }: { form: FaultsForm; onTry(flip: Flip): void }) {
   const plan = useReading(form, (reader) => ({
     bits: readBits(reader),
     seed: wholeNumber(reader, "seed", 0, GREATEST_SEED),
     trials: wholeNumber(reader, "trials", 1, MOST_WEIGHTS),
   }));
-  const { work, result, interruption, start, onCancel } = useCampaign(useSettled(plan.value));
-  const current = !plan.stale && result?.plan === plan.value ? result : undefined;
+  const { work, outcome, interruption, start, onCancel } = usePlannedWork<
+    CampaignPlan,
+    FaultCampaign
+  >("The campaign", spawn, plan.value);
+  const current = !plan.stale && outcome?.plan === plan.value ? outcome : undefined;
   const tryWorst = (summary: FaultSummary) => onTry(worstFlipOf(summary));
 
   return (
     <>
-      <div class="campaign-controls">
-        <TextField form={form} name="seed" label="Seed" />
-        <TextField form={form} name="trials" label="Weights per layer" />
-        <button type="button" onClick={() => form.set({ trials: String(MOST_WEIGHTS) })}>
-          Try every weight
-        </button>
-        <button
-          type="button"
-          disabled={!current}
-          onClick={() => current && saveCsv(current.plan, current.campaign)}
-        >
-          Save as CSV
-        </button>
+      <div class="campaign-picture">
+        {outcome && (
+          <Results stale={!current}>
+            <CampaignChart campaign={outcome.result} onTry={tryWorst} />
+          </Results>
+        )}
       </div>
       <div class="campaign-status">
         <Progress label="Flipping bits" work={work} onCancel={onCancel} />
@@ -86,13 +56,26 @@ export function Campaign({ form, onTry }: { form: FaultsForm; onTry(flip: Flip):
           </p>
         )}
         {current && work.progress === undefined && (
-          <Findings campaign={current.campaign} onTry={tryWorst} />
+          <Findings campaign={current.result} onTry={tryWorst} />
         )}
       </div>
-      {result && (
+      <div class="campaign-controls">
+        <TextField form={form} name="seed" label="Seed" />
+        <TextField form={form} name="trials" label="Weights per layer" />
+        <button type="button" onClick={() => form.set({ trials: String(MOST_WEIGHTS) })}>
+          Try every weight
+        </button>
+        <button
+          type="button"
+          disabled={!current}
+          onClick={() => current && saveCsv(current.plan, current.result)}
+        >
+          Save as CSV
+        </button>
+      </div>
+      {outcome && (
         <Results stale={!current}>
-          <CampaignChart campaign={result.campaign} onTry={tryWorst} />
-          <SummaryTable summaries={result.campaign.summaries} onTry={tryWorst} />
+          <SummaryTable summaries={outcome.result.summaries} onTry={tryWorst} />
         </Results>
       )}
     </>

@@ -21,7 +21,7 @@ export function DigitPad({ form, digit }: { form: FaultsForm; digit: Digit | und
       <figcaption>
         <strong>Digit</strong>
         <span>
-          {digit?.index === undefined ? "Your drawing" : `No. ${digit.index}, or draw over it`}
+          {digit?.label === undefined ? "Your drawing" : `Someone’s ${digit.label}; draw over it`}
         </span>
       </figcaption>
       <Pad

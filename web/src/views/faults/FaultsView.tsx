@@ -125,8 +125,8 @@ export function FaultsView(navigation: Navigation) {
         The digits are from{" "}
         <a href="https://doi.org/10.24432/C50P49">Optical Recognition of Handwritten Digits</a>, by
         E. Alpaydin and C. Kaynak, UCI Machine Learning Repository, under{" "}
-        <a href="https://creativecommons.org/licenses/by/4.0/">CC BY 4.0</a>. The held-out ones took
-        no part in training or calibration. The integers follow PyTorch’s qnnpack engine.
+        <a href="https://creativecommons.org/licenses/by/4.0/">CC&nbsp;BY&nbsp;4.0</a>. The held-out
+        ones took no part in training or calibration. The integers follow PyTorch’s qnnpack engine.
       </p>
     </div>
   );

@@ -30,6 +30,7 @@ export function WeightPicker(props: PanelProps) {
   return (
     <div class="weight-picker">
       <div class="layer-tabs" role="group" aria-label="Layer">
+        <h2>The weights</h2>
         {weightLayers.map((layer) => {
           const index = damage.flips.findLast((flip) => flip.layer === layer)?.index ?? 0;
           const current = layer === place.layer;

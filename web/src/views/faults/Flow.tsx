@@ -84,8 +84,12 @@ function Scores(props: Codes & { title: string; recognition: Recognition }) {
           <tr>
             <th scope="col">digit</th>
             <td aria-hidden="true" />
-            <th scope="col">float</th>
-            <th scope="col">code</th>
+            <th scope="col" class="real">
+              float
+            </th>
+            <th scope="col" class="integer">
+              code
+            </th>
           </tr>
         </thead>
         <tbody>

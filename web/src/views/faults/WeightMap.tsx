@@ -70,8 +70,8 @@ export function WeightMap({ label, sound, faulty, selected, onSelect }: WeightMa
         <span class="weight-cursor" style={{ "--row": row, "--column": column }} />
       </div>
       <p class="note">
-        {rows} outputs down, {columns} inputs across. A stronger tint is further from 0
-        {numbered ? "." : "; a round weight is negative."}
+        Each row weighs the layer’s {columns} inputs for one of its {rows} outputs. A stronger tint
+        is further from 0{numbered ? "." : "; a round weight is negative."}
       </p>
     </>
   );

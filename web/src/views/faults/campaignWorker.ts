@@ -1,6 +1,6 @@
 import { expose } from "comlink";
 import { type FaultCampaign, load } from "zeropoint";
-import type { ReportProgress } from "../../work/useWorker";
+import type { PlannedApi } from "../../work/usePlannedWork";
 import { heldOut, quantizeClassifier } from "./classifier";
 
 export interface CampaignPlan {
@@ -13,8 +13,8 @@ const TRIALS_BETWEEN_REPORTS = 100;
 
 const loading = load();
 
-const api = {
-  async run({ bits, seed, trials }: CampaignPlan, report: ReportProgress): Promise<FaultCampaign> {
+const api: PlannedApi<CampaignPlan, FaultCampaign> = {
+  async run({ bits, seed, trials }, report) {
     const zp = await loading;
     const network = quantizeClassifier(zp, bits);
     const onProgress = (done: number, total: number) => {
@@ -27,7 +27,5 @@ const api = {
     }
   },
 };
-
-export type CampaignApi = typeof api;
 
 expose(api);

@@ -1,10 +1,10 @@
 import type { Form, FormSpec } from "../../form/useForm";
 
 const defaults = {
-  digit: "5",
+  digit: "7",
   drawing: "",
   bits: "8",
-  weight: "3[5,0]",
+  weight: "3[1,6]",
   flips: "",
   seed: "1",
   trials: "160",
@@ -19,11 +19,11 @@ export const faultsSpec: FormSpec<FaultsField> = {
   essentials: ["bits"],
   examples: [
     { title: "A sound network", fields: {} },
-    { title: "One bit does damage", fields: { flips: "3[5,0]:7" } },
-    { title: "One bit does nothing", fields: { flips: "3[5,0]:0" } },
+    { title: "One bit does damage", fields: { flips: "3[1,6]:7" } },
+    { title: "One bit does nothing", fields: { flips: "3[1,6]:0" } },
     {
       title: "A fault in the first layer",
-      fields: { digit: "0", weight: "1[15,21]", flips: "1[15,21]:7" },
+      fields: { digit: "2", weight: "1[4,60]", flips: "1[4,60]:7" },
     },
     { title: "Only 3 bits", fields: { bits: "3" } },
   ],

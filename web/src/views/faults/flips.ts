@@ -1,4 +1,4 @@
-/** Weights and flipped bits as links name them: `3[5,0]` and `3[5,0]:7`. */
+/** Weights and flipped bits as links name them: `3[1,6]` and `3[1,6]:7`. */
 
 import { flatIndex, indexOf } from "../../drawing/shape";
 import { type WeightLayer, weightLayers } from "./classifier";
@@ -27,7 +27,7 @@ export function describePlace({ layer, index }: Place): string {
 
 export function parsePlace(text: string): Place {
   const match = /^(\d+)\[(\d+),(\d+)\]$/.exec(text.replace(/\s/g, ""));
-  if (!match) throw new Error("Name a weight as layer[output,input], such as 3[5,0].");
+  if (!match) throw new Error("Name a weight as layer[output,input], such as 3[1,6].");
   const [number, output = 0, input = 0] = match.slice(1).map(Number);
   const layer = weightLayers.find((candidate) => candidate.number === number);
   if (!layer) {
@@ -50,7 +50,7 @@ export function parseFlips(text: string): Flip[] {
       const [, place, bit] = /^(\d+\[\d+,\d+\]):(\d+)$/.exec(item) ?? [];
       if (place === undefined) {
         throw new Error(
-          `“${item}” is not a flip. Write layer[output,input]:bit, such as 3[5,0]:7.`,
+          `“${item}” is not a flip. Write layer[output,input]:bit, such as 3[1,6]:7.`,
         );
       }
       return { ...parsePlace(place), bit: Number(bit) };
