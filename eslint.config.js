@@ -14,7 +14,7 @@ export default defineConfig(
   },
   {
     // The browser tests hand functions to the page, so they see its globals too.
-    files: ["web/**", "tests/browser/**", "bench/wasm/**"],
+    files: ["web/**", "tests/browser/**", "bench/wasm/**", "bench/page/**"],
     languageOptions: { globals: globals.browser },
   },
 );

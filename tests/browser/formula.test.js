@@ -116,6 +116,11 @@ describe("the Formula view", () => {
     await expectCode(page, "1");
     await enter(page, { float_zero_point: true });
     await expectCode(page, "2");
+    await enter(page, { zero_point: "3.25" });
+    await expectCode(page, "4");
+    await enter(page, { float_zero_point: false });
+    await expectCode(page, "3");
+    assert.equal(await field(page, "zero_point").inputValue(), "3");
   });
 
   test("keeps only a float under fake quantization", async (t) => {

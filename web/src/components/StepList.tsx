@@ -1,5 +1,6 @@
 import type { Step } from "zeropoint";
 import type { Kind } from "../drawing/shading";
+import { typesetProse } from "../drawing/text";
 import { CopyButton } from "./CopyButton";
 import { workingOf } from "./formulaTokens";
 import { MathText } from "./MathText";
@@ -80,7 +81,9 @@ export function StepList(props: StepListProps) {
   );
 }
 
-function Sentences({ step: { event, explanation, note } }: { step: Step }) {
+function Sentences({ step }: { step: Step }) {
+  const { event } = step;
+  const [explanation, note] = [step.explanation, step.note].map(typesetProse);
   if (event) {
     return (
       <p class="step-event">

@@ -5,6 +5,11 @@ export function typeset(text: string): string {
   return text.replace(/^-/, "−");
 }
 
+/** The same for every negative number in a sentence. */
+export function typesetProse(text: string): string {
+  return text.replace(/(?<=^|[\s([])-(?=\d|inf)/g, "−");
+}
+
 /** A float cut to fit a cell or a label. Its full digits are always shown somewhere near. */
 export function abbreviate(zp: Zeropoint, value: number, longest = 6): string {
   const shortest = zp.formatNumber(value);

@@ -9,7 +9,7 @@ import type { Feedback, Form, Values } from "./useForm";
  * that cannot be read at all is reported.
  */
 export function findLaterProblems<Name extends string>(
-  form: Form<Name>,
+  form: Pick<Form<Name>, "values" | "defaults" | "firstExample">,
   failed: FieldReader<Name>,
   compute: (reader: FieldReader<Name>) => unknown,
   lastGood: Values<Name> | undefined,

@@ -14,10 +14,11 @@ export function Equation({ formula, activeId, stale }: EquationProps) {
   const zp = useCore();
   const { steps, options } = formula;
   const layout = { activeId, shiftFirst: formula.shiftsFirst };
-  const number = (value: number, precision: "integer" | "float32" | "float64", kind?: string) => (
-    <mn class={kind}>{typeset(zp.formatNumber(value, precision))}</mn>
-  );
-  const zeroPoint = number(formula.zeroPoint, "float64");
+  const x = typeset(zp.formatNumber(formula.x));
+  const scale = zp.formatNumber(formula.scale, "float64");
+  const zeroPoint = typeset(zp.formatNumber(formula.zeroPoint, "float64"));
+  // MathML does not wrap, so the style sheet shrinks a long line until it fits.
+  const digits = Math.max(x.length, scale.length) + zeroPoint.length;
   const term = (id: string) => ({ class: id === activeId ? "term lit" : "term", "data-term": id });
 
   return (
@@ -33,13 +34,21 @@ export function Equation({ formula, activeId, stale }: EquationProps) {
             zeroPoint={<mi class="variable">z</mi>}
           />
         </math>
-        <math displaystyle>
+        <math displaystyle class="filled-in" style={{ "--digits": digits }}>
           <mo>=</mo>
           <Quantization
             {...layout}
-            x={number(formula.x, "float32", "real")}
-            scale={number(formula.scale, "float64")}
-            zeroPoint={formula.zeroPoint < 0 ? <Brackets>{zeroPoint}</Brackets> : zeroPoint}
+            x={<mn class="real">{x}</mn>}
+            scale={<mn>{scale}</mn>}
+            zeroPoint={
+              formula.zeroPoint < 0 ? (
+                <Brackets>
+                  <mn>{zeroPoint}</mn>
+                </Brackets>
+              ) : (
+                <mn>{zeroPoint}</mn>
+              )
+            }
           />
         </math>
         <span class="equation-result">

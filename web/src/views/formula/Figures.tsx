@@ -1,4 +1,5 @@
 import { Section } from "../../components/Essay";
+import { CopyCode } from "../../copy/CopyCode";
 import { FakeQuantization, FloatZeroPoint } from "./Floats";
 import { Frameworks } from "./Frameworks";
 import type { Formula } from "./readFormula";
@@ -44,6 +45,13 @@ export function Figures(props: { formula: Formula; onChooseRule(like: string): v
         intro="Some frameworks divide by the scale, and some multiply by its reciprocal. Some send a tie to the even integer, and some away from zero. Near a tie, that changes the code."
       >
         <Frameworks formula={formula} onChoose={props.onChooseRule} />
+      </Section>
+      <Section
+        title="Take it with you"
+        part="code"
+        intro="This example as a program that gives the same numbers."
+      >
+        <CopyCode example={{ kind: "value", x: formula.x, options: formula.options }} />
       </Section>
     </>
   );

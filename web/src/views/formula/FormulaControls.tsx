@@ -81,7 +81,7 @@ export function FormulaControls({ form, formula }: { form: FormulaForm; formula?
       </div>
       <div class="formula-options">
         <SwitchField form={form} name="fake" label="Fake quantization" />
-        <SwitchField form={form} name="float_zero_point" label="Float zero point" />
+        <FloatSwitch form={form} formula={formula} />
         <Fold
           title="Framework and range"
           form={form}
@@ -97,6 +97,19 @@ export function FormulaControls({ form, formula }: { form: FormulaForm; formula?
       </div>
     </div>
   );
+}
+
+/** A fraction makes z a float whatever the link says, so switching this off must round z too. */
+function FloatSwitch({ form, formula }: { form: FormulaForm; formula?: Formula }) {
+  const fractional = formula !== undefined && !Number.isInteger(formula.zeroPoint);
+  const bound: FormulaForm = fractional
+    ? {
+        ...form,
+        values: { ...form.values, float_zero_point: "1" },
+        set: (patch) => form.set({ ...patch, zero_point: String(Math.round(formula.zeroPoint)) }),
+      }
+    : form;
+  return <SwitchField form={bound} name="float_zero_point" label="Float zero point" />;
 }
 
 interface SliderProps {

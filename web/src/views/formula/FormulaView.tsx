@@ -41,8 +41,7 @@ export function FormulaView(navigation: Navigation) {
       <Opening form={form} title="How a real number becomes an integer">
         A <b class="real">real number</b> is measured in steps of the scale, rounded, and moved by
         the zero point. The <b class="integer">integer</b> is what gets stored, and what rounding
-        loses is the <b class="error">error</b>. Drag <var>x</var>, <var>s</var> or <var>z</var> and
-        see.
+        loses is the <b class="error">error</b>. Drag <var>x</var>, <var>s</var> or <var>z</var>.
       </Opening>
       <Stage form={form} formula={formula} stale={stale} fall={examplesOpened} />
       {useFraming() === "page" && <Invitation />}

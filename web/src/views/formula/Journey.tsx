@@ -63,7 +63,7 @@ export function Journey({ formula, geometry, activeId, startX }: JourneyProps) {
       {mark(
         "dequantize",
         "real",
-        `M${landed.join()}V${REAL_Y}`,
+        `M${landed.join()}V${STEPS_Y + 28}m0 -21V${REAL_Y + 28}m0 -21V${REAL_Y}`,
         <circle cx={codeX} cy={REAL_Y} r={4.5} />,
       )}
       {mark("error", "error", `M${startX} ${REAL_Y}H${codeX}`)}

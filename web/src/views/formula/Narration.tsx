@@ -1,6 +1,7 @@
 import type { Zeropoint } from "zeropoint";
 import { EVENT_TITLES } from "../../components/StepList";
 import { useCore } from "../../core";
+import { typesetProse } from "../../drawing/text";
 import { findStep, type Formula } from "./readFormula";
 
 interface Remark {
@@ -20,7 +21,7 @@ export function Narration(props: { formula: Formula; activeId: string | undefine
     : remarkOn(zp, formula);
   return (
     <p class={warns ? "narration warns" : "narration"}>
-      <strong>{title}.</strong> {text}
+      <strong>{title}.</strong> {typesetProse(text)}
     </p>
   );
 }
