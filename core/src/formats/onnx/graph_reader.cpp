@@ -61,6 +61,7 @@ class GraphReader {
     const std::size_t message = container_.add_message(graph, parent);
     // Nodes come first in the file, but need what follows them.
     for (FieldReader reader(graph.bytes(), "a graph"); const auto field = reader.next();) {
+      count_part();
       if (field->number == GraphField::initializer) {
         set_constant(tensors_.read_dense(*field, message), scope);
       } else if (field->number == GraphField::sparse_initializer) {
@@ -85,7 +86,7 @@ class GraphReader {
  private:
   void count_part() {
     if (++parts_ > kMaxParts) {
-      fail("the ONNX file has more values, operands and attributes than the limit of ", kMaxParts);
+      fail("the ONNX file has more nodes, values and attributes than the limit of ", kMaxParts);
     }
   }
 

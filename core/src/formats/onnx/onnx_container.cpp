@@ -95,7 +95,7 @@ std::string_view OnnxContainer::fetch(const ExternalData& data, const Storage& s
     try {
       found = external_files_.emplace(data.location, options_.open_external(data.location)).first;
     } catch (const Error& error) {
-      fail("the tensor \"", stored.name, "\" is kept in \"", data.location, "\": ", error.what());
+      fail("cannot read the tensor \"", stored.name, "\": ", error.what());
     }
   }
   return part_of(found->second.content, data.offset, stored.size,

@@ -60,7 +60,7 @@ std::optional<std::vector<double>> Operands::numbers(const Value* value) {
   } catch (const Error& error) {
     // The model opens without its data file. The first failure explains the rest.
     if (!has_unread_constant_) {
-      note(concat("Some parameters are unknown, since ", error.what(), "."));
+      note(concat("Some parameters were left out: ", error.what(), "."));
     }
     has_unread_constant_ = true;
     return std::nullopt;

@@ -154,6 +154,10 @@ std::string read_form(const Weighted& op, const ModelTensor& weight, ModelLayer&
   if (weight.params->block_size() > 0) {
     return "its weight has a scale for each block";
   }
+  const int output_axis = layer.weight_axes == WeightAxes::depthwise ? 3 : 0;
+  if (weight.params->axis().value_or(output_axis) != output_axis) {
+    return "its weight's scales do not run along its output channels";
+  }
   if (op.input.type == "float32") {
     if (weight.dtype != "int8") {
       return concat("it is a hybrid layer with ", weight.dtype, " weights");
