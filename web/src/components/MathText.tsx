@@ -1,16 +1,15 @@
 import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
 import { typeset } from "../drawing/text";
 import { type Token, tokensOf } from "./formulaTokens";
 
 /** Sets a formula of the core, such as "round(x × (1 / s_x)) + z", in MathML. */
 export function MathText({ text }: { text: string }) {
-  return (
-    <span class="math-text">
-      {toPieces(text).map((piece, position) => (
-        <math key={position}>{piece}</math>
-      ))}
-    </span>
+  const pieces = useMemo(
+    () => toPieces(text).map((piece, position) => <math key={position}>{piece}</math>),
+    [text],
   );
+  return <span class="math-text">{pieces}</span>;
 }
 
 /** Browsers do not wrap MathML, so a formula is cut into pieces before its operators. */

@@ -48,7 +48,7 @@ export function useMediaQuery(query: string): boolean {
   return matches;
 }
 
-const SETTLING_MS = 80;
+const SETTLING_MS = 150;
 
 /** Follows a value once it stops changing, which keeps costly figures out of a drag's frames. */
 export function useSettled<Value>(value: Value): Value {

@@ -64,6 +64,8 @@ export function useForm<Name extends string>(
     given.length > 0 ? (address.fields as Patch<Name>) : spec.examples[0]?.fields,
   );
 
+  const currentLink = linkTo(values);
+
   // Two changes can arrive between renders, and the second must build on the first.
   const latest = useRef(values);
   latest.current = values;
@@ -77,7 +79,7 @@ export function useForm<Name extends string>(
     unknownNames: given.filter((name) => !Object.hasOwn(spec.defaults, name)),
     examples: spec.examples.map(({ title, fields }) => {
       const link = linkTo(complete(fields));
-      return { title, link, current: link === linkTo(values) };
+      return { title, link, current: link === currentLink };
     }),
     isDefault: (name) => values[name] === spec.defaults[name],
     set(patch, { continuous = false } = {}) {

@@ -1,3 +1,4 @@
+import { useMemo } from "preact/hooks";
 import { useCore } from "../../core";
 import { clamp, roundTicks } from "../../drawing/scales";
 import { sequence } from "../../drawing/shape";
@@ -22,10 +23,15 @@ interface AxesProps {
 
 /** The three rulers: real numbers, the same measured in steps of s, and the codes. */
 export function Axes(props: AxesProps) {
+  const { viewport, width } = props.geometry;
+  // Dragging x leaves these as they are.
+  const rulers = useMemo(
+    () => [<RealLine {...props} />, <StepRuler {...props} />],
+    [viewport.low, viewport.high, width, props.formula.scale],
+  );
   return (
     <g aria-hidden="true">
-      <RealLine {...props} />
-      <StepRuler {...props} />
+      {rulers}
       <Codes {...props} />
       <text class="ruler-name real" y={12}>
         real numbers
