@@ -1,3 +1,21 @@
 target_sources(zeropoint_formats PRIVATE
+  engine_clues.cpp
+  legacy_container.cpp
+  module_layers.cpp
+  modules.cpp
+  object_walk.cpp
+  pickle.cpp
+  pickle_machine.cpp
+  pickle_opcodes.cpp
   pytorch_reader.cpp
+  scalar_types.cpp
+  script/code_library.cpp
+  script/layer_log.cpp
+  script/line_parser.cpp
+  script/operators.cpp
+  script/script_walk.cpp
+  script/syntax.cpp
+  script/values.cpp
+  script/walker.cpp
+  tensors.cpp
 )

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "formats/pytorch/module_layers.hpp"
+#include "formats/pytorch/script/code_library.hpp"
+
+namespace zeropoint::formats::pytorch {
+
+struct Script {
+  const Node& root;
+  const Node& constants;
+  ReadEntry read;
+};
+
+/// Follows the root module's `forward` on symbols, computing no tensor. Each layer that it meets
+/// moves from `unreached` to the description, with what the code shows of it. Code that it cannot
+/// follow costs a note.
+void follow_code(const Script& script, const Modules& modules, TensorReader& tensors,
+                 ModuleLayers& unreached, ModelDescription& description);
+
+}  // namespace zeropoint::formats::pytorch
