@@ -70,6 +70,13 @@ describe("the page", () => {
     assert.equal(await page.locator("h1").innerText(), "zeropoint needs JavaScript");
   });
 
+  test("asks for a server when it is opened as a file", async (t) => {
+    const page = await (await open(t, "")).context().browser().newPage();
+    await page.goto(new URL("../../build/site/index.html", import.meta.url).href);
+    assert.match(await page.locator("body").innerText(), /Put this folder on a web server/);
+    await page.close();
+  });
+
   test("explains a bad tensor and a bad scale together", async (t) => {
     const page = await open(t, "#/tensor?data=[1,two]&scale=half");
     await eventually(() => problemBeside(page, "data"), /two/);
@@ -77,7 +84,7 @@ describe("the page", () => {
   });
 
   test("stays put when a file is dropped beside its field", async (t) => {
-    const page = await open(t, "#/tensor");
+    const page = await open(t, "#/matmul");
     const defaultsRun = await page.locator("h1").evaluate((heading) => {
       const dataTransfer = new DataTransfer();
       dataTransfer.items.add(new File(["1 2"], "weights.csv"));
