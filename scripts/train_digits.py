@@ -71,6 +71,7 @@ class Flip:
 CASES: list[tuple[int, list[Flip]]] = [
     *((bits, []) for bits in range(8, 1, -1)),
     (8, [Flip(0, 100, 0)]),
+    (8, [Flip(4, 22, 7)]),
     (8, [Flip(4, 37, 7)]),
     (8, [Flip(0, 1316, 7), Flip(2, 200, 6), Flip(4, 90, 7)]),
     (5, [Flip(2, 77, 4), Flip(4, 3, 3)]),
