@@ -36,6 +36,21 @@ bool names_file(const std::string& word) {
 
 }  // namespace
 
+Arguments::Arguments(Values values, NoteSink note)
+    : values_(std::move(values)), note_(std::move(note)) {
+  for (const Given& given : values_) {
+    words_[given.name].push_back(given.word);
+  }
+}
+
+Arguments::Values Arguments::in_order(std::initializer_list<std::string_view> names) const {
+  Values chosen = values_;
+  std::erase_if(chosen, [&](const Given& given) {
+    return std::find(names.begin(), names.end(), given.name) == names.end();
+  });
+  return chosen;
+}
+
 void Arguments::refuse(std::initializer_list<std::string_view> names,
                        std::string_view reason) const {
   for (const std::string_view name : names) {
@@ -46,8 +61,8 @@ void Arguments::refuse(std::initializer_list<std::string_view> names,
 }
 
 const std::vector<std::string>& Arguments::words(std::string_view name) const {
-  const auto found = values_.find(name);
-  if (found == values_.end()) {
+  const auto found = words_.find(name);
+  if (found == words_.end()) {
     throw Error(std::string(name) + " is required");
   }
   return found->second;

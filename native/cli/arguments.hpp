@@ -18,14 +18,22 @@ namespace zeropoint::cli {
 /// The arguments of one command, read as what they stand for. Errors name the argument.
 class Arguments {
  public:
-  /// The words given for each option or positional argument, by its name.
-  using Values = std::map<std::string, std::vector<std::string>, std::less<>>;
+  /// One word, and the option or positional argument that it was given for.
+  struct Given {
+    std::string name;
+    std::string word;
+  };
+  /// In the order of the command line.
+  using Values = std::vector<Given>;
   /// Takes a remark for the user, such as that a header was skipped.
   using NoteSink = std::function<void(const std::string&)>;
 
-  Arguments(Values values, NoteSink note) : values_(std::move(values)), note_(std::move(note)) {}
+  Arguments(Values values, NoteSink note);
 
-  bool has(std::string_view name) const { return values_.contains(name); }
+  bool has(std::string_view name) const { return words_.contains(name); }
+
+  /// What was given for any of `names`.
+  Values in_order(std::initializer_list<std::string_view> names) const;
 
   /// Throws if one of `names` was given. `reason` completes a sentence that starts with the name.
   void refuse(std::initializer_list<std::string_view> names, std::string_view reason) const;
@@ -52,6 +60,7 @@ class Arguments {
   std::string read_standard_input_once();
 
   Values values_;
+  std::map<std::string, std::vector<std::string>, std::less<>> words_;
   NoteSink note_;
   bool standard_input_taken_ = false;
 };

@@ -16,7 +16,7 @@ struct Option {
   std::string_view value;
   std::string_view help;
   std::string_view short_name = {};
-  /// For a positional argument that may be given many times.
+  /// It may be given many times.
   bool repeats = false;
 };
 
@@ -35,6 +35,8 @@ struct Command {
   /// Whole command lines, without the program's name.
   std::vector<std::string_view> examples = {};
   void (*run)(Invocation&) = nullptr;
+  /// Whether --output takes a tensor. If not, the command writes that file itself.
+  bool saves_tensor = true;
 };
 
 // Each is defined in the file of its name under commands/, and listed in main.cpp.
@@ -48,6 +50,11 @@ Command requantize_command();
 Command linear_command();
 Command conv2d_command();
 Command network_command();
+Command inspect_command();
+Command layer_command();
+Command audit_command();
+Command edit_command();
+Command export_command();
 Command kernels_command();
 
 }  // namespace zeropoint::cli

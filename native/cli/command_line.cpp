@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cctype>
+#include <map>
 #include <memory>
 #include <zeropoint/error.hpp>
 
@@ -63,7 +64,10 @@ void add_option(CLI::App& parser, const Option& option) {
   if (option.value.empty()) {
     parser.add_flag(names);
   } else {
-    parser.add_option(names)->type_name("value");
+    CLI::Option& added = *parser.add_option(names)->type_name("value");
+    if (option.repeats) {
+      added.multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    }
   }
 }
 
@@ -84,9 +88,10 @@ void add_command(CLI::App& app, const Command& command) {
 
 Arguments::Values values_of(const CLI::App& parser) {
   Arguments::Values values;
-  for (const CLI::Option* option : parser.get_options()) {
-    for (const std::string& result : option->results()) {
-      values[option->get_name()].push_back(unmarked(result));
+  std::map<const CLI::Option*, std::size_t> taken;
+  for (const CLI::Option* option : parser.parse_order()) {
+    if (const std::size_t next = taken[option]++; next < option->results().size()) {
+      values.push_back({option->get_name(), unmarked(option->results()[next])});
     }
   }
   return values;

@@ -3,20 +3,21 @@
 #include <utility>
 
 #include "io/files.hpp"
+#include "report/text_values.hpp"
 
 namespace zeropoint::cli {
 
-Invocation::Invocation(Arguments::Values values)
+Invocation::Invocation(Arguments::Values values, bool saves_tensor)
     : arguments_(std::move(values), [this](const std::string& text) { note(text); }),
       report_(arguments_.has("--json") ? make_json_report() : make_text_report()),
       context_({.threads = arguments_.integer("--threads").value_or(1)}) {
-  if (arguments_.has("--output")) {
+  if (saves_tensor && arguments_.has("--output")) {
     output_format_ = format_of_file(arguments_.text("--output"));
   }
 }
 
 void Invocation::note(const std::string& text) {
-  write_standard_error("note: " + text);
+  write_standard_error("note: " + printable(text));
   report_->note(text);
 }
 

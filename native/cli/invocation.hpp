@@ -20,7 +20,7 @@ inline constexpr int exit_bad_input = 2;
 /// One run of a command: what it reads, computes with and reports to.
 class Invocation {
  public:
-  explicit Invocation(Arguments::Values values);
+  Invocation(Arguments::Values values, bool saves_tensor);
   // The arguments hold a pointer back to this object.
   Invocation(const Invocation&) = delete;
   Invocation& operator=(const Invocation&) = delete;

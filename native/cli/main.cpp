@@ -9,6 +9,7 @@
 #include "command_line.hpp"
 #include "invocation.hpp"
 #include "io/files.hpp"
+#include "report/text_values.hpp"
 
 namespace zeropoint::cli {
 namespace {
@@ -26,14 +27,15 @@ int run(const std::vector<std::string>& words) {
   const std::vector<Command> commands = {
       quantize_command(),   dequantize_command(), calibrate_command(), matmul_command(),
       requantize_command(), linear_command(),     conv2d_command(),    network_command(),
-      multiply_command(),   convert_command(),    kernels_command(),
+      multiply_command(),   convert_command(),    inspect_command(),   layer_command(),
+      audit_command(),      edit_command(),       export_command(),    kernels_command(),
   };
   Request request = parse_command_line(commands, words);
   if (request.command == nullptr) {
     write_standard_output(request.text);
     return exit_done;
   }
-  Invocation invocation(std::move(request.values));
+  Invocation invocation(std::move(request.values), request.command->saves_tensor);
   request.command->run(invocation);
   return invocation.finish();
 }
@@ -48,7 +50,7 @@ int main(int argc, char** argv) {
   } catch (const std::bad_alloc&) {
     cli::write_standard_error("error: the tensors do not fit in memory");
   } catch (const std::exception& error) {
-    cli::write_standard_error(std::string("error: ") + error.what());
+    cli::write_standard_error("error: " + cli::printable_lines(error.what()));
   }
   return cli::exit_bad_input;
 }

@@ -9,6 +9,7 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 #include <zeropoint/dtype.hpp>
 #include <zeropoint/params.hpp>
@@ -45,6 +46,8 @@ enum class LayerForm : std::uint8_t {
   dynamic,      ///< real values, quantized as they come
   accumulated,  ///< codes to int32 sums, as ONNX's MatMulInteger and ConvInteger
 };
+
+std::string_view name_of(LayerForm form);
 
 /// The order of a weight's axes in the file.
 enum class WeightAxes : std::uint8_t {

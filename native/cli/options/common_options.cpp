@@ -12,15 +12,6 @@ namespace {
 /// With more elements than this, --steps explains only the first.
 constexpr std::size_t most_explained = 16;
 
-std::string like_help() {
-  std::string names;
-  for (const Rule& rule : rules()) {
-    names += (names.empty() ? "" : ", ") + std::string(rule.name);
-  }
-  return "Compute as a framework does: " + names + " (default " + std::string(default_rule().name) +
-         ")";
-}
-
 /// Takes an index with a number for each axis, or one number that counts in row-major order.
 std::size_t position_of(const std::vector<std::size_t>& index, const Shape& shape) {
   return flat_index(index.size() == 1 ? Shape{element_count(shape)} : shape, index);
@@ -37,8 +28,16 @@ bool accepts(const std::function<void(const Rule&)>& attempt, const Rule& rule) 
 
 }  // namespace
 
+std::string like_help(std::string_view fallback) {
+  std::string names;
+  for (const Rule& rule : rules()) {
+    names += (names.empty() ? "" : ", ") + std::string(rule.name);
+  }
+  return "Compute as a framework does: " + names + " (default: " + std::string(fallback) + ")";
+}
+
 OptionGroup rule_options() {
-  static const std::string help = like_help();
+  static const std::string help = like_help(default_rule().name);
   return {"Rule",
           {{"--like", "NAME", help},
            {"--unfused", "", "Imitate a build of it without fused multiply-add"}}};
@@ -66,9 +65,10 @@ Rule read_rule(const Arguments& arguments, const Rule& fallback) {
   return rule;
 }
 
-Rule choose_rule(Invocation& invocation, const std::function<void(const Rule&)>& attempt) {
+Rule choose_rule(Invocation& invocation, const std::function<void(const Rule&)>& attempt,
+                 const Rule& fallback) {
   const Arguments& arguments = invocation.arguments();
-  const Rule usual = read_rule(arguments);
+  const Rule usual = read_rule(arguments, fallback);
   if (!arguments.has("--expect") || accepts(attempt, usual)) {
     return usual;
   }

@@ -20,6 +20,9 @@ inline constexpr Option json_option = {"--json", "", "Print JSON instead of text
 inline constexpr Option threads_option = {"--threads", "N",
                                           "Threads for large tensors (default 1)"};
 
+/// The help of --like, which ends by saying what holds without it.
+std::string like_help(std::string_view fallback);
+
 OptionGroup rule_options();
 OptionGroup explanation_options();
 OptionGroup output_options();
@@ -28,7 +31,8 @@ Rule read_rule(const Arguments& arguments, const Rule& fallback = default_rule()
 
 /// The rule to compute with. --expect skips rules that refuse the input, so there the default gives
 /// way to the first rule under which `attempt` does not throw.
-Rule choose_rule(Invocation& invocation, const std::function<void(const Rule&)>& attempt);
+Rule choose_rule(Invocation& invocation, const std::function<void(const Rule&)>& attempt,
+                 const Rule& fallback = default_rule());
 
 /// A copy of the core's options under another rule.
 template <class Options>

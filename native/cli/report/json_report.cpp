@@ -1,67 +1,9 @@
-#include <cmath>
-#include <cstdint>
-#include <functional>
-#include <nlohmann/json.hpp>
-#include <zeropoint/numbers.hpp>
-
-#include "report/group_shape.hpp"
+#include "report/json_values.hpp"
+#include "report/model_json.hpp"
 #include "report/report.hpp"
 
 namespace zeropoint::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-/// JSON has no literal for infinities or NaN, so those are strings.
-Json real(double value) { return std::isfinite(value) ? Json(value) : Json(format_number(value)); }
-
-/// A whole number without a decimal point, and any other as it is.
-Json whole(double value) {
-  const bool is_whole = value == std::floor(value) && std::abs(value) < 0x1p63;
-  return is_whole ? Json(static_cast<std::int64_t>(value)) : real(value);
-}
-
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the tensor has axes
-Json nested(std::span<const std::size_t> shape, const std::function<Json(std::size_t)>& element,
-            std::size_t position = 0) {
-  if (shape.empty()) {
-    return element(position);
-  }
-  Json list = Json::array();
-  for (std::size_t index = 0; index < shape.front(); ++index) {
-    list.push_back(nested(shape.subspan(1), element, position * shape.front() + index));
-  }
-  return list;
-}
-
-Json params_json(const Params& params, const Shape& shape) {
-  const Shape groups = group_shape(params, shape);
-  const auto zero_point = params.has_float_zero_point() ? real : whole;
-  const std::optional<int> axis = params.axis();
-  Json json;
-  json["dtype"] = name_of(params.dtype());
-  json["axis"] = axis ? Json(*axis) : Json(nullptr);
-  if (params.block_size() > 0) {
-    json["block_size"] = params.block_size();
-  }
-  json["scale"] = nested(groups, [&](std::size_t group) { return real(params.scales()[group]); });
-  json["zero_point"] =
-      nested(groups, [&](std::size_t group) { return zero_point(params.zero_points()[group]); });
-  json["quant_min"] = params.quant_range().min;
-  json["quant_max"] = params.quant_range().max;
-  json["clamp_min"] = params.clamp_range().min;
-  json["clamp_max"] = params.clamp_range().max;
-  return json;
-}
-
-template <class Items, class Convert>
-Json list_json(const Items& items, Convert convert) {
-  Json list = Json::array();
-  for (const auto& item : items) {
-    list.push_back(convert(item));
-  }
-  return list;
-}
 
 Json quantity_json(const Quantity& quantity) {
   const auto number = quantity.precision == Precision::integer ? whole : real;
@@ -216,6 +158,14 @@ class JsonReport final : public Report {
     field("refusals") = list_json(diagnosis.refusals, refusal_json);
     field("summary") = diagnosis.summary;
   }
+
+  void model(const Model& model, const ModelSelection& selection) override {
+    root_.update(model_json(model, selection));
+  }
+
+  void audit(const Audit& audit) override { root_.update(audit_json(audit)); }
+
+  void changes(std::span<const Change> changes) override { root_.update(changes_json(changes)); }
 
   /// A line for each field, which is easy on the eye without spreading a tensor over pages.
   std::string text() const override {

@@ -8,6 +8,7 @@
 #include <vector>
 #include <zeropoint/diagnosis.hpp>
 #include <zeropoint/explain.hpp>
+#include <zeropoint/model_audit.hpp>
 #include <zeropoint/network.hpp>
 #include <zeropoint/statistics.hpp>
 
@@ -23,6 +24,27 @@ struct ElementTrace {
 struct GroupSteps {
   std::size_t group = 0;
   Steps steps;
+};
+
+/// The part of a model that is to be shown.
+struct ModelSelection {
+  /// For each of the model's tensors, whether it is the weight or the bias of one of `layers`.
+  std::vector<bool> tensors_in_layers(const Model& model) const {
+    std::vector<bool> is_in_a_layer(model.description().tensors.size());
+    for (const ModelLayer* layer : layers) {
+      for (const std::optional<std::size_t>& tensor : {layer->weight, layer->bias}) {
+        if (tensor) {
+          is_in_a_layer[*tensor] = true;
+        }
+      }
+    }
+    return is_in_a_layer;
+  }
+
+  std::vector<const ModelLayer*> layers = {};
+  /// Positions among the model's tensors.
+  std::vector<std::size_t> tensors = {};
+  bool with_data = false;
 };
 
 /// What a command has found. Commands say each thing once; one implementation lays it out for
@@ -54,6 +76,10 @@ class Report {
   virtual void calibration(std::span<const GroupSteps> groups, bool per_tensor) = 0;
   virtual void steps(std::span<const ElementTrace> elements) = 0;
   virtual void diagnosis(const Diagnosis& diagnosis) = 0;
+
+  virtual void model(const Model& model, const ModelSelection& selection) = 0;
+  virtual void audit(const Audit& audit) = 0;
+  virtual void changes(std::span<const Change> changes) = 0;
 
   /// Everything so far, ready to print.
   virtual std::string text() const = 0;

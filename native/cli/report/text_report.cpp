@@ -1,15 +1,15 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <cmath>
 #include <cstdio>
-#include <limits>
 #include <zeropoint/numbers.hpp>
 
 #include "report/group_shape.hpp"
 #include "report/layout.hpp"
+#include "report/model_text.hpp"
 #include "report/report.hpp"
 #include "report/step_text.hpp"
+#include "report/text_values.hpp"
 
 namespace zeropoint::cli {
 namespace {
@@ -24,15 +24,6 @@ std::string label_of(std::string_view key) {
   return label;
 }
 
-/// Calibration gives float32 scales, which a double's digits would make look noisy.
-std::string format_parameter(double value) {
-  if (value == std::floor(value) || std::abs(value) > std::numeric_limits<float>::max()) {
-    return format_number(value);
-  }
-  const auto narrow = static_cast<float>(value);
-  return static_cast<double>(narrow) == value ? format_number(narrow) : format_number(value);
-}
-
 /// Four digits, for statistics.
 std::string format_roughly(double value) {
   std::array<char, 32> digits{};
@@ -42,15 +33,6 @@ std::string format_roughly(double value) {
 
 std::string format_range(Range range) {
   return std::to_string(range.min) + " to " + std::to_string(range.max);
-}
-
-std::string format_span(std::span<const double> values) {
-  if (values.empty()) {
-    return "none";
-  }
-  const auto [least, greatest] = std::minmax_element(values.begin(), values.end());
-  return format_parameter(*least) +
-         (*least == *greatest ? "" : " to " + format_parameter(*greatest));
 }
 
 std::string summarise(const Params& params) {
@@ -68,7 +50,9 @@ class TextReport final : public Report {
                      (rule.fused ? "" : ", without fused multiply-add"));
   }
 
-  void name(std::string_view key, std::string_view value) override { fact(label_of(key), value); }
+  void name(std::string_view key, std::string_view value) override {
+    fact(label_of(key), printable(value));
+  }
 
   void names(std::string_view key, std::span<const std::string_view> values) override {
     std::string list;
@@ -159,6 +143,14 @@ class TextReport final : public Report {
   }
 
   void diagnosis(const Diagnosis& diagnosis) override { section(format_diagnosis(diagnosis)); }
+
+  void model(const Model& model, const ModelSelection& selection) override {
+    sections_ += format_model(model, selection);
+  }
+
+  void audit(const Audit& audit) override { sections_ += format_audit(audit); }
+
+  void changes(std::span<const Change> changes) override { sections_ += format_changes(changes); }
 
   std::string text() const override { return facts_ + sections_; }
 

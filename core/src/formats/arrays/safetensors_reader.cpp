@@ -118,7 +118,7 @@ Contents open_safetensors(std::string_view file, const OpenOptions& options) {
   for (const Entry& entry : read_entries(file)) {
     options.progress(static_cast<double>(entry.data.data() - file.data()) /
                      static_cast<double>(file.size()));
-    const auto* const type = std::find_if(
+    const auto type = std::find_if(
         kTypes.begin(), kTypes.end(), [&](const auto& each) { return each.first == entry.dtype; });
     if (type == kTypes.end()) {
       contents.add_tensor({entry.name, to_lower(entry.dtype), entry.shape},

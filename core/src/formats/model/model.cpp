@@ -198,6 +198,16 @@ std::string Model::save() const {
   return file;
 }
 
+std::string_view name_of(LayerForm form) {
+  switch (form) {
+    case LayerForm::floating: return "floating";
+    case LayerForm::requantized: return "requantized";
+    case LayerForm::dynamic: return "dynamic";
+    case LayerForm::accumulated: return "accumulated";
+    default: return "listed";
+  }
+}
+
 const Rule& rule_of(const Model& model) { return formats::rule_of(model.description()); }
 
 }  // namespace zeropoint

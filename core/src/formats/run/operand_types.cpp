@@ -39,7 +39,7 @@ void note_change(std::string_view what, DType from, DType to, const Rule& rule,
                  std::vector<std::string>& notes) {
   if (from != to) {
     notes.push_back(concat("For ", rule.title, ", the ", what, " went from ", from, " to ", to,
-                           ", codes and zero point alike. Steps show those codes."));
+                           ", codes and zero point alike, which keeps their values."));
   }
 }
 

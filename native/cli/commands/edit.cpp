@@ -1,0 +1,109 @@
+#include <cmath>
+#include <filesystem>
+
+#include "command.hpp"
+#include "invocation.hpp"
+#include "io/external_data.hpp"
+#include "io/files.hpp"
+#include "io/values.hpp"
+#include "options/common_options.hpp"
+#include "options/model_options.hpp"
+
+namespace zeropoint::cli {
+namespace {
+
+/// NAME[INDEX]=CODE or NAME[INDEX]:BIT.
+struct Edit {
+  std::string tensor;
+  std::vector<double> index;
+  int number = 0;
+};
+
+std::string trimmed(const std::string& text) {
+  const std::size_t start = text.find_first_not_of(' ');
+  return start == std::string::npos ? ""
+                                    : text.substr(start, text.find_last_not_of(' ') + 1 - start);
+}
+
+/// Reads from the right, since a name may hold any of the punctuation.
+Edit parse_edit(const std::string& word, char separator) {
+  const std::size_t close = word.rfind(']');
+  const std::size_t open = close == std::string::npos ? close : word.rfind('[', close);
+  const std::string rest = open == std::string::npos ? "" : trimmed(word.substr(close + 1));
+  if (rest.size() < 2 || rest.front() != separator) {
+    throw Error(separator == '=' ? "write it as NAME[INDEX]=CODE, such as fc.weight[0,3]=7"
+                                 : "write it as NAME[INDEX]:BIT, such as fc.weight[0,3]:7");
+  }
+  return {trimmed(word.substr(0, open)),
+          as_list(read_tensor(word.substr(open, close + 1 - open)).tensor),
+          as_integer(as_number(read_tensor(rest.substr(1)).tensor))};
+}
+
+/// A negative position counts from the end, as in Python.
+std::vector<std::size_t> resolve(std::vector<double> index, const Shape& shape) {
+  for (std::size_t axis = 0; axis < std::min(index.size(), shape.size()); ++axis) {
+    const auto length = static_cast<double>(shape[axis]);
+    index[axis] += index[axis] < 0 && index[axis] >= -length ? length : 0;
+  }
+  return as_sizes(index);
+}
+
+Change apply(Model& model, const std::string& option, const std::string& word) {
+  const bool sets = option == "--set";
+  const Edit edit = parse_edit(word, sets ? '=' : ':');
+  const std::vector<std::size_t> index = resolve(edit.index, model.tensor(edit.tensor).shape);
+  return sets ? model.set_code(edit.tensor, index, edit.number)
+              : model.flip_bit(edit.tensor, index, edit.number);
+}
+
+void run(Invocation& invocation) {
+  const Arguments& arguments = invocation.arguments();
+  const std::string& output = arguments.text("--output");
+  Model model = open_model_argument(invocation);
+  std::vector<Change> changes;
+  for (const Arguments::Given& given : arguments.in_order({"--set", "--flip"})) {
+    changes.push_back(naming(given.name + " " + given.word,
+                             [&] { return apply(model, given.name, given.word); }));
+    for (const std::string& other : changes.back().shared_with) {
+      invocation.note("The file keeps " + other + " in the same bytes, so it changes too.");
+    }
+  }
+  if (changes.empty()) {
+    throw Error("there is nothing to change: give --set or --flip");
+  }
+  for (const std::string& note :
+       carry_external_data(model.description().external_files, arguments.text("MODEL"), output)) {
+    invocation.note(note);
+  }
+  write_file(output, [&](const Sink& write) { model.save(write); });
+  invocation.report().name("saved", output);
+  invocation.report().changes(changes);
+}
+
+}  // namespace
+
+Command edit_command() {
+  const OptionGroup changes = {
+      "Changes, made in the order given",
+      {{.name = "--set", .value = "NAME[I]=CODE", .help = "Set one code", .repeats = true},
+       {.name = "--flip",
+        .value = "NAME[I]:BIT",
+        .help = "Invert one bit of it; 0 is the lowest",
+        .repeats = true}}};
+  return {.name = "edit",
+          .summary = "Change stored integers, and save the model with all else unchanged",
+          .positionals = {model_argument},
+          .groups = {changes,
+                     {"Output",
+                      {{"--output", "FILE", "Where to save it, in the same format", "-o"},
+                       json_option}}},
+          .details =
+              "NAME is LAYER.weight, LAYER.bias or a tensor's name; I has the framework's order of "
+              "axes.",
+          .examples = {"edit mlp.pt --set 'linear1.weight[0,3]=7' --flip 'linear2.weight[1,1]:7' "
+                       "-o edited.pt"},
+          .run = run,
+          .saves_tensor = false};
+}
+
+}  // namespace zeropoint::cli

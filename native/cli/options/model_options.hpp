@@ -1,0 +1,30 @@
+#pragma once
+
+// What the commands on model files share.
+
+#include <zeropoint/model_run.hpp>
+
+#include "command.hpp"
+#include "invocation.hpp"
+
+namespace zeropoint::cli {
+
+inline constexpr Option model_argument = {
+    "MODEL", "", "A PyTorch, TorchScript, ONNX, TFLite, safetensors, .npy or .npz file"};
+
+/// Opens the positional argument MODEL, and passes the reader's notes on.
+Model open_model_argument(Invocation& invocation);
+
+/// --like and --unfused, where the default is the file's own framework.
+OptionGroup model_rule_options();
+
+/// What a file may lack, or the user may override.
+OptionGroup run_options();
+
+/// Reads the options of both groups.
+RunOptions read_run_options(Arguments& arguments, const Model& model);
+
+/// Throws, naming the options, if the layer needs what neither the file nor `options` has.
+void ask_for_missing(const Model& model, const ModelLayer& layer, const RunOptions& options);
+
+}  // namespace zeropoint::cli
