@@ -1,5 +1,7 @@
 #include "report/model_json.hpp"
 
+#include <zeropoint/error.hpp>
+
 namespace zeropoint::cli {
 namespace {
 

@@ -1,5 +1,6 @@
 #include "report/model_text.hpp"
 
+#include <zeropoint/error.hpp>
 #include <zeropoint/numbers.hpp>
 
 #include "report/group_shape.hpp"

@@ -88,8 +88,4 @@ class Report {
 std::unique_ptr<Report> make_text_report();
 std::unique_ptr<Report> make_json_report();
 
-inline bool has_weights(LayerKind kind) {
-  return kind == LayerKind::linear || kind == LayerKind::conv2d;
-}
-
 }  // namespace zeropoint::cli
