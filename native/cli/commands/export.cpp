@@ -1,3 +1,6 @@
+#include <filesystem>
+#include <system_error>
+#include <zeropoint/error.hpp>
 #include <zeropoint/model_export.hpp>
 
 #include "command.hpp"
@@ -9,17 +12,106 @@
 namespace zeropoint::cli {
 namespace {
 
-void run(Invocation& invocation) { open_model_argument(invocation); }
+/// People are told the names of no more arrays than one layer has.
+constexpr std::size_t most_names_shown = 32;
+
+/// An export holds less than the model, so it never takes the place of one of the model's files.
+void refuse_to_overwrite(const std::filesystem::path& source, const Model& model,
+                         const std::filesystem::path& target) {
+  std::vector<std::filesystem::path> files = {source};
+  for (const std::string& name : model.description().external_files) {
+    files.push_back(source.parent_path() / name);
+  }
+  for (const std::filesystem::path& file : files) {
+    std::error_code is_absent;
+    if (std::filesystem::equivalent(file, target, is_absent)) {
+      throw Error("-o " + target.string() + " would overwrite the model itself: name another file");
+    }
+  }
+}
+
+std::string read_name(const Arguments& arguments, std::string_view option) {
+  if (!arguments.has(option)) {
+    return "";
+  }
+  if (arguments.text(option).empty()) {
+    throw Error(std::string(option) + " needs a name");
+  }
+  return arguments.text(option);
+}
+
+ExportOptions read_options(Arguments& arguments, const Model& model, ExportFormat format) {
+  ExportOptions options{.format = format,
+                        .layer = read_name(arguments, "--layer"),
+                        .rename = read_name(arguments, "--rename"),
+                        .array = read_name(arguments, "--array"),
+                        .dequantize = arguments.has("--dequantize"),
+                        .plain = arguments.has("--plain"),
+                        .run = read_run_options(arguments, model),
+                        .seed = static_cast<std::uint32_t>(arguments.size("--seed").value_or(0))};
+  if (arguments.has("--input")) {
+    arguments.refuse({"--seed"}, "draws an input, so it does not go with --input");
+    options.input = arguments.tensor("--input");
+  }
+  return options;
+}
+
+void run(Invocation& invocation) {
+  Arguments& arguments = invocation.arguments();
+  if (!arguments.has("--output")) {
+    throw Error("-o FILE is required: its extension chooses the format");
+  }
+  const std::string& target = arguments.text("--output");
+  const ExportFormat format = export_format_of_file(target);
+  const Model model = open_model_argument(invocation);
+  refuse_to_overwrite(arguments.text("MODEL"), model, target);
+  const ExportOptions options = read_options(arguments, model, format);
+
+  ExportReport written;
+  write_file(target, [&](const Sink& sink) {
+    written = export_model(invocation.context(), model, options, sink);
+  });
+
+  for (const std::string& note : written.notes) {
+    invocation.note(note);
+  }
+  Report& report = invocation.report();
+  report.rule(options.run.rule.value_or(rule_of(model)));
+  report.name("file", target);
+  std::vector<std::string_view> names;
+  names.reserve(written.arrays.size());
+  for (const ModelTensor& array : written.arrays) {
+    names.emplace_back(array.name);
+  }
+  if (arguments.has("--json") || names.size() <= most_names_shown) {
+    report.names("arrays", names);
+  } else {
+    report.name("arrays", std::to_string(names.size()));
+  }
+}
 
 }  // namespace
 
 Command export_command() {
+  const OptionGroup contents = {"What to export",
+                                {{"--layer", "NAME", "One layer or tensor, not all"},
+                                 {"--rename", "NAME", "Call its arrays NAME.weight and so on"},
+                                 {"--array", "NAME", "One array alone, such as fc.weight"},
+                                 {"--dequantize", "", "Real values in place of codes"},
+                                 {"--plain", "", "No rescaling constants or golden vectors"},
+                                 {"--input", "CODES", "The golden vectors' input"},
+                                 {"--seed", "N", "Draw that input from this seed (default 0)"}}};
+  const OptionGroup output = {
+      "Output",
+      {{"--output", "FILE", "A .npz, .safetensors, .json, .csv, .h, .hex or .mem file", "-o"},
+       json_option}};
   return {.name = "export",
           .summary = "Write a model's integers, scales and biases for other tools",
           .positionals = {model_argument},
-          .groups = {run_options(),
-                     model_rule_options(),
-                     {"Output", {{"--output", "FILE", "Where to save them", "-o"}, json_option}}},
+          .groups = {contents, run_options(), model_rule_options(), output},
+          .details =
+              "A layer whose input scale is known gets the rule's rescaling constants and "
+              "golden vectors.",
           .examples = {"export mlp.pt -o weights.npz"},
           .run = run,
           .saves_tensor = false};
