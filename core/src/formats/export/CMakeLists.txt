@@ -4,12 +4,14 @@ target_sources(zeropoint_formats PRIVATE
   csv_writer.cpp
   export_model.cpp
   formula.cpp
+  golden_run.cpp
   hex_writer.cpp
   json_text.cpp
   json_writer.cpp
   layout.cpp
   names.cpp
   npz_writer.cpp
+  other_tensors.cpp
   safetensors_writer.cpp
   selection.cpp
   stored_arrays.cpp

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/message.hpp"
+#include "other_tensors.hpp"
 #include "stored_arrays.hpp"
 #include "test_bench.hpp"
 
@@ -25,6 +26,13 @@ std::string some_of(const Strings& names) {
   }
   return concat(listed({names.begin(), names.begin() + shown}), " and ", names.size() - shown,
                 " more");
+}
+
+/// "they need the input scale, input zero point".
+std::string need_for(const Strings& missing) {
+  std::string text = "they need the " + listed(missing);
+  std::replace(text.begin(), text.end(), '_', ' ');
+  return text;
 }
 
 /// Those of the options that were given and that describe a single layer.
@@ -89,7 +97,7 @@ class Selection {
       const bool is_described = &layer == described;
       groups.push_back(is_described ? named_layer(layer) : one_of_many(layer));
     }
-    add_other_tensors(groups);
+    add_other_tensors(groups, model_, options_.dequantize, notes_);
     for (const auto& [reason, layers] : left_out_) {
       notes_.push_back(
           concat("no constants or golden vectors for ", some_of(layers), ": ", reason));
@@ -151,11 +159,11 @@ class Selection {
     if (runs_on_codes(layer) && missing.empty()) {
       return group_with_test_bench(context_, model_, layer, options_, true, notes_);
     }
-    const std::string reason =
-        concat("no constants or golden vectors for ", layer.name, ": ",
-               runs_on_codes(layer)     ? "they need " + listed(missing) + ", which the file lacks"
-               : layer.obstacle.empty() ? "it is no Linear or Conv2d that takes codes"
-                                        : layer.obstacle);
+    const std::string reason = concat(
+        "no constants or golden vectors for ", layer.name, ": ",
+        runs_on_codes(layer) ? need_for(missing) + ", which the file lacks and options can supply"
+        : layer.obstacle.empty() ? "it is no Linear or Conv2d that takes codes"
+                                 : layer.obstacle);
     if (options_.input) {
       fail(reason);
     }
@@ -169,7 +177,7 @@ class Selection {
       return stored;
     }
     if (const Strings missing = missing_parameters(layer, options_.run); !missing.empty()) {
-      left_out_["they need " + listed(missing) + ", given for one layer at a time"].push_back(
+      left_out_[need_for(missing) + ", which options can supply for one layer at a time"].push_back(
           layer.name);
       return stored;
     }
@@ -179,26 +187,6 @@ class Selection {
     } catch (const Error& error) {
       left_out_[error.what()].push_back(layer.name);
       return stored;
-    }
-  }
-
-  void add_other_tensors(Groups& groups) {
-    const ModelDescription& description = model_.description();
-    std::set<std::optional<std::size_t>> in_layers;
-    for (const ModelLayer& layer : description.layers) {
-      in_layers.insert({layer.weight, layer.bias});
-    }
-    for (std::size_t position = 0; position < description.tensors.size(); ++position) {
-      if (in_layers.contains(position)) {
-        continue;
-      }
-      const ModelTensor& tensor = description.tensors[position];
-      try {
-        model_.elements(tensor.name, 0, 0);  // throws for one that is listed but cannot be read
-        groups.push_back(tensor_group(model_, tensor, options_.dequantize));
-      } catch (const Error& error) {
-        notes_.push_back(concat("left out ", tensor.name, ": ", error.what()));
-      }
     }
   }
 

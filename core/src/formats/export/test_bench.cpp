@@ -1,59 +1,16 @@
 #include "test_bench.hpp"
 
-#include <algorithm>
 #include <zeropoint/constants.hpp>
 
 #include "base/message.hpp"
 #include "formula.hpp"
-#include "layout.hpp"
+#include "golden_run.hpp"
 #include "stored_arrays.hpp"
 
 namespace zeropoint::formats {
 namespace {
 
 using enum ElementType;
-
-/// A larger input is cut down even for one layer alone.
-constexpr std::size_t max_input_elements = std::size_t{1} << 22U;
-constexpr std::size_t few_rows = 4;
-
-/// A few rows, or a few positions of the window.
-Shape small_shape(Shape shape, const ModelLayer& layer, const Shape& weight) {
-  if (layer.op != "conv2d") {
-    const std::size_t depth = weight[layout_of(layer.weight_axes).input];
-    return element_count(shape) / few_rows > depth ? Shape{few_rows, depth} : shape;
-  }
-  if (shape.size() != 4) {
-    return shape;
-  }
-  const WeightLayout layout = layout_of(layer.weight_axes);
-  const WindowRecord& window = layer.window;
-  shape[0] = 1;
-  for (std::size_t side = 0; side < 2; ++side) {
-    const std::size_t stride = std::max<std::size_t>(window.stride ? (*window.stride)[side] : 1, 1);
-    const std::size_t dilation = window.dilation ? (*window.dilation)[side] : 1;
-    const std::size_t taps = weight[side == 0 ? layout.row : layout.column];
-    const std::size_t enough = (taps - 1) * dilation + 1 + stride;
-    std::size_t& length = shape[(window.channels_last ? 1 : 2) + side];
-    if (length > enough) {
-      // Whole strides go, which leaves "same" padding as it is at full size.
-      length = enough + (length - enough) % stride;
-    }
-  }
-  return shape;
-}
-
-Tensor<double> golden_input(const Model& model, const ModelLayer& layer,
-                            const ExportOptions& options, bool is_alone) {
-  if (options.input) {
-    return *options.input;
-  }
-  Shape shape = example_input_shape(model, layer.name, options.run);
-  if (layer.weight && (!is_alone || element_count(shape) > max_input_elements)) {
-    shape = small_shape(shape, layer, model.description().tensors[*layer.weight].shape);
-  }
-  return example_input(model, layer.name, shape, options.seed, options.run);
-}
 
 void take_params(ActivationRecord& record, const Params& params) {
   record.dtype = params.dtype();
@@ -170,8 +127,7 @@ void add_rescaling(Group& group, const Layer& layer, const Tensor<std::int32_t>&
 Group group_with_test_bench(Context& context, const Model& model, ModelLayer layer,
                             const ExportOptions& options, bool is_alone,
                             std::vector<std::string>& notes) {
-  const LayerRun run(context, model, layer.name, golden_input(model, layer, options, is_alone),
-                     options.run);
+  const LayerRun run = golden_run(context, model, layer, options, is_alone);
   take_from_run(layer, run);
   Group group = layer_group(model, layer, false);
   const auto& input = run.input();
