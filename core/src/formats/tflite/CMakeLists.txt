@@ -4,4 +4,5 @@ target_sources(zeropoint_formats PRIVATE
   schema.cpp
   tensors.cpp
   tflite_reader.cpp
+  weighted.cpp
 )
