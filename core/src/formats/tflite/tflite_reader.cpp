@@ -1,5 +1,7 @@
 // TFLite: a FlatBuffer of subgraphs, whose constants lie in it as plain bytes.
 
+#include <algorithm>
+
 #include "base/message.hpp"
 #include "formats/model/limits.hpp"
 #include "formats/model/reader.hpp"
@@ -22,6 +24,11 @@ Evidence format_evidence(const FlatTable& model) {
                          writer.empty() ? "" : concat(", described as \"", writer, "\""),
                          ", so it was made for LiteRT or TFLite Micro."),
           .engines = {"tflite"}};
+}
+
+bool is_uint8_convolution(const ModelLayer& layer) {
+  return layer.op == "conv2d" && layer.form == LayerForm::requantized &&
+         layer.input.dtype == DType::uint8;
 }
 
 class ModelReader {
@@ -102,6 +109,12 @@ Contents open(std::string_view file, const OpenOptions& options) {
                            options.progress((static_cast<double>(index) + part) /
                                             static_cast<double>(subgraphs.size()));
                          });
+  }
+  const std::vector<ModelLayer>& layers = contents.description.layers;
+  if (std::any_of(layers.begin(), layers.end(), is_uint8_convolution)) {
+    contents.description.notes.emplace_back(
+        "In a uint8 convolution LiteRT rounds the product of the scales to float32, which no rule "
+        "here does. An output that is very near a tie can be one off.");
   }
   return contents;
 }
