@@ -55,7 +55,8 @@ class _File:
 
     def params(self, tensor: int) -> tuple[Array, Array]:
         found = self.details[tensor]["quantization_parameters"]
-        return found["scales"], found["zero_points"]
+        # LiteRT keeps one zero point if all are equal.
+        return found["scales"], np.resize(found["zero_points"], found["scales"].shape)
 
     def run_alone(self, index: int, values: Array) -> Array:
         model = unpacked(self.content)
