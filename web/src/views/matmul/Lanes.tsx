@@ -1,10 +1,9 @@
-import { useMemo } from "preact/hooks";
-import type { ProductPair, Term } from "zeropoint";
+import type { ProductPair, Term, Trace } from "zeropoint";
 import { Pager, usePage } from "../../components/Pager";
-import { attempt } from "../../core";
+import type { Attempt } from "../../core";
 import { linearScale } from "../../drawing/scales";
 import { countOf, typeset } from "../../drawing/text";
-import type { Operation } from "./operation";
+import "../../styles/matmul.css";
 
 /** A 128-bit register holds eight 16-bit lanes. */
 const LANES_PER_REGISTER = 8;
@@ -13,21 +12,19 @@ const LANES_PER_REGISTER = 8;
 const toPercent = linearScale({ low: -65536, high: 65536 }, 0, 100);
 
 /** One output's products in pairs, each pair in its 16-bit lane. */
-export function Lanes({ operation, flat }: { operation: Operation; flat: number }) {
-  // The core pairs products only when it emulates saturation, so that trace is always asked for.
-  const trace = useMemo(() => attempt(() => operation.explain(flat, true)), [operation, flat]);
-  const { pairs, terms } = trace.ok ? trace.value : { pairs: [], terms: [] };
+export function Lanes({ paired, saturating }: { paired: Attempt<Trace>; saturating: boolean }) {
+  const { pairs, terms } = paired.ok ? paired.value : { pairs: [], terms: [] };
   const page = usePage(pairs.length, LANES_PER_REGISTER);
-  if (!trace.ok) return <p class="note">{trace.message}</p>;
+  if (!paired.ok) return <p class="note">{paired.message}</p>;
   if (pairs.length === 0)
     return <p class="note">No products share a 16-bit lane here, so nothing can saturate.</p>;
 
   const overflowing = pairs.flatMap(({ exact, kept }, lane) => (exact === kept ? [] : [lane]));
   const nextOverflow = overflowing.find((lane) => lane >= page.end) ?? overflowing[0];
-  const fate = operation.saturatePairs ? "clipped" : "would clip";
+  const fate = saturating ? "clipped" : "would clip";
 
   return (
-    <div class="lanes">
+    <div class="card lanes">
       <p class="lanes-summary">
         {overflowing.length === 0
           ? "Every pair of this output fits its lane."
@@ -38,6 +35,13 @@ export function Lanes({ operation, flat }: { operation: Operation; flat: number 
           </button>
         )}
       </p>
+      <div class="lane-scale" aria-hidden="true">
+        <div>
+          <span>−32768</span>
+          <span>0</span>
+          <span>32767</span>
+        </div>
+      </div>
       <ol aria-label="Lanes">
         {pairs.slice(page.first, page.end).map((pair, offset) => {
           const end = Math.min(pair.first + 2, pairs[page.first + offset + 1]?.first ?? Infinity);
@@ -46,7 +50,7 @@ export function Lanes({ operation, flat }: { operation: Operation; flat: number 
               key={pair.first}
               pair={pair}
               terms={terms.slice(pair.first, end)}
-              saturating={operation.saturatePairs}
+              saturating={saturating}
             />
           );
         })}
@@ -74,7 +78,12 @@ function Lane({
   return (
     <li class={exact !== kept && saturating ? "lane clipped" : "lane"}>
       <span class="lane-terms">
-        {terms.map(({ input, weight }) => `${integer(input)} × ${integer(weight)}`).join(" + ")}
+        {terms
+          .map(
+            ({ input, weight }) =>
+              `${integer(input)} × ${weight < 0 ? `(${integer(weight)})` : weight}`,
+          )
+          .join(" + ")}
       </span>
       <span class="gauge" aria-hidden="true">
         <span class="gauge-lane" />

@@ -78,13 +78,6 @@ export function MatmulControls({ form }: { form: MatmulForm }) {
             label={`A scale for each ${convolution ? "filter" : "column of B"}`}
           />
         )}
-        {(!asCodes || dynamic) && (
-          <SwitchField
-            form={form}
-            name="reduce_range"
-            label="reduce_range: calibrate the input to 7 bits"
-          />
-        )}
       </div>
       {!asCodes && (
         <Fold

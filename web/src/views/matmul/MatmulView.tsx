@@ -1,51 +1,68 @@
-import { useMemo } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import type { Navigation } from "../../address/useAddress";
-import { Opening, Results, Section } from "../../components/Essay";
-import { Finding } from "../../components/Finding";
-import { LocalStepPlayer } from "../../components/StepPlayer";
+import { Opening, Results } from "../../components/Essay";
+import { StepPlayer } from "../../components/StepPlayer";
 import { clamp } from "../../drawing/scales";
-import { describeIndex, indexOf } from "../../drawing/shape";
-import { SelectField, SwitchField, TextField } from "../../form/Fields";
+import { indexOf } from "../../drawing/shape";
+import { TextField } from "../../form/Fields";
 import { readCell } from "../../form/readOptions";
-import { TensorField } from "../../form/TensorField";
 import { useForm } from "../../form/useForm";
 import { useReading } from "../../form/useReading";
-import { matmulSpec } from "./fields";
-import { Lanes } from "./Lanes";
+import "../../styles/matmul.css";
+import { Activity, Awaited } from "../tensor/work/Activity";
+import { roughCount, useJob, useRunner } from "../tensor/work/useRunner";
+import { type MatmulForm, matmulSpec } from "./fields";
+import "./figures.css";
+import { matmulJobs } from "./jobs";
 import { MatmulControls } from "./MatmulControls";
+import { MatmulSections } from "./MatmulSections";
 import { Operands } from "./Operands";
-import { readOperation } from "./readOperation";
+import { Route } from "./Route";
 import { Terms } from "./Terms";
 import { Verdict } from "./Verdict";
 
-const STAGES = [
-  { value: "output", title: "the output" },
-  { value: "accumulator", title: "the int32 accumulator" },
-];
+/** Up to about this many products, even a diagnosis is done within a few frames. */
+const MOST_LIGHT_PRODUCTS = 2 ** 18;
+
+/** No operation has more products than each value of one operand with each of the other. */
+function isHeavy({ values }: MatmulForm): boolean {
+  const widelyPadded = values.op === "conv2d" && /\d{2}|e|local/i.test(values.padding);
+  return widelyPadded || roughCount(values.a) * roughCount(values.b) > MOST_LIGHT_PRODUCTS;
+}
 
 export function MatmulView(navigation: Navigation) {
   const form = useForm(matmulSpec, navigation);
-  const { value: operation, stale } = useReading(form, readOperation);
-  const shape = operation?.floatAnswer.shape ?? [];
-  const size = operation?.output.values.length ?? 0;
+  const runner = useRunner(form, matmulJobs, {
+    spawn: () => new Worker(new URL("./worker.ts", import.meta.url), { type: "module" }),
+    heavy: isHeavy(form),
+  });
+  const reading = useJob(runner, "shown");
+  const { value: shown, stale, ready } = reading;
+  const shape = shown?.floatAnswer.shape ?? [];
+  const size = shown?.output.values.length ?? 0;
 
-  const cell = useReading(form, (read) => (size > 0 ? readCell(read, shape) : 0), [operation]);
-  const selected = clamp(cell.value ?? 0, 0, size - 1);
-  const trace = useMemo(
-    () => (size > 0 ? operation?.explain(selected, operation.saturatePairs) : undefined),
-    [operation, selected],
-  );
-  const diagnosis = useReading(
+  const typed = useReading(
     form,
-    (read) => {
-      if (!operation || !trace || read.isBlank("got")) return undefined;
-      const early = read.choice("got_is", ["output", "accumulator"]) === "accumulator";
-      const diagnose = (early && operation.diagnoseAccumulators) || operation.diagnose;
-      return read.blame("got", () => diagnose(read.tensor("got"), selected));
-    },
-    [operation, selected],
+    (read) => (size > 0 && ready ? readCell(read, shape) : undefined),
+    [shown, ready],
   );
-  const index = describeIndex(shape, selected);
+  const lastSelected = useRef(0);
+  const selected = (lastSelected.current = clamp(typed.value ?? lastSelected.current, 0, size - 1));
+  const select = (flat: number) =>
+    form.set({ cell: indexOf(shape, flat).join(", ") }, { continuous: true });
+
+  const job = { position: selected, wait: !ready || size === 0 };
+  const tracing = useJob(runner, "traced", job);
+  const diagnosis = useJob(runner, "diagnosis", job);
+  const traced = size > 0 ? tracing.value : undefined;
+  const steps = traced?.steps ?? [];
+  const position = steps.findIndex(({ id }) => id === form.values.step);
+  const player = {
+    steps,
+    active: position >= 0 ? position : null,
+    onSelect: (next: number | null) =>
+      form.set({ step: steps[next ?? -1]?.id ?? "" }, { continuous: true }),
+  };
 
   return (
     <article>
@@ -54,98 +71,46 @@ export function MatmulView(navigation: Navigation) {
         <b class="integer">integer</b> multiplies and adds, with one rescaling at the end. Pick an
         output to trace it to the bit, and to see its <b class="error">error</b>.
       </Opening>
+      <Activity runner={runner} label={ready ? "Tracing the output…" : "Multiplying…"} />
 
-      {operation && (
+      {(shown ?? !stale) && (
         <Results stale={stale}>
-          <div class="card">
-            <Operands
-              operation={operation}
-              selected={selected}
-              onSelect={(flat) =>
-                form.set({ cell: indexOf(shape, flat).join(", ") }, { continuous: true })
-              }
-            />
-            {trace && <Verdict operation={operation} flat={selected} />}
-          </div>
+          <Awaited reading={{ ...reading, ready: ready || stale }}>
+            {(operation) => (
+              <div class="card" data-part="operands">
+                <Operands operation={operation} selected={selected} onSelect={select} />
+                {traced && <Route {...player} />}
+                {size > 0 && <Verdict operation={operation} flat={selected} />}
+              </div>
+            )}
+          </Awaited>
         </Results>
       )}
 
       <div class="stage even">
         <div>
           <MatmulControls form={form} />
-          {trace && (
+          {traced && (
             <Results stale={stale}>
-              <Terms label={`Products of output ${index}`} terms={trace.terms} />
+              <div data-part="terms">
+                <Terms label={`Products of output ${traced.index}`} terms={traced.terms} />
+              </div>
             </Results>
           )}
         </div>
-        {trace && (
+        {traced && (
           <Results stale={stale}>
-            <LocalStepPlayer label={`Steps of output ${index}`} steps={trace.steps} />
-            <div class="fields cell-tools">
-              <TextField form={form} name="cell" label="Traced output" placeholder="0" />
+            <div data-part="steps">
+              <StepPlayer label={`Steps of output ${traced.index}`} {...player} />
+              <div class="fields traced-output">
+                <TextField form={form} name="cell" label="Traced output" placeholder="0" />
+              </div>
             </div>
           </Results>
         )}
       </div>
 
-      <Section
-        title="Inside the SIMD lanes"
-        intro={
-          <>
-            An x86 processor without VNNI adds each two neighbouring products in a 16-bit lane, and
-            a sum that does not fit is clipped. That is why <code>reduce_range</code> exists: inputs
-            up to 127 can never overflow a lane. The kernels here are exact unless you ask.
-          </>
-        }
-      >
-        <SwitchField
-          form={form}
-          name="saturate_pairs"
-          label="Saturate pairs, as x86 without VNNI does"
-        />
-        {operation && trace && (
-          <Results stale={stale}>
-            <Lanes operation={operation} flat={selected} />
-          </Results>
-        )}
-      </Section>
-
-      {operation && trace && (
-        <Results stale={stale}>
-          <Section
-            title="Which rule gave my number?"
-            intro="Redid a layer by hand and came out one off? Type what you got. Every rule is tried, with and without saturating pairs and fused multiply-add, and so are the usual slips."
-          >
-            <TensorField
-              form={form}
-              name="got"
-              label="I got"
-              rows={2}
-              placeholder={
-                operation.output.kind === "floats"
-                  ? "the whole output"
-                  : `output ${index}, or the whole output`
-              }
-            />
-            {(operation.diagnoseAccumulators || form.feedback.got_is) && (
-              <div class="pair">
-                <SelectField form={form} name="got_is" label="That is" options={STAGES} />
-              </div>
-            )}
-            <Finding
-              reading={diagnosis}
-              onAdopt={({ like, unfused, saturatePairs }) =>
-                form.set({
-                  like,
-                  unfused: unfused ? "1" : "",
-                  saturate_pairs: saturatePairs ? "1" : "",
-                })
-              }
-            />
-          </Section>
-        </Results>
-      )}
+      <MatmulSections {...{ form, shown, traced, diagnosis, stale }} />
     </article>
   );
 }

@@ -1,7 +1,7 @@
 import { LocalStepPlayer } from "../../components/StepPlayer";
 import { useCore } from "../../core";
 import { describeIndex } from "../../drawing/shape";
-import type { Operation } from "./operation";
+import type { Computed } from "./operation";
 
 export interface OperandCell {
   operand: "a" | "b";
@@ -9,7 +9,7 @@ export interface OperandCell {
 }
 
 /** How one element of an operand became its code. */
-export function OperandSteps(props: { operation: Operation; cell: OperandCell; onClose(): void }) {
+export function OperandSteps(props: { operation: Computed; cell: OperandCell; onClose(): void }) {
   const zp = useCore();
   const { operation, cell } = props;
   const { real, quantized } = operation[cell.operand];

@@ -2,21 +2,23 @@ import { useState } from "preact/hooks";
 import { HeatMap } from "../../components/HeatMap";
 import { ParamsCaption } from "../../components/ParamsCaption";
 import { describeShape } from "../../drawing/shape";
-import type { Operation } from "./operation";
+import { footprintsOf } from "./footprints";
+import type { Shown } from "./jobs";
 import { type OperandCell, OperandSteps } from "./OperandSteps";
 
 interface OperandsProps {
-  operation: Operation;
+  operation: Shown;
   selected: number;
   onSelect(flat: number): void;
 }
 
 /** The product in real numbers above the same in integers, with one output's sources lit. */
 export function Operands({ operation, selected, onSelect }: OperandsProps) {
-  const { names, floatAnswer, output } = operation;
+  const { names, floatAnswer, output, sketches } = operation;
   const [inspected, inspect] = useState<OperandCell | null>(null);
-  const footprints = output.values.length > 0 ? operation.footprints(selected) : undefined;
+  const footprints = output.values.length > 0 ? footprintsOf(operation, selected) : undefined;
   const outputCells = { shape: floatAnswer.shape, selected, onSelect };
+  const drawn = (values: ArrayLike<number>) => ({ values, sketch: sketches.get(values) });
 
   function operandMap(operand: "a" | "b", kind: "real" | "integer") {
     const { real, quantized } = operation[operand];
@@ -33,7 +35,7 @@ export function Operands({ operation, selected, onSelect }: OperandsProps) {
           {...cells}
           label={names[operand]}
           caption={describeShape(real.shape)}
-          values={real.values}
+          {...drawn(real.values)}
         />
       );
     }
@@ -50,7 +52,7 @@ export function Operands({ operation, selected, onSelect }: OperandsProps) {
         {...cells}
         label={`${names[operand]} codes`}
         caption={<ParamsCaption params={quantized} />}
-        values={quantized.codes}
+        {...drawn(quantized.codes)}
       />
     );
   }
@@ -67,8 +69,13 @@ export function Operands({ operation, selected, onSelect }: OperandsProps) {
           kind="real"
           label="Float answer"
           caption={describeShape(floatAnswer.shape)}
-          values={floatAnswer.values}
+          {...drawn(floatAnswer.values)}
         />
+      </div>
+      <div class="passage" aria-hidden="true">
+        <span>{operation.a.quantized && "↓ quantize"}</span>
+        <span>↓ quantize</span>
+        <span>{output.kind === "codes" && "↑ read back"}</span>
       </div>
       <div class="product">
         {operandMap("a", "integer")}
@@ -88,7 +95,7 @@ export function Operands({ operation, selected, onSelect }: OperandsProps) {
               "int32"
             )
           }
-          values={output.values}
+          {...drawn(output.values)}
         />
       </div>
       {inspected && (

@@ -1,10 +1,10 @@
 import { Value } from "../../components/Value";
 import { titleOfRule, useCore } from "../../core";
 import { describeIndex } from "../../drawing/shape";
-import type { Operation } from "./operation";
+import type { Computed } from "./operation";
 
 /** The selected output beside the float answer that it approximates. */
-export function Verdict({ operation, flat }: { operation: Operation; flat: number }) {
+export function Verdict({ operation, flat }: { operation: Computed; flat: number }) {
   const zp = useCore();
   const { output, floatAnswer, rule } = operation;
   const name = `Output ${describeIndex(floatAnswer.shape, flat)}`;

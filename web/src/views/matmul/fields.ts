@@ -19,6 +19,15 @@ const EDGE_FILTER = `-0.25 0 0.25
 -0.5 0 0.5
 -0.25 0 0.25`;
 
+const BRIGHT_ROW = "0.95 1 0.2 0.4 0.9 0.8";
+
+const STRONG_COLUMNS = `0.9 0.3
+1 -0.2
+-0.5 0.8
+0.3 0.6
+0.7 -0.4
+0.8 0.1`;
+
 const defaults = {
   op: "matmul",
   inputs: "real",
@@ -44,6 +53,7 @@ const defaults = {
   ...ruleDefaults,
   saturate_pairs: "",
   cell: "",
+  step: "",
   got: "",
   got_is: "output",
 };
@@ -72,6 +82,10 @@ export const matmulSpec: FormSpec<MatmulField> = {
         b: "127\n127\n-90\n35\n-128\n-60",
         saturate_pairs: "1",
       },
+    },
+    {
+      title: "Why reduce_range",
+      fields: { a: BRIGHT_ROW, b: STRONG_COLUMNS, saturate_pairs: "1" },
     },
     {
       title: "One off in TFLite",

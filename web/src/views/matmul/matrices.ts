@@ -1,7 +1,6 @@
 /** Rearrangements between A × B, with B as K × N, and a Linear layer, whose weight is N × K. */
 
 import type { QuantizedTensor, Tensor } from "zeropoint";
-import type { Operation } from "./operation";
 
 function transposeInto<Values extends Record<number, number>>(
   target: Values,
@@ -43,17 +42,5 @@ export function columnOf(b: QuantizedTensor, column: number): QuantizedTensor {
     axis: null,
     scale: pick(b.scale),
     zeroPoint: pick(b.zeroPoint),
-  };
-}
-
-/** An output is made from one row of A and one column of B. */
-export function rowAndColumn([depth = 0, columns = 0]: readonly number[]): Operation["footprints"] {
-  return (flat) => {
-    const row = Math.floor(flat / columns);
-    const column = flat % columns;
-    return {
-      a: { anchor: row * depth, isLit: (cell) => Math.floor(cell / depth) === row },
-      b: { anchor: column, isLit: (cell) => cell % columns === column },
-    };
   };
 }

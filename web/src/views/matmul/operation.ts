@@ -1,6 +1,7 @@
 /** What the view needs of a matrix product, a dynamic Linear or a convolution. */
 
 import type { Diagnosis, QuantizedTensor, RuleOptions, Tensor, Trace } from "zeropoint";
+import type { LayerExample } from "../../copy/example";
 
 export interface Operand {
   /** As typed, or what typed codes stand for. */
@@ -9,18 +10,13 @@ export interface Operand {
   quantized?: QuantizedTensor;
 }
 
-/** The cells of an operand that one output is made from. */
-export interface Footprint {
-  anchor: number;
-  isLit(flat: number): boolean;
-}
-
 export type Output =
   | { kind: "codes"; values: ArrayLike<number>; tensor: QuantizedTensor; restored: Float32Array }
   | { kind: "accumulators"; values: Int32Array }
   | { kind: "floats"; values: Float32Array; restored: Float32Array };
 
-export interface Operation {
+/** The plain data of an operation, which a worker can hand over. */
+export interface Computed {
   names: { a: string; b: string; sign: string };
   a: Operand;
   b: Operand;
@@ -29,7 +25,10 @@ export interface Operation {
   /** The same operation in floating point. It has the output's shape. */
   floatAnswer: Tensor<Float32Array>;
   output: Output;
-  footprints(flat: number): { a: Footprint; b: Footprint };
+  example: LayerExample;
+}
+
+export interface Operation extends Computed {
   explain(flat: number, saturatePairs: boolean): Trace;
   /** `expected` is the whole output, or one number for the output at `flat`. */
   diagnose(expected: Tensor, flat: number): Diagnosis;

@@ -1,8 +1,7 @@
-import type { ConvGeometry, OneOrMany, RuleOptions } from "zeropoint";
-import { flatIndex, indexOf, sizeOf } from "../../drawing/shape";
-import type { Footprint, Operation } from "./operation";
+import type { ConvGeometry, RuleOptions } from "zeropoint";
+import type { Operation } from "./operation";
 import { readFloatAnswer, readStaticLayer } from "./readLayer";
-import { type Reader, readInput, readWeights, withRank } from "./readOperands";
+import { asTyped, type Reader, readInput, readWeights, withRank } from "./readOperands";
 
 /** A Conv2d of [batch, channels, height, width] with [out, channels / groups, height, width]. */
 export function readConvolution(
@@ -21,21 +20,11 @@ export function readConvolution(
     ...{ a, b, rule, saturatePairs, floatAnswer },
     ...readStaticLayer(read, {
       ...floats,
-      ...{ rule, saturatePairs, input: a.quantized, weight: b.quantized },
-      build: (options) => read.zp.conv2d({ ...options, ...geometry }),
+      ...{ rule, saturatePairs, geometry },
+      kind: "conv2d",
+      input: asTyped(read, a),
+      weight: asTyped(read, b),
     }),
-    footprints(flat) {
-      const output = indexOf(floatAnswer.shape, flat);
-      const filterSize = sizeOf(b.real.shape.slice(1));
-      const filter = output[1] ?? 0;
-      return {
-        a: windowOf(output, a.real.shape, b.real.shape, geometry),
-        b: {
-          anchor: filter * filterSize,
-          isLit: (cell) => Math.floor(cell / filterSize) === filter,
-        },
-      };
-    },
   };
 }
 
@@ -54,32 +43,4 @@ function readGeometry(read: Reader): ConvGeometry {
     );
   }
   return geometry;
-}
-
-/** The input cells under the filter, for one output. */
-function windowOf(
-  [batch = 0, filter = 0, ...position]: readonly number[],
-  inputShape: readonly number[],
-  [filters = 1, channels = 1, ...kernel]: readonly number[],
-  { stride = 1, padding = 0, dilation = 1, groups = 1 }: ConvGeometry,
-): Footprint {
-  const along = (option: OneOrMany, axis: number) =>
-    typeof option === "number" ? option : (option[axis] ?? 0);
-  const corner = position.map((index, axis) => index * along(stride, axis) - along(padding, axis));
-  const group = Math.floor(filter / (filters / groups));
-  return {
-    anchor: flatIndex(inputShape, [
-      batch,
-      group * channels,
-      ...corner.map((index) => Math.max(index, 0)),
-    ]),
-    isLit(cell) {
-      const [cellBatch, channel = 0, ...pixel] = indexOf(inputShape, cell);
-      const underTap = pixel.every((index, axis) => {
-        const tap = (index - (corner[axis] ?? 0)) / along(dilation, axis);
-        return Number.isInteger(tap) && tap >= 0 && tap < (kernel[axis] ?? 0);
-      });
-      return underTap && cellBatch === batch && Math.floor(channel / channels) === group;
-    },
-  };
 }

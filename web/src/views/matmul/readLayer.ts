@@ -1,15 +1,10 @@
 /** What a static Linear and a Conv2d share: the bias, the output's grid, and running once. */
 
-import type {
-  FloatLayer,
-  Layer,
-  LinearOptions,
-  QuantizedTensor,
-  RuleOptions,
-  Tensor,
-} from "zeropoint";
+import type { FloatLayer, Layer, LinearOptions, Tensor } from "zeropoint";
+import type { StaticExample } from "../../copy/example";
 import { withHandle } from "../../core";
 import { readDtype, readGivenParams } from "../../form/readOptions";
+import { advance } from "../tensor/work/jobs";
 import type { Operation } from "./operation";
 import type { Reader } from "./readOperands";
 
@@ -19,27 +14,32 @@ export function readFloatAnswer(read: Reader, layer: FloatLayer, input: Tensor) 
   const bias = read.list("bias");
   const relu = read.flag("relu");
   const plain = read.blame("b", () => zp.runFloat(layer, input));
+  advance(0.7);
   const biased = bias ? read.blame("bias", () => zp.runFloat({ ...layer, bias }, input)) : plain;
   return { bias, relu, floatAnswer: relu ? zp.runFloat({ kind: "relu" }, biased) : biased };
 }
 
-interface StaticLayer extends ReturnType<typeof readFloatAnswer> {
-  input: QuantizedTensor;
-  weight: QuantizedTensor;
-  rule: RuleOptions;
-  saturatePairs: boolean;
-  build(options: LinearOptions): Layer;
-}
+type StaticLayer = ReturnType<typeof readFloatAnswer> & Omit<StaticExample, "output" | "result">;
 
 export function readStaticLayer(
   read: Reader,
   layer: StaticLayer,
-): Pick<Operation, "output" | "explain" | "diagnose"> {
+): Pick<Operation, "output" | "example" | "explain" | "diagnose"> {
   const { zp } = read;
-  const { input, weight, bias, relu, rule, build } = layer;
-  const options = { weight, input, output: readOutputParams(read, layer), bias, relu, ...rule };
+  const { kind, bias, relu, rule, geometry } = layer;
+  const input = layer.input.quantized;
+  const output = readOutputParams(read, layer);
+  const options = {
+    weight: layer.weight.quantized,
+    input,
+    output,
+    bias,
+    relu,
+    ...geometry,
+    ...rule,
+  };
   const use = <Result>(more: Partial<LinearOptions>, action: (handle: Layer) => Result) =>
-    withHandle(build({ ...options, ...more }), action);
+    withHandle(zp[kind]({ ...options, ...more }), action);
 
   // Each option is added in turn, so that a refusal is shown beside the one that caused it.
   const run = (more: Partial<LinearOptions>) => use(more, (handle) => handle.run(input));
@@ -50,6 +50,7 @@ export function readStaticLayer(
 
   return {
     output: { kind: "codes", tensor, values: tensor.codes, restored: zp.dequantize(tensor, rule) },
+    example: { ...layer, output, result: tensor.codes },
     explain: (flat, saturatePairs) =>
       use({ saturatePairs }, (handle) => handle.explain(input, flat)),
     diagnose: (expected, flat) =>
@@ -61,7 +62,9 @@ export function readStaticLayer(
 
 /** Without a given scale, the output's grid is calibrated on the float answer. */
 function readOutputParams(read: Reader, { input, floatAnswer, rule }: StaticLayer) {
-  const dtype = read.isBlank("output_dtype") ? input.dtype : readDtype(read, "output_dtype");
+  const dtype = read.isBlank("output_dtype")
+    ? input.quantized.dtype
+    : readDtype(read, "output_dtype");
   const names = { scale: "output_scale", zeroPoint: "output_zero_point" } as const;
   return (
     readGivenParams(read, names, { dtype }) ??

@@ -5,6 +5,7 @@ import type {
   RuleOptions,
   Tensor,
 } from "zeropoint";
+import type { ExampleOperand } from "../../copy/example";
 import type { FieldReader } from "../../form/FieldReader";
 import { readDtype, readGivenParams } from "../../form/readOptions";
 import type { MatmulField } from "./fields";
@@ -32,6 +33,11 @@ export function readMatrixB(read: Reader, a: Tensor): Tensor {
 function requireMatrix(read: Reader, name: "a" | "b", tensor: Tensor): Tensor {
   const rank = tensor.shape.length;
   return rank === 2 ? tensor : read.refuse(name, `A matrix has 2 axes, and this has ${rank}.`);
+}
+
+/** An operand without its real values, unless it was typed as those. */
+export function asTyped(read: Reader, { real, quantized }: Required<Operand>): ExampleOperand {
+  return read.text("inputs") === "codes" ? { quantized } : { real, quantized };
 }
 
 export function readInput(read: Reader, tensor: Tensor, rule: RuleOptions) {

@@ -1,4 +1,5 @@
 import { readRule } from "../../form/readOptions";
+import { remembered } from "../tensor/work/jobs";
 import type { Operation } from "./operation";
 import { readConvolution } from "./readConvolution";
 import { readDynamicLinear } from "./readDynamicLinear";
@@ -7,7 +8,7 @@ import { readProduct } from "./readProduct";
 
 const READERS = { matmul: readProduct, dynamic: readDynamicLinear, conv2d: readConvolution };
 
-export function readOperation(read: Reader): Operation {
+export const readOperation = remembered((read: Reader): Operation => {
   const op = read.choice("op", ["matmul", "dynamic", "conv2d"]);
   return READERS[op](read, readRule(read), read.flag("saturate_pairs"));
-}
+});

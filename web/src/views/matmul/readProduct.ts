@@ -1,9 +1,17 @@
 import type { RuleOptions, Tensor } from "zeropoint";
 import { indexOf } from "../../drawing/shape";
-import { columnOf, rowAndColumn, rowOf, toFloatWeight, toWeight } from "./matrices";
+import { advance } from "../tensor/work/jobs";
+import { columnOf, rowOf, toFloatWeight, toWeight } from "./matrices";
 import type { Operation } from "./operation";
 import { readFloatAnswer, readStaticLayer } from "./readLayer";
-import { type Reader, readInput, readMatrixA, readMatrixB, readWeights } from "./readOperands";
+import {
+  asTyped,
+  type Reader,
+  readInput,
+  readMatrixA,
+  readMatrixB,
+  readWeights,
+} from "./readOperands";
 
 /** A × B: a static Linear, or for bare codes the plain integer product. */
 export function readProduct(read: Reader, rule: RuleOptions, saturatePairs: boolean): Operation {
@@ -11,7 +19,9 @@ export function readProduct(read: Reader, rule: RuleOptions, saturatePairs: bool
   const a = readInput(read, readMatrixA(read), rule);
   const b = readWeights(read, readMatrixB(read, a.real), 1, rule);
   const exactSums = read.blame("b", () => zp.matmul(a.quantized, b.quantized));
-  const floats = readFloatAnswer(read, { kind: "linear", weight: toFloatWeight(b.real) }, a.real);
+  advance(0.3);
+  const weight = { real: toFloatWeight(b.real), quantized: toWeight(b.quantized) };
+  const floats = readFloatAnswer(read, { kind: "linear", weight: weight.real }, a.real);
 
   function diagnoseAccumulators(expected: Tensor, flat: number) {
     if (expected.values.length !== 1) return zp.diagnoseMatmul(a.quantized, b.quantized, expected);
@@ -23,7 +33,6 @@ export function readProduct(read: Reader, rule: RuleOptions, saturatePairs: bool
     names: { a: "A", b: "B", sign: "×" },
     ...{ a, b, rule, saturatePairs },
     floatAnswer: floats.floatAnswer,
-    footprints: rowAndColumn(b.real.shape),
   };
 
   const rescaled =
@@ -31,16 +40,15 @@ export function readProduct(read: Reader, rule: RuleOptions, saturatePairs: bool
     floats.relu ||
     !(["bias", "output_scale", "output_zero_point"] as const).every((name) => read.isBlank(name));
   if (rescaled) {
-    const layer = {
-      ...floats,
-      rule,
-      saturatePairs,
-      input: a.quantized,
-      weight: toWeight(b.quantized),
-    };
     return {
       ...common,
-      ...readStaticLayer(read, { ...layer, build: (options) => zp.linear(options) }),
+      ...readStaticLayer(read, {
+        ...{ ...floats, rule, saturatePairs },
+        kind: "linear",
+        input: asTyped(read, a),
+        weight: asTyped(read, weight),
+        geometry: {},
+      }),
       diagnoseAccumulators,
     };
   }
@@ -51,6 +59,14 @@ export function readProduct(read: Reader, rule: RuleOptions, saturatePairs: bool
   return {
     ...common,
     output: { kind: "accumulators", values },
+    example: {
+      kind: "product",
+      input: asTyped(read, a),
+      weight: asTyped(read, b),
+      rule,
+      saturatePairs,
+      result: values,
+    },
     explain: (flat, saturating) =>
       zp.explainMatmul(a.quantized, b.quantized, flat, { saturatePairs: saturating }),
     diagnose: diagnoseAccumulators,

@@ -1,26 +1,26 @@
-import { useMemo } from "preact/hooks";
-import { StepList } from "../../components/StepList";
-import { useCore } from "../../core";
-import { describeGroup, paramsOfGroup, valuesOfGroup } from "./groups";
+import { useState } from "preact/hooks";
+import { StepPlayer } from "../../components/StepPlayer";
 import { Histogram } from "./Histogram";
-import type { Quantization } from "./readQuantization";
+import type { Group } from "./readGroup";
 
 /** The grid of the selected cell's channel or block, and how it was chosen. */
-export function Calibration({ source, flat }: { source: Quantization; flat: number }) {
-  const { quantized, data } = source;
-  const group = useCore().groupOf(quantized, flat);
-  const values = useMemo(() => valuesOfGroup(quantized, data.values, flat), [source, group]);
-  const steps = useMemo(() => source.explainParams?.(group), [source, group]);
+export function Calibration({ group, selected }: { group: Group; selected: number }) {
+  const [active, setActive] = useState<number | null>(null);
+  const { steps } = group;
   return (
     <>
-      <Histogram
-        title={describeGroup(quantized, group)}
-        values={values}
-        params={paramsOfGroup(quantized, group)}
-        selected={data.values[flat] ?? 0}
-      />
+      <div class="card">
+        <Histogram group={group} selected={selected} step={steps?.[active ?? -1]} />
+      </div>
       {steps ? (
-        <StepList label="How s and z were chosen" steps={steps} />
+        <div class="choice-steps">
+          <StepPlayer
+            label="How s and z were chosen"
+            steps={steps}
+            active={active}
+            onSelect={setActive}
+          />
+        </div>
       ) : (
         <p class="note">
           These parameters were given. Clear the scale and the zero point to see them calibrated.

@@ -1,47 +1,82 @@
+import type { Step, Zeropoint } from "zeropoint";
 import { LocalStepPlayer } from "../../components/StepPlayer";
-import { useCore } from "../../core";
+import { Value } from "../../components/Value";
 import { describeIndex } from "../../drawing/shape";
-import { TextField } from "../../form/Fields";
+import { typeset } from "../../drawing/text";
 import { CodeEditor } from "./CodeEditor";
 import type { TensorForm } from "./fields";
 import { formatEdits, type Stored } from "./readStored";
 
-/** One element: its steps, and its code to change. */
+/** One element's way to its code, and the way back from the code that is stored. */
+export interface Cell {
+  flat: number;
+  index: string;
+  edited: boolean;
+  wayIn: Step[];
+  wayBack: Step[];
+}
+
+export function traceCell(
+  zp: Zeropoint,
+  { data, tensor, rule, edits }: Stored,
+  flat: number,
+): Cell {
+  const options = { ...tensor, ...rule, index: flat };
+  return {
+    flat,
+    index: describeIndex(tensor.shape, flat),
+    edited: edits.has(flat),
+    wayIn: zp.explainQuantize(data.values[flat] ?? 0, options),
+    wayBack: zp.explainDequantize(tensor.codes[flat] ?? 0, options),
+  };
+}
+
+export function CellSteps({ cell }: { cell: Cell }) {
+  const { index, edited, wayIn, wayBack } = cell;
+  return (
+    <LocalStepPlayer
+      label={edited ? `Edited cell ${index}` : `Steps of cell ${index}`}
+      steps={edited ? wayBack : wayIn}
+    />
+  );
+}
+
+/** The selected cell in a sentence, beside its code to change. */
 export function CellPanel({
   form,
   stored,
-  flat,
+  cell,
 }: {
   form: TensorForm;
   stored: Stored;
-  flat: number;
+  cell: Cell;
 }) {
-  const zp = useCore();
-  const { source, tensor, edits } = stored;
-  const options = { ...tensor, ...source.rule, index: flat };
-  const wayBack = zp.explainDequantize(tensor.codes[flat] ?? 0, options);
-  const edited = edits.has(flat);
-  const index = describeIndex(tensor.shape, flat);
+  const { data, tensor, edits, errors } = stored;
+  const { flat, wayIn, wayBack } = cell;
+  const resultOf = (steps: Step[], id: string) => steps.find((step) => step.id === id)?.result;
+  const clamped = !cell.edited && wayIn.some(({ event }) => event === "clamped");
 
   function store(code: number) {
     const next = new Map(edits).set(flat, code);
-    if (code === source.quantized.codes[flat]) next.delete(flat);
+    if (code === resultOf(wayIn, "clamp")?.value) next.delete(flat);
     form.set({ edits: formatEdits(next) });
   }
 
   return (
-    <div>
-      <LocalStepPlayer
-        label={edited ? `Edited cell ${index}` : `Steps of cell ${index}`}
-        steps={edited ? wayBack : zp.explainQuantize(source.data.values[flat] ?? 0, options)}
-      />
+    <div class="cell-panel" data-part="edit">
+      <p class="cell-sentence">
+        Cell {cell.index} holds <Value value={data.values[flat] ?? 0} kind="real" />. It is{" "}
+        {cell.edited ? "edited to" : clamped ? "clamped to" : "stored as"}{" "}
+        <b class="integer">{typeset(String(tensor.codes[flat]))}</b>, which reads back as{" "}
+        <Value value={resultOf(wayBack, "dequantize")?.value ?? 0} kind="real" />: an error of{" "}
+        <Value value={errors.values[flat] ?? 0} kind="error" />.
+      </p>
       <div class="fields cell-tools">
-        <TextField form={form} name="cell" label="Cell" placeholder="0" />
         <CodeEditor
           key={flat}
           tensor={tensor}
           flat={flat}
-          bits={wayBack.find(({ id }) => id === "bits")?.result.text ?? ""}
+          bits={resultOf(wayBack, "bits")?.text ?? ""}
           onChange={store}
         />
       </div>

@@ -1,50 +1,68 @@
 import { useMemo } from "preact/hooks";
-import type { Zeropoint } from "zeropoint";
 import { HeatMap } from "../../components/HeatMap";
-import { attempt, useCore } from "../../core";
-import { useSettled } from "../../drawing/hooks";
+import { linearScale } from "../../drawing/scales";
 import { shadeByMagnitude } from "../../drawing/shading";
+import { countOf, typeset } from "../../drawing/text";
 import { ErrorCaption, type Selection } from "./LinkedMaps";
-import type { Quantization } from "./readQuantization";
+import type { Side } from "./readComparison";
 
-/** The error with one scale for the tensor, beside the error with one for each channel. */
-export function Granularity({ source, ...selection }: { source: Quantization } & Selection) {
-  const zp = useCore();
-  const settled = useSettled(source);
-  const comparison = useMemo(() => attempt(() => compare(zp, settled)), [settled]);
-  if (!comparison.ok) return <p class="note">{comparison.message}</p>;
-  const { sides, shading } = comparison.value;
+/** One scale for the tensor beside one for each channel: the codes in use, and the error. */
+export function Granularity({ sides, ...selection }: { sides: Side[] } & Selection) {
+  const greatest = Math.max(...sides.map(({ statistics }) => statistics.maxAbs));
+  const shading = useMemo(() => shadeByMagnitude(greatest), [greatest]);
   return (
     <div class="pair">
-      {sides.map(({ label, errors, statistics }) => (
-        <HeatMap
-          key={label}
-          {...selection}
-          kind="error"
-          label={label}
-          caption={<ErrorCaption statistics={statistics} />}
-          shape={settled.data.shape}
-          values={errors}
-          shading={shading}
-        />
+      {sides.map((side) => (
+        <div key={side.label} class="card side">
+          <h3>{side.label}</h3>
+          <ChannelSpans side={side} />
+          <HeatMap
+            {...selection}
+            {...side.errors}
+            kind="error"
+            label={side.label}
+            title="Error"
+            caption={<ErrorCaption statistics={side.statistics} />}
+            shading={shading}
+          />
+        </div>
       ))}
     </div>
   );
 }
 
-function compare(zp: Zeropoint, { data, calibration, quantized, rule }: Quantization) {
-  const side = (label: string, axis: number | null) => {
-    const restored = zp.dequantize(zp.quantize(data, { ...calibration, axis, blockSize: 0 }), rule);
-    return {
-      label,
-      errors: zp.errorsOf(data.values, restored),
-      statistics: zp.measureError(data.values, restored),
-    };
-  };
-  const axis = quantized.blockSize > 0 ? 0 : (quantized.axis ?? 0);
-  const sides = [side("Per tensor", null), side(`Per channel, axis ${axis}`, axis)];
-  return {
-    sides,
-    shading: shadeByMagnitude(Math.max(...sides.map(({ statistics }) => statistics.maxAbs))),
-  };
+/** How much of the range of codes each channel gets to use. */
+function ChannelSpans({ side }: { side: Side }) {
+  const { label, clampMin, clampMax, channels, channelCount } = side;
+  const toPercent = linearScale({ low: clampMin, high: clampMax }, 0, 100);
+  return (
+    <figure class="channel-spans integer">
+      <figcaption>
+        <strong>Codes spanned</strong>{" "}
+        <span>
+          by{" "}
+          {channels.length < channelCount
+            ? `${channels.length} of ${channelCount} channels`
+            : "each channel"}
+          , from {typeset(String(clampMin))} to {clampMax}
+        </span>
+      </figcaption>
+      <ol aria-label={`Codes spanned: ${label}`}>
+        {channels.map(({ lowest, highest, someCodes }, channel) => (
+          <li key={channel}>
+            <span class="muted">{channel}</span>
+            <span class="channel-track" aria-hidden="true">
+              <span
+                style={{ left: `${toPercent(lowest)}%`, right: `${100 - toPercent(highest)}%` }}
+              />
+              {someCodes.map((code, dot) => (
+                <i key={dot} style={{ left: `${toPercent(code)}%` }} />
+              ))}
+            </span>
+            <b>{countOf(highest - lowest + 1, "code")}</b>
+          </li>
+        ))}
+      </ol>
+    </figure>
+  );
 }

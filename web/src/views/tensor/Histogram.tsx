@@ -1,38 +1,38 @@
-import { useMemo } from "preact/hooks";
-import type { Params } from "zeropoint";
+import type { Step } from "zeropoint";
 import { useCore } from "../../core";
-import { useWidth } from "../../drawing/hooks";
 import { clamp, linearScale, roundTicks, widen } from "../../drawing/scales";
-import { sequence } from "../../drawing/shape";
 import { abbreviate, countOf, typeset } from "../../drawing/text";
+import { gridLines } from "./gridLines";
+import type { Group } from "./readGroup";
+import { useViewBoxWidth } from "./useViewBoxWidth";
 
-const TOP = 22;
-const BASE = 130;
-const GRID_BOTTOM = BASE + 42;
-const HEIGHT = GRID_BOTTOM + 20;
-/** Closer grid lines would blur into a band. */
-const NARROWEST_GAP = 2.4;
+const TOP = 24;
+const BASE = 140;
+const GRID_TOP = BASE + 28;
+const GRID_BOTTOM = GRID_TOP + 20;
+const HEIGHT = GRID_BOTTOM + 24;
+/** The steps whose result is a place on the real line. */
+const PLACES = ["min", "max", "low", "high"];
 
 interface HistogramProps {
-  title: string;
-  values: Float32Array;
-  /** With one scale and one zero point. */
-  params: Params;
+  group: Group;
   selected: number;
+  /** The step of the calibration to point out. */
+  step?: Step;
 }
 
 /** The values above the grid that they fall onto, with the tails that it does not reach. */
-export function Histogram({ title, values, params, selected }: HistogramProps) {
+export function Histogram({ group, selected, step }: HistogramProps) {
   const zp = useCore();
-  const [figure, width] = useWidth<HTMLElement>();
-  const bins = clamp(values.length * 2, 32, 96);
-  const { min, max, counts } = useMemo(() => zp.histogramOf(values, bins), [values]);
+  const [figure, width] = useViewBoxWidth();
+  const { title, params } = group;
+  const { min, max, counts } = group.histogram;
   const { clampMin, clampMax } = params;
   const [low = 0, high = 0] = zp.dequantize([clampMin, clampMax], params);
 
   const span = widen({ low: Math.min(min, low), high: Math.max(max, high) }, 0.04);
   const toX = linearScale(span, 0, width);
-  const binWidth = (toX(max) - toX(min)) / bins;
+  const binWidth = (toX(max) - toX(min)) / counts.length;
   const tallest = Math.max(...counts);
   // A value within half a step of an end still rounds onto it.
   const halfStep = Number(params.scale) / 2;
@@ -40,44 +40,45 @@ export function Histogram({ title, values, params, selected }: HistogramProps) {
     { from: 0, to: toX(low - halfStep), clipped: min < low - halfStep },
     { from: toX(high + halfStep), to: width, clipped: max > high + halfStep },
   ].filter(({ clipped }) => clipped);
-
-  const gap = (toX(high) - toX(low)) / (clampMax - clampMin);
-  const every = clamp(Math.ceil(NARROWEST_GAP / gap) || 1, 1, clampMax - clampMin || 1);
-  const codes = sequence(0, Math.floor((clampMax - clampMin) / every) + 1).map(
-    (line) => clampMin + line * every,
-  );
-  const gridLines = Array.from(
-    zp.dequantize(codes, params),
-    (real) => `M${toX(real).toFixed(1)} ${BASE + 26}V${GRID_BOTTOM}`,
-  );
+  const grid = gridLines(zp, params, toX);
+  const inside = (x: number, margin: number) => clamp(x, margin, width - margin);
+  const clearOfZero = (real: number) => Math.abs(toX(real) - toX(0)) > 96;
+  const lit = (id: string) => (step?.id === id ? "lit" : "");
 
   return (
     <figure ref={figure} class="chart histogram">
       <figcaption>
         <strong>The grid of {title}</strong>{" "}
         <span>
-          reaches from {abbreviate(zp, low)} to {abbreviate(zp, high)}
-          {every > 1 && `; one line for every ${countOf(every, "code")}`}
+          reaches from {abbreviate(zp, low)} to {abbreviate(zp, high)} in steps of{" "}
+          {abbreviate(zp, Number(params.scale), 8)}
+          {grid.every > 1 && `; one line for every ${countOf(grid.every, "code")}`}
         </span>
       </figcaption>
       {Number.isFinite(span.high - span.low) && (
         <svg
-          width={width}
-          height={HEIGHT}
+          viewBox={`0 0 ${width} ${HEIGHT}`}
           role="img"
           aria-label={`A histogram of ${title}, with ${countOf(tails.length, "clipped tail")}`}
         >
+          <rect
+            class="reach"
+            x={toX(low)}
+            y={TOP}
+            width={toX(high) - toX(low)}
+            height={GRID_BOTTOM - TOP}
+          />
           {tails.map(({ from, to }) => (
             <g key={from} class="tail">
               <rect x={from} y={TOP} width={Math.max(to - from, 0)} height={BASE - TOP} />
-              <text x={clamp((from + to) / 2, 24, width - 24)} y={TOP - 7}>
+              <text x={inside((from + to) / 2, 24)} y={TOP + 18}>
                 clipped
               </text>
             </g>
           ))}
           {counts.map((count, bin) => {
             // A lone outlier among a million values must still be seen.
-            const height = count > 0 ? Math.max((count / tallest) * (BASE - TOP), 2) : 0;
+            const height = count > 0 ? Math.max((count / tallest) * (BASE - TOP - 8), 2) : 0;
             const x = toX(min) + bin * binWidth;
             const clipped = tails.some(
               ({ from, to }) => x + binWidth / 2 >= from && x + binWidth / 2 <= to,
@@ -97,18 +98,43 @@ export function Histogram({ title, values, params, selected }: HistogramProps) {
           })}
           <line class="ruler real" x1={0} x2={width} y1={BASE} y2={BASE} />
           {roundTicks(span, Math.floor(width / 60)).map((tick) => (
-            <text key={tick} class="tick-label" x={clamp(toX(tick), 12, width - 12)} y={BASE + 18}>
+            <text key={tick} class="tick-label" x={inside(toX(tick), 12)} y={BASE + 18}>
               {abbreviate(zp, tick)}
             </text>
           ))}
-          <path class="grid-lines" d={gridLines.join("")} />
-          <text class="grid-end" x={toX(low)} y={HEIGHT - 4}>
-            code {typeset(String(clampMin))}
-          </text>
-          {toX(high) - toX(low) > 130 && (
-            <text class="grid-end" x={toX(high)} y={HEIGHT - 4} text-anchor="end">
-              code {clampMax}
-            </text>
+          <path class={`grid-lines ${lit("scale")}`} d={grid.path(GRID_TOP, GRID_BOTTOM)} />
+          <g class="grid-end">
+            {clearOfZero(low) && (
+              <text x={toX(low)} y={HEIGHT - 5}>
+                code {typeset(String(clampMin))}
+              </text>
+            )}
+            {clearOfZero(high) && (
+              <text x={toX(high)} y={HEIGHT - 5} text-anchor="end">
+                code {clampMax}
+              </text>
+            )}
+          </g>
+          {span.low <= 0 && span.high >= 0 && (
+            <g class={`zero-mark ${lit("zero_point")}`}>
+              <line x1={toX(0)} x2={toX(0)} y1={GRID_TOP - 5} y2={GRID_BOTTOM + 5} />
+              <text x={inside(toX(0), 30)} y={HEIGHT - 5}>
+                <tspan class="variable">z</tspan> = {abbreviate(zp, Number(params.zeroPoint), 10)}
+              </text>
+            </g>
+          )}
+          {step && PLACES.includes(step.id) && (
+            <g class="place">
+              <line
+                x1={toX(step.result.value)}
+                x2={toX(step.result.value)}
+                y1={TOP - 4}
+                y2={BASE}
+              />
+              <text x={inside(toX(step.result.value), 28)} y={TOP - 9}>
+                {abbreviate(zp, step.result.value)}
+              </text>
+            </g>
           )}
           {Number.isFinite(selected) && (
             <circle class="selected-value" cx={toX(selected)} cy={BASE} r={4.5}>

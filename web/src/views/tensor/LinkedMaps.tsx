@@ -15,33 +15,32 @@ export interface Selection {
 
 /** Floats, codes and error, with one selection between them. */
 export function LinkedMaps({ stored, ...selection }: { stored: Stored } & Selection) {
-  const { source, tensor, errors, statistics, edits } = stored;
+  const { tensor, reals, codes, errors, statistics, edits } = stored;
   const errorShading = useMemo(() => shadeByMagnitude(statistics.maxAbs), [statistics]);
   const marks = new Map([...edits.keys()].map((flat) => [flat, "edited"]));
-  const shared = { shape: tensor.shape, ...selection };
   return (
-    <div class="card trio">
+    <div class="trio">
       <HeatMap
-        {...shared}
+        {...selection}
+        {...reals}
         kind="real"
         label="Real values"
         caption={describeShape(tensor.shape)}
-        values={source.data.values}
       />
       <HeatMap
-        {...shared}
+        {...selection}
+        {...codes}
         kind="integer"
         label="Codes"
         caption={<ParamsCaption params={tensor} />}
-        values={tensor.codes}
         marks={marks}
       />
       <HeatMap
-        {...shared}
+        {...selection}
+        {...errors}
         kind="error"
         label="Error"
         caption={<ErrorCaption statistics={statistics} />}
-        values={errors}
         shading={errorShading}
       />
     </div>

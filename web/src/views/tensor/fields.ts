@@ -29,6 +29,7 @@ const defaults = {
   ...rangeDefaults,
   cell: "",
   edits: "",
+  outlier: "",
   times: "",
   got: "",
 };
@@ -37,7 +38,13 @@ export type TensorField = keyof typeof defaults;
 export type TensorForm = Form<TensorField>;
 
 /** The parameters that leave the codes as they are. */
-const PASSIVE: readonly string[] = ["cell", "edits", "times", "got"] satisfies TensorField[];
+const PASSIVE: readonly string[] = [
+  "cell",
+  "edits",
+  "outlier",
+  "times",
+  "got",
+] satisfies TensorField[];
 
 export const tensorSpec: FormSpec<TensorField> = {
   view: "tensor",
@@ -64,7 +71,7 @@ export const tensorSpec: FormSpec<TensorField> = {
     { title: "Given s and z", fields: { data: "[-1, 0, 1, 2]", scale: "0.1", zero_point: "10" } },
   ],
   consequences(patch) {
-    if ("data" in patch) return { cell: "", edits: "" };
+    if ("data" in patch) return { cell: "", edits: "", outlier: "" };
     return Object.keys(patch).every((name) => PASSIVE.includes(name)) ? {} : { edits: "" };
   },
 };

@@ -11,11 +11,13 @@ import type {
   Tensor,
   TensorLike,
 } from "zeropoint";
+import type { Choice } from "../../copy/example";
 import { withHandle } from "../../core";
 import { sizeOf } from "../../drawing/shape";
 import type { FieldReader } from "../../form/FieldReader";
 import { readGivenParams, readGrid, readRule } from "../../form/readOptions";
 import type { TensorField } from "./fields";
+import { advance, remembered } from "./work/jobs";
 
 type Reader = FieldReader<TensorField>;
 type Data = Tensor<Float32Array>;
@@ -23,6 +25,7 @@ type Data = Tensor<Float32Array>;
 /** A tensor's codes under given, calibrated or dynamic parameters. */
 interface Scheme {
   quantized: QuantizedTensor;
+  choice: Choice;
   /** How one group's s and z were chosen. Given parameters have no such steps. */
   explainParams?(group: number): Step[];
   diagnose(expected: TensorLike): Diagnosis;
@@ -35,9 +38,10 @@ export interface Quantization extends Scheme {
   rule: RuleOptions;
 }
 
-export function readQuantization(read: Reader): Quantization {
+export const readQuantization = remembered((read: Reader): Quantization => {
   const { shape, values } = read.tensor("data");
-  const data = { shape, values: new Float32Array(values) };
+  const data = { shape, values: toFloat32(values) };
+  advance(0.25);
   const rule = readRule(read);
   const grid = {
     ...readGrid(read),
@@ -48,6 +52,11 @@ export function readQuantization(read: Reader): Quantization {
     readGiven(read, data, grid, rule) ??
     (read.text("method") === "dynamic" ? readDynamic : readCalibrated)(read, data, grid, rule);
   return { data, rule, ...scheme };
+});
+
+/** The Model view hands over float32 values, which need no copy. */
+function toFloat32(values: ArrayLike<number>): Float32Array {
+  return values instanceof Float32Array ? values : new Float32Array(values);
 }
 
 /** Which values share a scale. */
@@ -75,6 +84,7 @@ function readGiven(
   const options = { ...params, ...rule };
   return {
     quantized: read.blame("scale", () => read.zp.quantize(data, options)),
+    choice: { kind: "given" },
     diagnose: (expected) => read.zp.diagnoseQuantize(data, expected, options),
     calibration: { ...grid, ...rule },
   };
@@ -93,6 +103,7 @@ function readDynamic(read: Reader, data: Data, grid: ParamsOptions, rule: RuleOp
   read.blame("method", () => zp.dynamicQuantize([0, 1], options));
   return {
     quantized: read.blame("data", () => zp.dynamicQuantize(data, options)),
+    choice: { kind: "dynamic", options },
     explainParams: () => zp.explainDynamicParams(data, options),
     diagnose: (expected) => zp.diagnoseQuantize(data, expected, { ...options, dynamic: true }),
     calibration: options,
@@ -128,6 +139,7 @@ function readCalibrated(read: Reader, data: Data, grid: ParamsOptions, rule: Rul
     quantized: read.blame(batched ? "batches" : "like", () =>
       zp.quantize(data, { ...params, ...rule }),
     ),
+    choice: { kind: "calibrated", options, batched },
     explainParams: (group) => observed((observer) => observer.explain(group)),
     // A diagnosis would calibrate on the tensor as one batch, so it gets the parameters instead.
     diagnose: (expected) => zp.diagnoseQuantize(data, expected, batched ? params : options),

@@ -1,39 +1,65 @@
-import type { ErrorStatistics, QuantizedTensor } from "zeropoint";
+import type { ErrorStatistics, QuantizedTensor, RuleOptions, Tensor, Zeropoint } from "zeropoint";
+import { layoutOf, type Sketch, sketchOf } from "../../components/Overview";
+import type { TensorExample } from "../../copy/example";
 import type { FieldReader } from "../../form/FieldReader";
 import type { TensorField } from "./fields";
-import type { Quantization } from "./readQuantization";
+import { readQuantization } from "./readQuantization";
+import { advance, remembered } from "./work/jobs";
 
 /** Codes changed by hand, by flat position. */
 export type Edits = ReadonlyMap<number, number>;
 
-/** The codes as they stand after any edits, and what they read back as. */
-export interface Stored {
-  source: Quantization;
-  tensor: QuantizedTensor;
-  edits: Edits;
-  restored: Float32Array;
-  errors: Float32Array;
+/** What a heat map needs. */
+export interface Picture {
+  shape: readonly number[];
+  values: ArrayLike<number>;
+  sketch: Sketch;
+}
+
+export interface Loss {
+  errors: Picture;
   statistics: ErrorStatistics;
 }
 
-export function readStored(read: FieldReader<TensorField>, source: Quantization): Stored {
+/** The codes as they stand after any edits, and what they lose. */
+export interface Stored extends TensorExample, Loss {
+  reals: Picture;
+  codes: Picture;
+}
+
+export const readStored = remembered((read: FieldReader<TensorField>): Stored => {
   const { zp } = read;
+  const { data, rule, choice, quantized } = readQuantization(read);
+  advance(0.5);
   const edits = readEdits(read);
-  const tensor = edits.size > 0 ? copyOf(source.quantized) : source.quantized;
+  const tensor = edits.size > 0 ? { ...quantized, codes: quantized.codes.slice() } : quantized;
   for (const [flat, code] of edits) read.blame("edits", () => zp.setCode(tensor, flat, code));
-  const restored = read.blame("like", () => zp.dequantize(tensor, source.rule));
+  const loss = read.blame("like", () => measureLoss(zp, data, tensor, rule));
+  advance(0.85);
   return {
-    source,
-    tensor,
-    edits,
-    restored,
-    errors: zp.errorsOf(source.data.values, restored),
-    statistics: zp.measureError(source.data.values, restored),
+    kind: "tensor",
+    ...{ data, rule, choice, tensor, edits, ...loss },
+    reals: pictureOf(data.shape, data.values),
+    codes: pictureOf(data.shape, tensor.codes),
+  };
+});
+
+export function measureLoss(
+  zp: Zeropoint,
+  data: Tensor,
+  tensor: QuantizedTensor,
+  rule: RuleOptions,
+): Loss {
+  const restored = zp.dequantize(tensor, rule);
+  return {
+    errors: pictureOf(data.shape, zp.errorsOf(data.values, restored)),
+    statistics: zp.measureError(data.values, restored),
   };
 }
 
-export function copyOf(tensor: QuantizedTensor): QuantizedTensor {
-  return { ...tensor, codes: tensor.codes.slice() };
+export function pictureOf(shape: readonly number[], values: ArrayLike<number>): Picture {
+  const { rows, columns } = layoutOf(shape);
+  return { shape, values, sketch: sketchOf(values, rows, columns) };
 }
 
 export function formatEdits(edits: Edits): string {

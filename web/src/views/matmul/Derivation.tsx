@@ -1,0 +1,98 @@
+import type { ComponentChildren } from "preact";
+import type { Quantity, Step } from "zeropoint";
+import { MathText } from "../../components/MathText";
+import { useCore } from "../../core";
+import { abbreviate, typeset } from "../../drawing/text";
+import { findStep } from "./traceRescaling";
+
+/** The algebra that takes the floats out of the sum, with one output's numbers under its terms. */
+export function Derivation({ steps }: { steps: readonly Step[] }) {
+  const zp = useCore();
+  const operands = steps.flatMap((step) => step.operands);
+  const scale = (symbol: string) => {
+    const found = operands.find((operand) => operand.symbol === symbol);
+    return found && abbreviate(zp, found.value, 8);
+  };
+  const whole = (quantity: Quantity | undefined) => typeset(quantity?.text ?? "0");
+  const result = (id: string) => whole(findStep(steps, id)?.result);
+  const products =
+    findStep(steps, "accumulator")?.operands[0] ?? findStep(steps, "products")?.result;
+
+  return (
+    <ol class="card derivation">
+      <Line says="An output is a sum of products of real numbers.">
+        <Term kind="real" formula="Σ A × B" />
+      </Line>
+      <Line says="Put in what each code stands for: its scale, times its distance from the zero point.">
+        <Sign>≈</Sign>
+        <Term kind="real" formula="Σ s_x" />
+        <Term kind="integer" formula="(a − z_a)" />
+        <Sign>×</Sign>
+        <Term kind="real" formula="s_w" />
+        <Term kind="integer" formula="(w − z_w)" />
+      </Line>
+      <Line says="Every product has the same two scales, so they move outside. Only integers are left in the sum.">
+        <Sign>=</Sign>
+        <Term kind="real" formula="s_x" value={scale("s_x")} />
+        <Sign>×</Sign>
+        <Term kind="real" formula="s_w" value={scale("s_w")} />
+        <Sign>×</Sign>
+        <Term
+          kind="integer"
+          formula="Σ (a − z_a)(w − z_w)"
+          value={result("accumulator")}
+          note="the int32 accumulator"
+        />
+      </Line>
+      <Line says="Multiply out the brackets, and the inner loop needs nothing but the stored codes.">
+        <Term kind="integer" formula="acc" value={result("accumulator")} />
+        <Sign>=</Sign>
+        <Term kind="integer" formula="Σ a × w" value={whole(products)} note="the inner loop" />
+        <Sign>−</Sign>
+        <Term
+          kind="integer"
+          formula="z_a Σ w"
+          value={result("input_zero_point")}
+          note="once a column"
+        />
+        <Sign>−</Sign>
+        <Term
+          kind="integer"
+          formula="z_w Σ a"
+          value={result("weight_zero_point")}
+          note="once a row"
+        />
+        <Sign>+</Sign>
+        <Term
+          kind="integer"
+          formula="K z_a z_w"
+          value={result("both_zero_points")}
+          note="a constant"
+        />
+      </Line>
+    </ol>
+  );
+}
+
+function Line({ says, children }: { says: string; children: ComponentChildren }) {
+  return (
+    <li>
+      <p>{says}</p>
+      <div class="derivation-terms">{children}</div>
+    </li>
+  );
+}
+
+function Term(props: { kind: "real" | "integer"; formula: string; value?: string; note?: string }) {
+  return (
+    <span class={`derivation-term ${props.kind}`}>
+      <MathText text={props.formula} />
+      {props.value && <b>{props.value}</b>}
+      {props.note && <small>{props.note}</small>}
+    </span>
+  );
+}
+
+function Sign({ children }: { children: string }) {
+  return <span class="derivation-sign">{children}</span>;
+}

@@ -1,0 +1,78 @@
+/** Everything that runs the operation. */
+
+import type { Trace } from "zeropoint";
+import type { Sketch } from "../../components/Overview";
+import { type Attempt, attempt } from "../../core";
+import { describeIndex, indexOf } from "../../drawing/shape";
+import { pictureOf } from "../tensor/readStored";
+import type { Runner } from "../tensor/work/useRunner";
+import type { MatmulField } from "./fields";
+import type { Computed } from "./operation";
+import type { Reader } from "./readOperands";
+import { readOperation } from "./readOperation";
+import { type Rescaling, traceRescaling } from "./traceRescaling";
+
+export interface Shown extends Computed {
+  /** Whether sums before rescaling can be diagnosed apart from the output. */
+  hasAccumulators: boolean;
+  /** For each array that is drawn. */
+  sketches: Map<ArrayLike<number>, Sketch>;
+}
+
+/** One output, followed through the operation. */
+export interface Traced extends Trace {
+  index: string;
+  saturatePairs: boolean;
+  /** The core pairs products only when it emulates saturation, so that trace is always made. */
+  paired: Attempt<Trace>;
+  /** Missing where the operation does not end in codes. */
+  rescaling?: Attempt<Rescaling>;
+}
+
+export const matmulJobs = {
+  shown(read: Reader): Shown {
+    const { names, a, b, rule, saturatePairs, floatAnswer, output, example, diagnoseAccumulators } =
+      readOperation(read);
+    const drawn = [
+      ...[a, b].flatMap(({ real, quantized }) => [
+        real,
+        { ...real, values: quantized?.codes ?? real.values },
+      ]),
+      floatAnswer,
+      { ...floatAnswer, values: output.values },
+    ];
+    return {
+      ...{ names, a, b, rule, saturatePairs, floatAnswer, output, example },
+      hasAccumulators: diagnoseAccumulators !== undefined,
+      sketches: new Map(
+        drawn.map(({ shape, values }) => [values, pictureOf(shape, values).sketch]),
+      ),
+    };
+  },
+
+  traced(read: Reader, flat: number): Traced {
+    const { explain, saturatePairs, floatAnswer, example } = readOperation(read);
+    const trace = explain(flat, saturatePairs);
+    const { shape } = floatAnswer;
+    const isStatic = example.kind === "linear" || example.kind === "conv2d";
+    return {
+      ...trace,
+      saturatePairs,
+      index: describeIndex(shape, flat),
+      paired: attempt(() => (saturatePairs ? trace : explain(flat, true))),
+      rescaling: isStatic
+        ? attempt(() => traceRescaling(read.zp, example, trace.steps, indexOf(shape, flat)[1] ?? 0))
+        : undefined,
+    };
+  },
+
+  diagnosis(read: Reader, flat: number) {
+    const operation = readOperation(read);
+    if (read.isBlank("got")) return undefined;
+    const early = read.choice("got_is", ["output", "accumulator"]) === "accumulator";
+    const diagnose = (early && operation.diagnoseAccumulators) || operation.diagnose;
+    return read.blame("got", () => diagnose(read.tensor("got"), flat));
+  },
+};
+
+export type MatmulRunner = Runner<MatmulField, typeof matmulJobs>;

@@ -1,0 +1,4 @@
+import { serveJobs } from "../tensor/work/serveJobs";
+import { matmulJobs } from "./jobs";
+
+serveJobs(matmulJobs);

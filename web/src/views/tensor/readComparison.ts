@@ -1,0 +1,57 @@
+import { type Attempt, attempt } from "../../core";
+import { sequence } from "../../drawing/shape";
+import type { FieldReader } from "../../form/FieldReader";
+import type { TensorField } from "./fields";
+import { spreadSample, valuesOfGroup } from "./groups";
+import { readQuantization } from "./readQuantization";
+import { type Loss, measureLoss } from "./readStored";
+import { advance } from "./work/jobs";
+
+const MOST_CHANNELS = 8;
+const MOST_DOTS = 24;
+
+/** The codes that one channel's values land on. */
+export interface ChannelUse {
+  lowest: number;
+  highest: number;
+  someCodes: number[];
+}
+
+export interface Side extends Loss {
+  label: string;
+  /** The range of all codes. */
+  clampMin: number;
+  clampMax: number;
+  /** The first few. */
+  channels: ChannelUse[];
+  channelCount: number;
+}
+
+/** The tensor with one scale, and with one for each channel. */
+export function readComparison(read: FieldReader<TensorField>): Attempt<Side[]> {
+  const { zp } = read;
+  const { data, calibration, quantized, rule } = readQuantization(read);
+  const axis = quantized.blockSize > 0 ? 0 : (quantized.axis ?? 0);
+  const channelCount = data.shape.at(axis) ?? 0;
+  const byChannel = { shape: data.shape, axis, blockSize: 0 };
+
+  function side(label: string, ownAxis: number | null): Side {
+    const tensor = zp.quantize(data, { ...calibration, axis: ownAxis, blockSize: 0 });
+    advance(ownAxis === null ? 0.25 : 0.75);
+    const channels = sequence(0, Math.min(channelCount, MOST_CHANNELS)).map((channel) => {
+      const codes = valuesOfGroup(byChannel, tensor.codes, channel);
+      const { min, max } = zp.histogramOf(codes, 1);
+      return { lowest: min, highest: max, someCodes: spreadSample(codes, MOST_DOTS) };
+    });
+    const { clampMin, clampMax } = tensor;
+    return {
+      label,
+      clampMin,
+      clampMax,
+      channels,
+      channelCount,
+      ...measureLoss(zp, data, tensor, rule),
+    };
+  }
+  return attempt(() => [side("Per tensor", null), side(`Per channel, axis ${axis}`, axis)]);
+}

@@ -1,0 +1,4 @@
+import { tensorJobs } from "./jobs";
+import { serveJobs } from "./work/serveJobs";
+
+serveJobs(tensorJobs);
