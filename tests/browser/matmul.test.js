@@ -4,10 +4,12 @@ import {
   cells,
   enter,
   eventually,
+  expectAccessible,
   expectCells,
   expectSteps,
   field,
   matchingRules,
+  npyFile,
   numbersOf,
   problemBeside,
   textOf,
@@ -118,6 +120,64 @@ describe("the Matmul view", () => {
     await expectCells(page, "Output", [2]);
     await enter(page, { like: "tflite-single" });
     await expectCells(page, "Output", [1]);
+  });
+
+  test("shows the way to an output, and the algebra behind it", async (t) => {
+    const page = await open(t, `${GIVEN}&cell=0,1`);
+    await eventually(() => numbersOf(page.locator(".route b")), [14, 12, 6, 16, 3]);
+    assert.deepEqual(
+      await numbersOf(page.locator(".derivation b")),
+      [0.5, 0.5, 12, 12, 14, 2, 0, 0],
+    );
+    await page.getByRole("button", { name: "Take out zero points" }).press("Enter");
+    await page.locator("[data-step=accumulator][aria-current]").waitFor();
+    await eventually(() => page.url(), /step=accumulator/);
+  });
+
+  test("writes the multiplier as an integer and a shift", async (t) => {
+    // 1 / 4 is 0.01 in binary: 2^30 / 2^31, shifted right by one. 5 / 4 rounds twice to 2.
+    const page = await open(t, "#/matmul?inputs=codes&a=5&b=1&output_scale=4");
+    await eventually(() => numbersOf(page.locator(".binary b")), [-1, 2 ** 30]);
+    assert.equal(
+      (await textOf(page.locator(".binary-digits"))).replace("\n", ""),
+      "0.01".padEnd(34, "0"),
+    );
+    assert.deepEqual(await numbersOf(page.locator(".ways td.integer")), [1, 2, 1]);
+  });
+
+  test("shows that reduce_range keeps pairs within their lanes", async (t) => {
+    const page = await open(t, "#/matmul");
+    await page.getByRole("link", { name: "See some that do not" }).click();
+    await eventually(() => textOf(page.locator(".lanes-summary")), "2 of 3 pairs clipped.");
+    await enter(page, { reduce_range: true });
+    await eventually(() => textOf(page.locator(".lanes-summary")), /^Every pair/);
+  });
+
+  test("multiplies, traces and diagnoses large matrices in a worker", async (t) => {
+    const page = await open(t, "#/matmul?inputs=codes&a=0&b=0");
+    const worker = page.waitForEvent("worker");
+    for (const [name, code] of [
+      ["a_file", 255],
+      ["b_file", 127],
+    ]) {
+      const buffer = npyFile([100, 100], Array(100 * 100).fill(code));
+      await field(page, name).setInputFiles({ name: "codes.npy", mimeType: "", buffer });
+    }
+    await worker;
+    await page.getByText("100 × 100").first().waitFor();
+    await enter(page, { cell: "99, 98", got: String(50 * 32767) });
+    await expectSteps(page, `${STEPS} [99, 98]`, { accumulator: String(100 * 255 * 127) });
+    await eventually(() => matchingRules(page), /pairs saturating/);
+  });
+
+  test("is accessible, on a phone in the dark too", async (t) => {
+    const link = "#/matmul?a=1,0.9,0.2&b=1,0.8,-0.3&bias=0.1&saturate_pairs=1&step=bias";
+    const page = await open(t, link);
+    await expectAccessible(page);
+    await page.emulateMedia({ colorScheme: "dark" });
+    await page.setViewportSize({ width: 360, height: 740 });
+    await expectAccessible(page);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
   });
 
   test("traces a dynamic Linear", async (t) => {

@@ -5,6 +5,7 @@ import {
   dropFile,
   enter,
   eventually,
+  expectAccessible,
   expectCells,
   expectSteps,
   field,
@@ -13,11 +14,20 @@ import {
   numbersOf,
   problemBeside,
   textOf,
+  textsOf,
   usePlayground,
 } from "./playground.js";
 
 const FIRST_EXAMPLE = "#/tensor?data=[4,6,8]&scale=0.5&zero_point=1&dtype=int8";
 const CHOICE = "How s and z were chosen";
+
+/** Withholds messages to workers while `holdWorkers` is set, as if their job were long. */
+function holdableWorkers() {
+  const post = Worker.prototype.postMessage;
+  Worker.prototype.postMessage = function (...message) {
+    if (!globalThis.holdWorkers) post.apply(this, message);
+  };
+}
 
 describe("the Tensor view", () => {
   const open = usePlayground();
@@ -78,6 +88,8 @@ describe("the Tensor view", () => {
     const page = await open(t, "#/tensor?data=[[1,255],[4,1020]]");
     await expectCells(page, "Per tensor", [-1, 1, 0, 0]);
     await expectCells(page, "Per channel, axis 0", [0, 0, 0, 0]);
+    const spans = await textsOf(page.locator(".channel-spans li b"));
+    assert.deepEqual(spans, ["65 codes", "255 codes", "255 codes", "255 codes"]);
     await enter(page, { axis: "0" });
     await expectCells(page, "Codes", [1, 255, 1, 255]);
   });
@@ -158,6 +170,66 @@ describe("the Tensor view", () => {
     await enter(page, { cell: "1023, 1023" });
     await expectSteps(page, "Steps of cell [1023, 1023]", { clamp: String(values.at(-1)) });
     assert.ok((await cells(page, "Codes").count()) < 100);
+  });
+
+  test("works on a large file in a worker, which can be cancelled", async (t) => {
+    const page = await open(t, "#/tensor?data=0&scale=1", { beforeLoad: holdableWorkers });
+    await page.evaluate(() => (globalThis.holdWorkers = true));
+    const values = Array.from({ length: 200 * 200 }, (_, flat) => flat % 200);
+    const buffer = npyFile([200, 200], values);
+    await field(page, "data_file").setInputFiles({ name: "large.npy", mimeType: "", buffer });
+    await page.getByRole("button", { name: "Cancel" }).click();
+    await page.getByText("Cancelled.").waitFor();
+    await expectCells(page, "Codes", [0]);
+
+    await page.evaluate(() => (globalThis.holdWorkers = false));
+    await page.getByRole("button", { name: "Try again" }).click();
+    await enter(page, { cell: "199, 150" });
+    await expectSteps(page, "Steps of cell [199, 150]", { clamp: "150" });
+    await page.getByLabel("Bit 0").click();
+    await eventually(() => textOf(page.locator(".cell-sentence")), /edited to 151.*error of 1\./);
+    await enter(page, { scale: "-1" });
+    await eventually(() => problemBeside(page, "scale"), /-1/);
+    await enter(page, { scale: "1" });
+    await field(page, "got_file").setInputFiles({ name: "codes.npy", mimeType: "", buffer });
+    await eventually(() => matchingRules(page), /PyTorch/);
+  });
+
+  test("takes a file dropped anywhere", async (t) => {
+    const page = await open(t, FIRST_EXAMPLE);
+    const dataTransfer = await page.evaluateHandle(() => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File(["1 2"], "values.txt"));
+      return transfer;
+    });
+    await page.locator("h1").dispatchEvent("dragover", { dataTransfer });
+    await page.getByText("Drop the file to quantize it").waitFor();
+    await page.locator("h1").dispatchEvent("drop", { dataTransfer });
+    await expectCells(page, "Codes", [3, 5]);
+    assert.equal(await page.getByRole("alert").count(), 0);
+  });
+
+  test("shows what an outlier costs the other values, by keyboard", async (t) => {
+    // Fifteen steps reach 15 at s = 1, and 60 at s = 4, where 15 becomes the code 4.
+    const page = await open(t, "#/tensor?data=[0,4,15,60]&dtype=uint4");
+    const costs = async () => (await textsOf(page.locator(".costs tbody td"))).join("; ");
+    await eventually(costs, "1; 16 of 16; 0; 4; 5 of 16; 0.5774");
+    await field(page, "outlier").press("End");
+    await eventually(costs, /^1; 16 of 16; 0; 12; 2 of 16;/);
+    await eventually(() => page.url(), /outlier=180/);
+    await expectCells(page, "Codes", [0, 1, 4, 15]);
+    await page.getByRole("button", { name: "Put it back" }).click();
+    await eventually(costs, /; 4; 5 of 16;/);
+  });
+
+  test("is accessible, on a phone in the dark too", async (t) => {
+    const link = "#/tensor?data=[[1,-2,3],[4,50,6]]&edits=[[0,9]]&times=2&got=1,2,3,4,5,6";
+    const page = await open(t, link);
+    await expectAccessible(page);
+    await page.emulateMedia({ colorScheme: "dark" });
+    await page.setViewportSize({ width: 360, height: 740 });
+    await expectAccessible(page);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
   });
 
   test("takes an empty tensor", async (t) => {

@@ -47,7 +47,16 @@ export function Derivation({ steps }: { steps: readonly Step[] }) {
       <Line says="Multiply out the brackets, and the inner loop needs nothing but the stored codes.">
         <Term kind="integer" formula="acc" value={result("accumulator")} />
         <Sign>=</Sign>
-        <Term kind="integer" formula="Σ a × w" value={whole(products)} note="the inner loop" />
+        <Term
+          kind="integer"
+          formula="Σ a × w"
+          value={whole(products)}
+          note={
+            products?.value === findStep(steps, "products")?.result.value
+              ? "the inner loop"
+              : "with pairs clipped"
+          }
+        />
         <Sign>−</Sign>
         <Term
           kind="integer"

@@ -11,8 +11,16 @@ const LANES_PER_REGISTER = 8;
 /** The gauge spans twice a lane's range, which holds any sum of two products. */
 const toPercent = linearScale({ low: -65536, high: 65536 }, 0, 100);
 
+interface LanesProps {
+  /** A trace made with saturation emulated. */
+  paired: Attempt<Trace>;
+  saturating: boolean;
+  /** Leads to an example whose pairs do not fit. */
+  overflowLink?: string;
+}
+
 /** One output's products in pairs, each pair in its 16-bit lane. */
-export function Lanes({ paired, saturating }: { paired: Attempt<Trace>; saturating: boolean }) {
+export function Lanes({ paired, saturating, overflowLink }: LanesProps) {
   const { pairs, terms } = paired.ok ? paired.value : { pairs: [], terms: [] };
   const page = usePage(pairs.length, LANES_PER_REGISTER);
   if (!paired.ok) return <p class="note">{paired.message}</p>;
@@ -29,6 +37,9 @@ export function Lanes({ paired, saturating }: { paired: Attempt<Trace>; saturati
         {overflowing.length === 0
           ? "Every pair of this output fits its lane."
           : `${overflowing.length} of ${countOf(pairs.length, "pair")} ${fate}.`}{" "}
+        {overflowing.length === 0 && overflowLink && (
+          <a href={overflowLink}>See some that do not.</a>
+        )}
         {nextOverflow !== undefined && pairs.length > page.size && (
           <button type="button" onClick={() => page.show(nextOverflow)}>
             Show the next

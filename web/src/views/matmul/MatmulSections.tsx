@@ -4,9 +4,9 @@ import { Finding } from "../../components/Finding";
 import { CopyCode } from "../../copy/CopyCode";
 import { SelectField, SwitchField } from "../../form/Fields";
 import { TensorField } from "../../form/TensorField";
-import type { JobReading } from "../tensor/work/useRunner";
+import type { JobReading } from "../../work/useRunner";
 import { Derivation } from "./Derivation";
-import type { MatmulForm } from "./fields";
+import { type MatmulForm, OVERFLOWING } from "./fields";
 import type { Shown, Traced } from "./jobs";
 import { Lanes } from "./Lanes";
 import { Multiplier } from "./Multiplier";
@@ -27,6 +27,7 @@ interface SectionsProps {
 /** The essay below the first picture. */
 export function MatmulSections({ form, shown, traced, diagnosis, stale }: SectionsProps) {
   const { op, inputs } = form.values;
+  const overflowing = form.examples.find(({ title }) => title === OVERFLOWING);
   return (
     <>
       {traced && (
@@ -34,7 +35,7 @@ export function MatmulSections({ form, shown, traced, diagnosis, stale }: Sectio
           <Section
             part="derivation"
             title="Where the floats went"
-            intro={`Nothing is lost after quantizing: the rest is algebra. The numbers under the terms are those of output ${traced.index}.`}
+            intro={`Once the matrices are codes, a little algebra moves every float out of the sum, and the sum that is left is exact. The numbers under the terms are those of output ${traced.index}.`}
           >
             <Derivation steps={traced.steps} />
           </Section>
@@ -73,7 +74,11 @@ export function MatmulSections({ form, shown, traced, diagnosis, stale }: Sectio
       >
         {traced && (
           <Results stale={stale}>
-            <Lanes paired={traced.paired} saturating={traced.saturatePairs} />
+            <Lanes
+              paired={traced.paired}
+              saturating={traced.saturatePairs}
+              overflowLink={overflowing?.current ? undefined : overflowing?.link}
+            />
           </Results>
         )}
         <div class="fields">

@@ -29,24 +29,31 @@ export function Route({ steps, active, onSelect }: RouteProps) {
   const started = active !== null && active >= (stations[0]?.position ?? 0);
   const lit = started ? stations.find(({ position }) => position >= active) : undefined;
   return (
-    <ol class="route" aria-label="The way to the output" data-part="route">
-      {stations.map((station) => {
-        const { id, result } = station.step;
-        const whole = result.precision === "integer";
-        return (
-          <li key={id}>
-            <button
-              type="button"
-              class={whole ? "integer" : "real"}
-              aria-pressed={station === lit}
-              onClick={() => onSelect(station.position === active ? null : station.position)}
-            >
-              <small>{STATIONS[id]}</small>{" "}
-              <b>{whole ? typeset(result.text) : abbreviate(zp, result.value, 8)}</b>
-            </button>
-          </li>
-        );
-      })}
-    </ol>
+    <>
+      <ol class="route" aria-label="The way to the output" data-part="route">
+        {stations.map((station) => {
+          const { id, result } = station.step;
+          const whole = result.precision === "integer";
+          return (
+            <li key={id}>
+              <button
+                type="button"
+                class={whole ? "integer" : "real"}
+                aria-pressed={station === lit}
+                onClick={() => onSelect(station.position === active ? null : station.position)}
+              >
+                <small>{STATIONS[id]}</small>{" "}
+                <b>{whole ? typeset(result.text) : abbreviate(zp, result.value, 8)}</b>
+              </button>
+            </li>
+          );
+        })}
+      </ol>
+      {active !== null && (
+        <p class="route-sentence">
+          <strong>{steps[active]?.title}.</strong> {steps[active]?.explanation}
+        </p>
+      )}
+    </>
   );
 }

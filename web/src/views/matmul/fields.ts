@@ -28,6 +28,8 @@ const STRONG_COLUMNS = `0.9 0.3
 0.7 -0.4
 0.8 0.1`;
 
+export const OVERFLOWING = "Why reduce_range";
+
 const defaults = {
   op: "matmul",
   inputs: "real",
@@ -84,7 +86,7 @@ export const matmulSpec: FormSpec<MatmulField> = {
       },
     },
     {
-      title: "Why reduce_range",
+      title: OVERFLOWING,
       fields: { a: BRIGHT_ROW, b: STRONG_COLUMNS, saturate_pairs: "1" },
     },
     {

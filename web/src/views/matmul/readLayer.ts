@@ -4,7 +4,7 @@ import type { FloatLayer, Layer, LinearOptions, Tensor } from "zeropoint";
 import type { StaticExample } from "../../copy/example";
 import { withHandle } from "../../core";
 import { readDtype, readGivenParams } from "../../form/readOptions";
-import { advance } from "../tensor/work/jobs";
+import { advance } from "../../work/jobs";
 import type { Operation } from "./operation";
 import type { Reader } from "./readOperands";
 

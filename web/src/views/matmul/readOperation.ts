@@ -1,5 +1,5 @@
 import { readRule } from "../../form/readOptions";
-import { remembered } from "../tensor/work/jobs";
+import { remembered } from "../../work/jobs";
 import type { Operation } from "./operation";
 import { readConvolution } from "./readConvolution";
 import { readDynamicLinear } from "./readDynamicLinear";

@@ -1,6 +1,6 @@
 import type { RuleOptions, Tensor } from "zeropoint";
 import { indexOf } from "../../drawing/shape";
-import { advance } from "../tensor/work/jobs";
+import { advance } from "../../work/jobs";
 import { columnOf, rowOf, toFloatWeight, toWeight } from "./matrices";
 import type { Operation } from "./operation";
 import { readFloatAnswer, readStaticLayer } from "./readLayer";

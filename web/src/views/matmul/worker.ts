@@ -1,4 +1,4 @@
-import { serveJobs } from "../tensor/work/serveJobs";
+import { serveJobs } from "../../work/serveJobs";
 import { matmulJobs } from "./jobs";
 
 serveJobs(matmulJobs);

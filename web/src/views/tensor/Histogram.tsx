@@ -1,10 +1,10 @@
 import type { Step } from "zeropoint";
 import { useCore } from "../../core";
+import { useDrawing } from "../../drawing/hooks";
 import { clamp, linearScale, roundTicks, widen } from "../../drawing/scales";
 import { abbreviate, countOf, typeset } from "../../drawing/text";
 import { gridLines } from "./gridLines";
 import type { Group } from "./readGroup";
-import { useViewBoxWidth } from "./useViewBoxWidth";
 
 const TOP = 24;
 const BASE = 140;
@@ -24,7 +24,7 @@ interface HistogramProps {
 /** The values above the grid that they fall onto, with the tails that it does not reach. */
 export function Histogram({ group, selected, step }: HistogramProps) {
   const zp = useCore();
-  const [figure, width] = useViewBoxWidth();
+  const { ref, width, frame } = useDrawing<HTMLElement>();
   const { title, params } = group;
   const { min, max, counts } = group.histogram;
   const { clampMin, clampMax } = params;
@@ -46,7 +46,7 @@ export function Histogram({ group, selected, step }: HistogramProps) {
   const lit = (id: string) => (step?.id === id ? "lit" : "");
 
   return (
-    <figure ref={figure} class="chart histogram">
+    <figure ref={ref} class="chart histogram">
       <figcaption>
         <strong>The grid of {title}</strong>{" "}
         <span>
@@ -57,7 +57,7 @@ export function Histogram({ group, selected, step }: HistogramProps) {
       </figcaption>
       {Number.isFinite(span.high - span.low) && (
         <svg
-          viewBox={`0 0 ${width} ${HEIGHT}`}
+          {...frame(HEIGHT)}
           role="img"
           aria-label={`A histogram of ${title}, with ${countOf(tails.length, "clipped tail")}`}
         >

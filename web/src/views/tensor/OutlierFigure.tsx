@@ -1,10 +1,10 @@
 import { useCore } from "../../core";
+import { useDrawing } from "../../drawing/hooks";
 import { clamp, linearScale, roundStep, roundTicks, snap, widen } from "../../drawing/scales";
 import { abbreviate, typeset } from "../../drawing/text";
 import { gridLines } from "./gridLines";
 import { spreadSample } from "./groups";
 import type { Sample, Study } from "./readOutlier";
-import { useViewBoxWidth } from "./useViewBoxWidth";
 
 const MARGIN = 16;
 const LINE = 40;
@@ -18,7 +18,7 @@ const FARTHEST = 12;
 /** The whole real line with the outlier on it, above a close-up of the other values. */
 export function OutlierFigure({ study, onMove }: { study: Study; onMove(outlier: string): void }) {
   const zp = useCore();
-  const [figure, width] = useViewBoxWidth();
+  const { ref, width, frame } = useDrawing<HTMLElement>();
   const { sample, outlier, beside } = study;
   const { params } = beside;
   const track = trackOf(sample);
@@ -41,9 +41,9 @@ export function OutlierFigure({ study, onMove }: { study: Study; onMove(outlier:
   const labelEvery = roundStep(Math.max(36 / grid.gap, 1));
 
   return (
-    <figure ref={figure} class="chart outlier">
+    <figure ref={ref} class="chart outlier">
       <svg
-        viewBox={`0 0 ${width} ${HEIGHT}`}
+        {...frame(HEIGHT)}
         role="img"
         aria-label="The other values, falling onto the grid that the outlier sets"
       >

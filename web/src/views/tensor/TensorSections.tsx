@@ -3,6 +3,8 @@ import { Finding } from "../../components/Finding";
 import { CopyCode } from "../../copy/CopyCode";
 import { useCore } from "../../core";
 import { TensorField } from "../../form/TensorField";
+import { Awaited } from "../../work/Activity";
+import { useJob } from "../../work/useRunner";
 import { Calibration } from "./Calibration";
 import "./figures.css";
 import { Granularity } from "./Granularity";
@@ -11,8 +13,6 @@ import type { Selection } from "./LinkedMaps";
 import { Outlier } from "./Outlier";
 import type { Stored } from "./readStored";
 import { Toolbox } from "./Toolbox";
-import { Awaited } from "./work/Activity";
-import { useJob } from "./work/useRunner";
 
 interface SectionsProps extends Selection {
   runner: TensorRunner;

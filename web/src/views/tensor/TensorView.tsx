@@ -10,6 +10,8 @@ import { readCell } from "../../form/readOptions";
 import { useForm } from "../../form/useForm";
 import { useReading } from "../../form/useReading";
 import "../../styles/tensor.css";
+import { Activity, Awaited } from "../../work/Activity";
+import { roughCount, useJob, useRunner } from "../../work/useRunner";
 import { CellPanel, CellSteps, traceCell } from "./CellPanel";
 import { tensorSpec } from "./fields";
 import { tensorJobs } from "./jobs";
@@ -17,8 +19,6 @@ import { LinkedMaps } from "./LinkedMaps";
 import { TensorControls } from "./TensorControls";
 import { TensorSections } from "./TensorSections";
 import { useFileDrop } from "./useFileDrop";
-import { Activity, Awaited } from "./work/Activity";
-import { roughCount, useJob, useRunner } from "./work/useRunner";
 
 /** Up to about this many values, every figure is redrawn within a frame. */
 const MOST_LIGHT_VALUES = 16_384;

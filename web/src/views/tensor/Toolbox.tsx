@@ -4,11 +4,11 @@ import { ParamsCaption } from "../../components/ParamsCaption";
 import type { Attempt } from "../../core";
 import { countOf } from "../../drawing/text";
 import { TextField } from "../../form/Fields";
+import { Awaited } from "../../work/Activity";
+import { useJob } from "../../work/useRunner";
 import type { TensorRunner } from "./jobs";
 import type { Selection } from "./LinkedMaps";
 import type { readMultiplied } from "./readTools";
-import { Awaited } from "./work/Activity";
-import { useJob } from "./work/useRunner";
 
 /** The other things that can be done with a quantized tensor. */
 export function Toolbox({
@@ -55,7 +55,7 @@ export function Toolbox({
             </p>
             {unlessRefused(converted, (result) => codesOf("Converted", result))}
           </div>
-          <div>
+          <div data-part="multiply">
             <h3>Multiplying by a constant</h3>
             <p>A positive constant changes only the scale. No code is touched.</p>
             <div class="fields">

@@ -1,6 +1,7 @@
 /** Everything that passes over the whole tensor. */
 
 import type { FieldReader } from "../../form/FieldReader";
+import type { Runner } from "../../work/useRunner";
 import type { TensorField } from "./fields";
 import { readComparison } from "./readComparison";
 import { readGroup } from "./readGroup";
@@ -8,7 +9,6 @@ import { readSample } from "./readOutlier";
 import { readQuantization } from "./readQuantization";
 import { readStored } from "./readStored";
 import { readMultiplied, readTools } from "./readTools";
-import type { Runner } from "./work/useRunner";
 
 export const tensorJobs = {
   stored: readStored,

@@ -1,11 +1,11 @@
 import { type Attempt, attempt } from "../../core";
 import { sequence } from "../../drawing/shape";
 import type { FieldReader } from "../../form/FieldReader";
+import { advance } from "../../work/jobs";
 import type { TensorField } from "./fields";
 import { spreadSample, valuesOfGroup } from "./groups";
 import { readQuantization } from "./readQuantization";
 import { type Loss, measureLoss } from "./readStored";
-import { advance } from "./work/jobs";
 
 const MOST_CHANNELS = 8;
 const MOST_DOTS = 24;

@@ -16,8 +16,8 @@ import { withHandle } from "../../core";
 import { sizeOf } from "../../drawing/shape";
 import type { FieldReader } from "../../form/FieldReader";
 import { readGivenParams, readGrid, readRule } from "../../form/readOptions";
+import { advance, remembered } from "../../work/jobs";
 import type { TensorField } from "./fields";
-import { advance, remembered } from "./work/jobs";
 
 type Reader = FieldReader<TensorField>;
 type Data = Tensor<Float32Array>;

@@ -2,9 +2,9 @@ import type { ErrorStatistics, QuantizedTensor, RuleOptions, Tensor, Zeropoint }
 import { layoutOf, type Sketch, sketchOf } from "../../components/Overview";
 import type { TensorExample } from "../../copy/example";
 import type { FieldReader } from "../../form/FieldReader";
+import { advance, remembered } from "../../work/jobs";
 import type { TensorField } from "./fields";
 import { readQuantization } from "./readQuantization";
-import { advance, remembered } from "./work/jobs";
 
 /** Codes changed by hand, by flat position. */
 export type Edits = ReadonlyMap<number, number>;

@@ -1,4 +1,4 @@
+import { serveJobs } from "../../work/serveJobs";
 import { tensorJobs } from "./jobs";
-import { serveJobs } from "./work/serveJobs";
 
 serveJobs(tensorJobs);

@@ -1,16 +1,23 @@
 /** Readings of a form that give plain data, so that they run alike on the page and in a worker. */
 
 import type { Zeropoint } from "zeropoint";
-import { FieldError, FieldReader } from "../../../form/FieldReader";
-import type { Feedback, Values } from "../../../form/useForm";
+import { FieldError, FieldReader } from "../form/FieldReader";
+import { findLaterProblems } from "../form/laterProblems";
+import type { Feedback, Form, Values } from "../form/useForm";
 
 /** `position` says which cell or group a job is about, where it is about one. */
 export type Job<Name extends string> = (read: FieldReader<Name>, position: number) => unknown;
 
+/** The part of a form that a worker can be sent. */
+export type FormText<Name extends string> = Pick<
+  Form<Name>,
+  "values" | "defaults" | "firstExample"
+>;
+
 export interface Outcome<Name extends string> {
   /** Missing where a field was refused. */
   result?: { value: unknown };
-  /** The fields that were read. */
+  /** The fields that decide it. */
   names: Name[];
   feedback: Partial<Record<Name, Feedback>>;
 }
@@ -25,19 +32,24 @@ export function advance(fraction: number) {
 export function runJob<Name extends string>(
   zp: Zeropoint,
   job: Job<Name>,
-  values: Values<Name>,
-  position: number,
-  report?: (fraction: number) => void,
+  form: FormText<Name>,
+  {
+    position,
+    lastGood,
+    report,
+  }: { position: number; lastGood?: Values<Name>; report?: typeof reportProgress },
 ): Outcome<Name> {
-  const read = new FieldReader(zp, values);
-  let result: Outcome<Name>["result"];
+  const read = new FieldReader(zp, form.values);
   reportProgress = report;
   try {
-    result = { value: job(read, position) };
+    const value = job(read, position);
+    return { result: { value }, names: [...read.seen.keys()], feedback: read.feedback };
   } catch (error) {
     if (!(error instanceof FieldError)) throw error;
+    const later = findLaterProblems(form, read, (again) => job(again, position), lastGood);
+    // Any field may be the next to go wrong.
+    return { names: Object.keys(form.values) as Name[], feedback: { ...read.feedback, ...later } };
   }
-  return { result, names: [...read.seen.keys()], feedback: read.feedback };
 }
 
 /**

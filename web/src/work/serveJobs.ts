@@ -2,10 +2,10 @@
 
 import { expose, releaseProxy, type Remote } from "comlink";
 import { load } from "zeropoint";
-import { findLocalData, holdLocally, type LocalData } from "../../../address/localData";
-import type { Values } from "../../../form/useForm";
-import type { ReportProgress } from "../../../work/useWorker";
-import { type Job, type Outcome, runJob } from "./jobs";
+import { findLocalData, holdLocally, type LocalData } from "../address/localData";
+import type { Values } from "../form/useForm";
+import { type FormText, type Job, type Outcome, runJob } from "./jobs";
+import type { ReportProgress } from "./useWorker";
 
 export interface JobServer<Name extends string> {
   /** Which of the page's tokens the worker has no data for. */
@@ -13,7 +13,7 @@ export interface JobServer<Name extends string> {
   hold(token: string, data: LocalData): void;
   run(
     job: string,
-    values: Values<Name>,
+    form: FormText<Name>,
     position: number,
     report: ReportProgress,
   ): Promise<Outcome<Name>>;
@@ -32,21 +32,16 @@ export function serveJobs<Name extends string>(jobs: Record<string, Job<Name>>) 
     hold(token, data) {
       ownTokens.set(token, holdLocally(data));
     },
-    async run(name, values, position, report) {
+    async run(name, form, position, report) {
       const job = jobs[name];
       if (!job) throw new Error(`There is no job called ${name}.`);
-      const fields = Object.entries<string>(values).map(([field, text]) => [
+      const fields = Object.entries<string>(form.values).map(([field, text]) => [
         field,
         ownTokens.get(text) ?? text,
       ]);
+      const values = Object.fromEntries(fields) as Values<Name>;
       try {
-        return runJob(
-          await core,
-          job,
-          Object.fromEntries(fields) as Values<Name>,
-          position,
-          report,
-        );
+        return runJob(await core, job, { ...form, values }, { position, report });
       } finally {
         // Each callback has a channel of its own, which would stay open until it is collected.
         (report as unknown as Remote<ReportProgress>)[releaseProxy]();

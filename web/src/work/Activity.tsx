@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
-import { Progress } from "../../../work/Progress";
 import "./activity.css";
 import type { Job } from "./jobs";
+import { Progress } from "./Progress";
 import type { JobReading, Runner } from "./useRunner";
 
 /** The worker's progress, or why it has stopped. It floats, so that nothing moves when it shows. */

@@ -1,11 +1,11 @@
 import { useEffect, useLayoutEffect, useReducer, useRef, useState } from "preact/hooks";
-import { findLocalData, isLocalToken } from "../../../address/localData";
-import { messageOf, useCore } from "../../../core";
-import type { Form, Values } from "../../../form/useForm";
-import type { Reading } from "../../../form/useReading";
-import { useWorker, type Work } from "../../../work/useWorker";
+import { findLocalData, isLocalToken } from "../address/localData";
+import { messageOf, useCore } from "../core";
+import type { Form, Values } from "../form/useForm";
+import type { Reading } from "../form/useReading";
 import { type Job, type Outcome, runJob } from "./jobs";
 import type { JobServer } from "./serveJobs";
+import { useWorker, type Work } from "./useWorker";
 
 type Jobs<Name extends string> = Record<string, Job<Name>>;
 
@@ -45,14 +45,15 @@ export function useRunner<Name extends string, Own extends Jobs<Name>>(
   }, []);
 
   async function send(job: string, position: number) {
-    const tokens = Object.values<string>(form.values).filter(isLocalToken);
+    const { values, defaults, firstExample } = form;
+    const tokens = Object.values<string>(values).filter(isLocalToken);
     try {
       return (await work.run(async (server, report) => {
         for (const token of await server.lacks(tokens)) {
           const data = findLocalData(token);
           if (data) await server.hold(token, data);
         }
-        return server.run(job, form.values, position, report);
+        return server.run(job, { values, defaults, firstExample }, position, report);
       })) as Outcome<Name> | undefined;
     } catch (error) {
       stop(`This could not be computed: ${messageOf(error)}`);
@@ -78,7 +79,7 @@ interface Memo<Name extends string> {
   outcome: Outcome<Name>;
   values: Values<Name>;
   position: number;
-  lastGood: unknown;
+  lastGood?: { value: unknown; values: Values<Name> };
 }
 
 /** A job's result, computed again when a field that it read changes. `wait` puts that off. */
@@ -94,7 +95,9 @@ export function useJob<Name extends string, Own extends Jobs<Name>, Key extends 
   const [, redraw] = useReducer<number, undefined>((count) => count + 1, 0);
 
   function keep(outcome: Outcome<Name>) {
-    const lastGood = outcome.result ? outcome.result.value : memo.current?.lastGood;
+    const lastGood = outcome.result
+      ? { ...outcome.result, values: form.values }
+      : memo.current?.lastGood;
     memo.current = { outcome, values: form.values, position, lastGood };
   }
   const isCurrent = (kept = memo.current) =>
@@ -102,7 +105,8 @@ export function useJob<Name extends string, Own extends Jobs<Name>, Key extends 
     kept.outcome.names.every((name) => kept.values[name] === form.values[name]);
 
   if (!heavy && !wait && !isCurrent()) {
-    keep(runJob(zp, runner.jobs[key] as Job<Name>, form.values, position));
+    const lastGood = memo.current?.lastGood?.values;
+    keep(runJob(zp, runner.jobs[key] as Job<Name>, form, { position, lastGood }));
   }
   const current = isCurrent();
 
@@ -120,7 +124,7 @@ export function useJob<Name extends string, Own extends Jobs<Name>, Key extends 
   const refused = current && !memo.current?.outcome.result;
   if (current && !wait) Object.assign(form.feedback, memo.current?.outcome.feedback);
   return {
-    value: memo.current?.lastGood as ReturnType<Own[Key]> | undefined,
+    value: memo.current?.lastGood?.value as ReturnType<Own[Key]> | undefined,
     stale: refused || (!current && halt !== undefined),
     ready: current && !refused,
   };
