@@ -9,7 +9,7 @@ run_tests() {
   say "Testing as WebAssembly"
   build_wasm zeropoint_tests
   run_as_wasm zeropoint_tests --no-colors
-  need chromium
+  need chromium firefox
   say "Testing the JavaScript API, the command line and the page"
   node --test tests/js/*.test.js tests/cli/*.test.js tests/browser/*.test.js
 }
@@ -102,6 +102,7 @@ run_linters() {
   "$linters/ruff" check --quiet
   "$TOOLCHAIN/frameworks/bin/python" -m mypy
   "$linters/shellcheck" --external-sources run .ci/run scripts/*.sh
+  "$linters/actionlint" -shellcheck "$linters/shellcheck"
   say "Linting C++"
   run_clang_tidy
 }

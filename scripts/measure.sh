@@ -14,6 +14,9 @@ run_benchmarks() {
   build_wasm zeropoint_plain_loop
   # shellcheck disable=SC2154  # build_wasm sets it
   node bench/wasm/plain_loop.js "$wasm_folder/bin/zeropoint_plain_loop.wasm"
+  need chromium
+  say "The page against its budgets"
+  node bench/page/budgets.js
   if [[ ${1:-} != --peers ]]; then
     return
   fi
@@ -21,7 +24,9 @@ run_benchmarks() {
     say "Leaving out the peers, which are compared only on Linux on x86-64"
     return
   fi
-  need frameworks onednn chromium
+  need frameworks onednn
+  say "Opening large model files"
+  "$TOOLCHAIN/frameworks/bin/python" -m bench.models
   need_npm_packages bench/wasm
   configure_peers
   compile build/peers zeropoint_peers
@@ -43,5 +48,10 @@ compare_with_frameworks() {
   run_as_wasm zeropoint_compare build/live/*.json >build/live/wasm.md ||
     die "WebAssembly differs from a framework: see build/live/wasm.md"
   rm build/live/*.json
+  say "Comparing model files: GoogLeNet, all-MiniLM-L6-v2 (a download of 90 MB) and others"
+  "$TOOLCHAIN/frameworks/bin/python" -m tests.frameworks.models.live | tee build/live/models.md
+  need chromium
+  say "Running the page's PyTorch snippets"
+  "$TOOLCHAIN/frameworks/bin/python" -m tests.frameworks.page_snippets
   say "No mismatches"
 }

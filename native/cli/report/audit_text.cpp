@@ -5,33 +5,41 @@
 namespace zeropoint::cli {
 namespace {
 
-std::string format_channels(const std::vector<std::size_t>& channels) {
+/// "bias overflow in channels [0, 3]; ", or nothing.
+std::string warning(std::string_view problem, const std::vector<std::size_t>& channels) {
   constexpr std::size_t most_listed = 4;
   if (channels.empty()) {
-    return "none";
+    return "";
   }
-  return channels.size() <= most_listed ? format_shape(channels)
-                                        : std::to_string(channels.size()) + " channels";
+  const std::string which = channels.size() <= most_listed
+                                ? "channels " + format_shape(channels)
+                                : std::to_string(channels.size()) + " channels";
+  return std::string(problem) + " in " + which + "; ";
+}
+
+std::string warnings_of(const LayerAudit& layer) {
+  std::string text = warning("int32 overflow", layer.sum_overflows);
+  if (layer.bias_overflows) {
+    text += warning(
+        layer.assumes_input_scale ? "bias overflow, at the file's least scale," : "bias overflow",
+        *layer.bias_overflows);
+  } else {
+    text += "the bias needs an input scale to be checked; ";
+  }
+  text += warning("few codes", layer.narrow_channels);
+  return text.empty() ? "none" : text.substr(0, text.size() - 2);
 }
 
 std::string format_layers(const std::vector<LayerAudit>& layers) {
-  std::vector<Cells> rows = {{"layer", "unsafe pairs", "of", "greatest sum", "sum overflows",
-                              "bias overflows", "narrow channels"}};
-  bool assumes = false;
+  std::vector<Cells> rows = {{"layer", "pairs", "unsafe", "in onednn", "greatest sum", "warnings"}};
   for (const LayerAudit& layer : layers) {
-    const std::string biases =
-        layer.bias_overflows ? format_channels(*layer.bias_overflows) : "unknown";
-    rows.push_back(
-        {printable(layer.name), std::to_string(layer.unsafe_pairs), std::to_string(layer.pairs),
-         std::to_string(layer.greatest_sum), format_channels(layer.sum_overflows),
-         biases + (layer.assumes_input_scale ? " *" : ""), format_channels(layer.narrow_channels)});
-    assumes = assumes || layer.assumes_input_scale;
+    rows.push_back({printable(layer.name), std::to_string(layer.pairs),
+                    std::to_string(layer.unsafe_pairs), std::to_string(layer.unsafe_pairs_onednn),
+                    std::to_string(layer.greatest_sum), warnings_of(layer)});
   }
-  return "\nLayers\n" + format_table(rows, "lrrrlll") +
-         "  An unsafe pair has |w0 + w1| > 128. A narrow channel spans under an eighth of its "
-         "codes.\n" +
-         (assumes ? "  * At the least scale of any activation, since the file lacks the input's.\n"
-                  : "");
+  return "\nLayers\n" + format_table(rows, "lrrrrl") +
+         "  A pair of weights is unsafe if |w0 + w1| > 128. onednn pairs a convolution's "
+         "otherwise.\n";
 }
 
 std::string format_findings(const Audit& audit) {

@@ -52,6 +52,16 @@ Json window_json(const WindowRecord& window) {
           {"channels_last", window.channels_last}};
 }
 
+/// A letter for each axis of the weight: outputs, inputs, height and width.
+std::string_view axis_letters(const ModelLayer& layer) {
+  switch (layer.weight_axes) {
+    case WeightAxes::inputs_first: return "IO";
+    case WeightAxes::channels_last: return "OHWI";
+    case WeightAxes::depthwise: return "IHWO";
+    default: return layer.op == "conv2d" ? "OIHW" : "OI";
+  }
+}
+
 Json layer_json(const Model& model, const ModelLayer& layer, bool with_data) {
   const auto part = [&](std::optional<std::size_t> tensor) {
     return tensor ? tensor_json(model, model.description().tensors[*tensor], true, with_data)
@@ -69,6 +79,9 @@ Json layer_json(const Model& model, const ModelLayer& layer, bool with_data) {
   if (const auto& clamp = layer.clamp) {
     json["relu"] = clamp->min == 0;
     json["clamp"] = {real(clamp->min), real(clamp->max)};
+  }
+  if (layer.form != LayerForm::listed) {
+    json["weight_axes"] = axis_letters(layer);
   }
   if (layer.op == "conv2d") {
     json.update(window_json(layer.window));

@@ -88,6 +88,17 @@ std::string data_lines(const Model& model, const ModelTensor& tensor) {
   return text;
 }
 
+/// "= 0.5" for a tensor of one element that can be read.
+std::string single_value(const Model& model, const ModelTensor& tensor) {
+  try {
+    return element_count(tensor.shape) == 1
+               ? "= " + format_parameter(model.elements(tensor.name, 0, 1).front())
+               : "";
+  } catch (const Error&) {
+    return "";
+  }
+}
+
 std::string heading_of(const ModelLayer& layer) {
   std::string kind = layer.op + (layer.source_op.empty() ? "" : ", from " + layer.source_op);
   if (layer.form == LayerForm::floating) {
@@ -155,12 +166,13 @@ std::string format_model(const Model& model, const ModelSelection& selection) {
       text += '\n' + printable(tensor->name + " (" + describe(*tensor) + ")") + '\n' +
               data_lines(model, *tensor);
     } else {
-      rows.push_back({printable(tensor->name), printable(describe(*tensor))});
+      rows.push_back(
+          {printable(tensor->name), printable(describe(*tensor)), single_value(model, *tensor)});
     }
   }
   if (!rows.empty()) {
-    text +=
-        (selection.layers.empty() ? "\nTensors\n" : "\nOther tensors\n") + format_table(rows, "ll");
+    text += (selection.layers.empty() ? "\nTensors\n" : "\nOther tensors\n") +
+            format_table(rows, "lll");
   }
   return text.empty() ? "\nThe file holds no tensors.\n" : text;
 }

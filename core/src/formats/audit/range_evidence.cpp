@@ -29,9 +29,7 @@ std::vector<Calibrated> calibrated_outputs(const ModelDescription& model) {
   std::vector<Calibrated> outputs;
   for (const ModelLayer& layer : model.layers) {
     const ActivationRecord& output = layer.output;
-    // A state dict does not say which operator a fixed scale belongs to, but no data gives 2^-7.
-    const bool looks_fixed = output.scale == 0x1p-7 || output.scale == 0x1p-8;
-    if (output.scale && output.zero_point && !output.is_fixed && !looks_fixed) {
+    if (output.scale && output.zero_point && !output.is_fixed) {
       const DType usual = *output.zero_point < 0 ? DType::int8 : DType::uint8;
       outputs.push_back({&layer, output.dtype.value_or(usual), *output.scale, *output.zero_point});
     }

@@ -84,19 +84,29 @@ Verdict verdict_for(const Target& target, const std::vector<LayerFacts>& layers,
                 "values beyond those seen in calibration, which are not clamped."};
   }
   return {where, "unsafe",
-          found + " on input codes above 127" +
-              (audit.activation_range ? ", which are within this model's range."
+          found + " on inputs in the upper half of their codes" +
+              (audit.activation_range ? ", which this model uses."
                                       : ", and the file does not show that those are rare.")};
 }
 
+/// All the engines of one kind of CPU count as one place, where they agree.
 std::string places(const std::vector<Verdict>& verdicts, std::string_view safety) {
-  std::string text;
+  std::vector<std::string> found;
   for (const Verdict& verdict : verdicts) {
     if (verdict.safety == safety) {
-      text += (text.empty() ? "" : "; ") + verdict.where;
+      found.push_back(verdict.where);
     }
   }
-  return text;
+  for (const std::string_view cpu : {" with VNNI", " without VNNI"}) {
+    const auto differs = [&](const Verdict& verdict) {
+      return verdict.where.ends_with(cpu) && verdict.safety != safety;
+    };
+    if (std::none_of(verdicts.begin(), verdicts.end(), differs)) {
+      std::erase_if(found, [&](const std::string& where) { return where.ends_with(cpu); });
+      found.push_back(concat("fbgemm, x86, onednn and ONNX Runtime", cpu));
+    }
+  }
+  return join(found, [](const std::string& where) { return where; }, "; ");
 }
 
 template <class Predicate>
