@@ -83,6 +83,20 @@ describe("the first screen", () => {
     });
   }
 
+  test("drags by touch too", async (t) => {
+    const link = "#/formula?x=1&scale=0.5&zero_point=3&dtype=uint4";
+    const page = await open(t, link, { viewport: { width: 360, height: 740 }, hasTouch: true });
+    const [from, to] = [await centreOf(page.locator(".knob")), await centreOf(tile(page, 2))];
+    const session = await page.context().newCDPSession(page);
+    const touch = (type, ...touchPoints) =>
+      session.send("Input.dispatchTouchEvent", { type, touchPoints });
+    await touch("touchStart", from);
+    await touch("touchMove", { x: (from.x + to.x) / 2, y: from.y });
+    await touch("touchMove", { x: to.x, y: from.y });
+    await touch("touchEnd");
+    await expectCode(page, "2");
+  });
+
   test("moves x, s and z by keyboard, in the picture and on the sliders", async (t) => {
     const page = await open(t, "#/formula?x=1&scale=0.5&zero_point=14&dtype=uint4");
     for (const [label, key, name, text] of [

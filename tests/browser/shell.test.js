@@ -31,7 +31,7 @@ describe("the shell", () => {
       const { x, y, width } = await link.boundingBox();
       assert.ok(x >= 0 && x + width <= PHONE.width && y < 60);
     }
-    await page.getByRole("link", { name: "Start the first lesson" }).click();
+    await page.getByRole("link", { name: "Start learning" }).click();
     await eventually(() => page.title(), /^Lessons/);
     assert.equal(await page.evaluate(() => scrollY), 0);
   });

@@ -15,6 +15,7 @@ import {
 import type { Formula } from "./readFormula";
 
 const DIGIT_WIDTH = 8;
+const NAME_WIDTH = 90;
 
 interface AxesProps {
   formula: Formula;
@@ -23,7 +24,9 @@ interface AxesProps {
 
 /** The three rulers: real numbers, the same measured in steps of s, and the codes. */
 export function Axes(props: AxesProps) {
-  const { viewport, width } = props.geometry;
+  const { viewport, width, place } = props.geometry;
+  // The rulers' names make way for x and its path.
+  const namesLeft = place(props.formula.x) > NAME_WIDTH;
   // Dragging x leaves these as they are.
   const rulers = useMemo(
     () => [<RealLine {...props} />, <StepRuler {...props} />],
@@ -33,15 +36,20 @@ export function Axes(props: AxesProps) {
     <g aria-hidden="true">
       {rulers}
       <Codes {...props} />
-      <text class="ruler-name real" y={12}>
-        real numbers
-      </text>
-      <text class="ruler-name" y={STEPS_Y - 32}>
-        in steps of <tspan class="variable">s</tspan>
-      </text>
-      <text class="ruler-name integer" y={TILE_TOP - 8}>
-        codes
-      </text>
+      <g
+        transform={`translate(${namesLeft ? 0 : width} 0)`}
+        text-anchor={namesLeft ? "start" : "end"}
+      >
+        <text class="ruler-name real" y={12}>
+          real numbers
+        </text>
+        <text class="ruler-name" y={STEPS_Y - 32}>
+          in steps of <tspan class="variable">s</tspan>
+        </text>
+        <text class="ruler-name integer" y={TILE_TOP - 8}>
+          codes
+        </text>
+      </g>
     </g>
   );
 }
@@ -55,7 +63,7 @@ function RealLine({ geometry: { viewport, width, toPixel } }: AxesProps) {
         <g transform={`translate(${toPixel(tick)} ${REAL_Y})`}>
           <line class="tick real" y1={-4} y2={4} />
           <text class="tick-label" y={22}>
-            {abbreviate(zp, tick, 8)}
+            {ifWhole(abbreviate(zp, tick, 8), toPixel(tick), width)}
           </text>
         </g>
       ))}
@@ -81,7 +89,7 @@ function StepRuler({ formula: { scale }, geometry }: AxesProps) {
         <g transform={`translate(${x} ${STEPS_Y})`}>
           <line class="tick" y1={-4} y2={4} />
           <text class="tick-label" y={22}>
-            {step % labelEvery === 0 && label}
+            {step % labelEvery === 0 && ifWhole(label, x, width)}
           </text>
         </g>
       ))}
@@ -97,38 +105,46 @@ function Codes({ formula, geometry }: AxesProps) {
   const [first = 0, last = 0] = zp.quantize(ends, options).codes;
   const codes = sequence(first, Math.min(last - first + 1, MOST_TILES));
   const reals = zp.dequantize(codes, options);
-  const labelEvery = spacingFor([String(first), String(last)], pitch);
+  const labels = [String(first), String(last)];
+  // Smaller digits are tried before any are left out.
+  const small = spacingFor(labels, pitch) > 1;
+  const labelEvery = spacingFor(labels, small ? pitch * 1.25 : pitch);
+
+  const tiles = codes.map((code, position) => ({
+    code,
+    x: clamp(toPixel(reals[position] ?? 0), -width, 2 * width) || 0,
+    chosen: code === formula.code ? "chosen" : "",
+  }));
 
   return (
-    <g>
+    <g class={labelEvery > 1 ? "small-codes sparse-codes" : small ? "small-codes" : undefined}>
       <Beyond from={0} to={clamp(toPixel(reach.low) - pitch / 2, 0, width) || 0} />
       <Beyond from={clamp(toPixel(reach.high) + pitch / 2, 0, width) || 0} to={width} />
-      {codes.map((code, position) => {
-        const x = clamp(toPixel(reals[position] ?? 0), -width, 2 * width) || 0;
-        const chosen = code === formula.code;
-        return (
-          <g transform={`translate(${x} 0)`}>
-            <rect
-              class={chosen ? "tile chosen" : "tile"}
-              x={-pitch / 2 + 1.5}
-              y={TILE_TOP}
-              width={Math.max(pitch - 3, 1)}
-              height={TILE_HEIGHT}
-              rx={5}
-            />
-            {(code - formula.code) % labelEvery === 0 && inSight(x) && (
-              <text
-                class={chosen && labelEvery === 1 ? "tile-label chosen" : "tile-label"}
-                y={labelEvery === 1 ? CODE_Y + 6 : TILE_TOP - 5}
-              >
-                {typeset(String(code))}
-              </text>
-            )}
-          </g>
-        );
-      })}
+      {tiles.map(({ x, chosen }) => (
+        <rect
+          class={`tile ${chosen}`}
+          x={x - pitch / 2 + 1.5}
+          y={TILE_TOP}
+          width={Math.max(pitch - 3, 1)}
+          height={TILE_HEIGHT}
+          rx={5}
+        />
+      ))}
+      {tiles
+        .filter(({ code, x }) => (code - formula.code) % labelEvery === 0 && inSight(x))
+        .map(({ code, x, chosen }) => (
+          <text class={`tile-label ${chosen}`} x={x} y={CODE_Y + 6}>
+            {ifWhole(typeset(String(code)), x, width)}
+          </text>
+        ))}
     </g>
   );
+}
+
+/** A label cut by the edge would read as another number. */
+function ifWhole(label: string, centre: number, width: number): string {
+  const reach = (label.length * DIGIT_WIDTH) / 2 - 2;
+  return centre >= reach && centre <= width - reach ? label : "";
 }
 
 /** How many steps apart labels must be so as not to touch. */
@@ -143,7 +159,7 @@ function Beyond({ from, to }: { from: number; to: number }) {
   return (
     <g class="beyond">
       <rect x={from + 2} y={TILE_TOP} width={to - from - 4} height={TILE_HEIGHT} rx={5} />
-      {to - from > 66 && (
+      {to - from > 60 && (
         <text x={(from + to) / 2} y={CODE_Y + 4}>
           no codes
         </text>

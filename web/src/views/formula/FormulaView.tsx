@@ -70,7 +70,7 @@ function Invitation() {
         <strong>New to quantization?</strong> Short lessons lead from this picture to a whole
         network, and each ends with an answer for you to predict.
       </span>
-      <a href="#/lessons">Start the first lesson</a>
+      <a href="#/lessons">Start learning</a>
     </p>
   );
 }

@@ -28,7 +28,8 @@ interface HandleProps {
 
 export function NumberHandle({ formula, geometry, at, onMove }: HandleProps) {
   const text = typeset(useCore().formatNumber(formula.x));
-  const reach = 18 + text.length * 4.5;
+  const { low, high } = geometry.viewport;
+  const reach = (formula.x < low || formula.x > high ? 30 : 18) + text.length * 4.5;
   const from = Number.isFinite(formula.x) ? formula.x : formula.restored;
   const step = xStep(formula);
   return (
@@ -37,11 +38,13 @@ export function NumberHandle({ formula, geometry, at, onMove }: HandleProps) {
       label="Position on the real line"
       value={from}
       text={text}
-      range={[geometry.viewport.low, geometry.viewport.high]}
+      range={[low, high]}
       onNudge={(nudges) => onMove("x", snap(from + nudges * 5 * step, step))}
     >
       <text class="x-label" x={clamp(at, reach, geometry.width - reach)} y={REAL_Y - 21}>
+        {formula.x < low && "← "}
         <tspan class="variable">x</tspan> = {text}
+        {formula.x > high && " →"}
       </text>
       <circle class="halo" cx={at} cy={REAL_Y} r={15} />
       <circle class="knob" cx={at} cy={REAL_Y} r={8} />
