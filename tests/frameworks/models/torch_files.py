@@ -16,7 +16,7 @@ ENGINES = ("fbgemm", "x86", "qnnpack", "onednn")
 
 # Eager quantization and TorchScript announce their deprecation at every call.
 warnings.filterwarnings("ignore", module="torch")
-warnings.filterwarnings("ignore", message="(?s).*(deprecated|Converting a tensor)")
+warnings.filterwarnings("ignore", message="(?s).*(deprecated|beta state|Converting a tensor)")
 
 
 def quantize(

@@ -121,7 +121,9 @@ void push_call(PickleMachine& machine, const Node& callee) {
   Node object{.kind = Kind::object, .arguments = &arguments};
   // Protocol 1 makes every instance through this function, which takes the class first.
   const bool is_indirect = callee.text == "_reconstructor" && callee.module == "copy_reg";
-  const Node& named = is_indirect ? arguments[0] : callee;
+  const Node& type = is_indirect ? arguments[0] : callee;
+  // The legacy container writes a module's class as ("module", class, source file, source).
+  const Node& named = type.kind == Kind::persistent ? type.argument(1) : type;
   if (named.kind == Kind::global) {
     object.module = named.module;
     object.text = named.text;
