@@ -1,18 +1,20 @@
 """A published ONNX model under ONNX Runtime's quantizer, and edits that ONNX Runtime loads."""
 
+import logging
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import onnx
+import onnxruntime
 from huggingface_hub import hf_hub_download
 from onnx import numpy_helper
 from onnxruntime import quantization
 
 from ..cases import Array
 from ..onnx_models import stored
-from .onnx_truth import Graph, add_weight, quantized_truth, session
+from .onnx_truth import Graph, add_weight, quantized_truth
 from .truth import FIXTURES, Outcome, zeropoint
 
 _PUBLISHED = "Xenova/all-MiniLM-L6-v2"
@@ -31,7 +33,10 @@ _EDITS = [
 
 def _run_whole(model: bytes | Path) -> list[Array]:
     """Several runs, since a small change may vanish in the rounding of one."""
-    running, rng = session(model), np.random.default_rng(10)
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
+    running = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    rng = np.random.default_rng(10)
     dtypes = {"tensor(float)": np.float32, "tensor(uint8)": np.uint8, "tensor(int64)": np.int64}
     outputs = []
     for _ in range(16):
@@ -55,8 +60,8 @@ def _check_edit(model: Path, name: str, index: tuple[int, ...], outcome: Outcome
     """The edited file must be what the onnx package makes of the same edit."""
     graph, edited = Graph(model), model.with_name("edited.onnx")
     codes, following = graph.arrays[name].copy(), (*index[:-1], index[-1] + 1)
-    # A change of sign changes the length of a varint.
-    codes[index] = 5 if codes[index] < 0 or codes.dtype == np.uint8 else -7
+    # The far end shows in the output, and its other sign changes the length of a varint.
+    codes[index] = codes.max() if codes[index] < codes.mean() else codes.min()
     codes[following] ^= 4
     changes = ["--set", f"{name}{list(index)}={codes[index]}"]
     changes += ["--flip", f"{name}{list(following)}:2"]
@@ -97,7 +102,9 @@ def _check_published(folder: Path) -> Iterator[Outcome]:
         return
     # The quantizer writes beside its input.
     model = folder / "published.onnx"
+    logging.disable(logging.WARNING)  # its advice
     quantization.quantize_dynamic(shutil.copy(source, folder), model, per_channel=True)
+    logging.disable(logging.NOTSET)
 
     graph = Graph(model)
     truth = quantized_truth(graph)

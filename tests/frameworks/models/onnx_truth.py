@@ -17,7 +17,7 @@ MADE_WITH = f"ONNX Runtime {onnxruntime.__version__}, onnx {onnx.__version__}"
 _INTEGER_KERNELS = {"QLinearConv", "QLinearMatMul", "QGemm"}
 
 
-def session(model: bytes | Path, optimized: Path | None = None, *, is_int8: bool = False) -> Any:
+def _session(model: bytes, optimized: Path | None, *, is_int8: bool) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
@@ -64,7 +64,7 @@ class Graph:
         part = helper.make_model(graph, opset_imports=self.model.opset_import, ir_version=10)
         with tempfile.TemporaryDirectory() as folder:
             optimized = Path(folder) / "optimized.onnx" if must_fuse else None
-            running = session(part.SerializeToString(), optimized, is_int8=values.dtype == np.int8)
+            running = _session(part.SerializeToString(), optimized, is_int8=values.dtype == np.int8)
             (output,) = running.run(None, {source: values})
             if optimized:
                 kernels = {node.op_type for node in onnx.load(optimized).graph.node}

@@ -83,6 +83,9 @@ void read_conversion(const Node& node, Operands& operands, ModelLayer& layer) {
 
 void read_other(const Node& node, const Signature& signature, Operands& operands,
                 ModelLayer& layer) {
+  for (const Value* input : node.inputs) {
+    absorb_dequantize(input);
+  }
   // The input that is shown is the first that is computed, as x is in Add(bias, x).
   const bool starts_with_constant =
       signature.op.empty() && node.input(1) != nullptr && stored_at(node, 0) && !stored_at(node, 1);
