@@ -103,6 +103,15 @@ test("--layer, --rename, --array and --dequantize choose what is written", (cont
   });
 });
 
+test("--dequantize gives an int32 bias its real value", (context) => {
+  const tensors = linear("fc").filter(([name]) => name !== "fc.bias");
+  const cwd = folderWith(context, {
+    model: safetensors([...tensors, ["fc.bias", "I32", [2], [9, -16]]]),
+  });
+  assert.deepEqual(exportedArrays(cwd, `model ${input}`)["fc.bias"], [9, -16]);
+  assert.deepEqual(exportedArrays(cwd, `model ${input} --dequantize`)["fc.bias"], [1.125, -2]);
+});
+
 test("a layer that the rule refuses costs a note, unless it was asked for", (context) => {
   const cwd = folderWith(context, { model: twoLayers });
   assert.match(notesOf(cwd, "model --like onednn"), /for skewed: the weight zero point 3/);

@@ -105,16 +105,20 @@ Command export_command() {
       "Output",
       {{"--output", "FILE", "A .npz, .safetensors, .json, .csv, .h, .hex or .mem file", "-o"},
        json_option}};
-  return {.name = "export",
-          .summary = "Write a model's integers, scales and biases for other tools",
-          .positionals = {model_argument},
-          .groups = {contents, run_options(), model_rule_options(), output},
-          .details =
-              "A layer whose input scale is known gets the rule's rescaling constants and "
-              "golden vectors.",
-          .examples = {"export mlp.pt -o weights.npz"},
-          .run = run,
-          .saves_tensor = false};
+  return {
+      .name = "export",
+      .summary = "Write a model's integers, scales and biases for other tools",
+      .positionals = {model_argument},
+      .groups = {contents, run_options(), model_rule_options(), output},
+      .details =
+          "A layer whose input scale is known gets the rule's rescaling constants and "
+          "golden vectors.",
+      .examples =
+          {"export mlp.pt -o weights.npz",
+           "export mlp.pt --layer linear1 --input-scale 0.02 --input-zero-point 64 -o linear1.h",
+           "export mlp.pt --array linear1.weight -o weight.hex"},
+      .run = run,
+      .saves_tensor = false};
 }
 
 }  // namespace zeropoint::cli

@@ -66,6 +66,26 @@ void add_tensor(Group& group, const Model& model, const ModelTensor& tensor,
   }
 }
 
+/// An int32 bias that has no scale of its own counts in units of input scale × weight scale.
+Array bias_array(const Model& model, const ModelLayer& layer, const ModelTensor& bias,
+                 bool dequantize) {
+  const std::optional<Params>& weight =
+      model.description().tensors[layer.weight.value_or(0)].params;
+  if (!dequantize || bias.params || bias.dtype != "int32" || layer.form != LayerForm::requantized ||
+      !weight || !layer.input.scale) {
+    return tensor_array(model, bias, ".bias", dequantize);
+  }
+  const std::span<const double> scales = weight->scales();
+  std::vector<double> values = model.elements(bias.name, 0, element_count(bias.shape));
+  if (scales.size() != 1 && scales.size() != values.size()) {
+    return tensor_array(model, bias, ".bias", false);
+  }
+  for (std::size_t channel = 0; channel < values.size(); ++channel) {
+    values[channel] *= *layer.input.scale * scales[channel % scales.size()];
+  }
+  return array_of(".bias", float32, bias.shape, values, "dequantized from int32");
+}
+
 void add_activation(Group& group, const std::string& side, const ActivationRecord& record) {
   const std::string about =
       concat("of the layer's ", side, record.dtype ? concat(", which is ", *record.dtype) : "");
@@ -80,6 +100,18 @@ void add_activation(Group& group, const std::string& side, const ActivationRecor
   }
 }
 
+/// Refuses a bad value even where the layer does not come to run.
+void check_given(std::optional<DType> dtype, std::optional<double> scale,
+                 std::optional<double> zero_point, std::string_view side) {
+  try {
+    [[maybe_unused]] const Params checked({.dtype = dtype.value_or(DType::int32),
+                                           .scale = scale.value_or(1),
+                                           .zero_point = zero_point.value_or(0)});
+  } catch (const Error& error) {
+    fail("the ", side, ": ", error.what());
+  }
+}
+
 template <class T>
 void override_with(std::optional<T>& recorded, const std::optional<T>& given) {
   if (given) {
@@ -90,10 +122,6 @@ void override_with(std::optional<T>& recorded, const std::optional<T>& given) {
 }  // namespace
 
 ModelLayer with_options(ModelLayer layer, const RunOptions& options) {
-  // Refuses a bad value even where the layer does not come to run.
-  for (const std::optional<double>& scale : {options.input_scale, options.output_scale}) {
-    [[maybe_unused]] const Params checked({.scale = scale.value_or(1)});
-  }
   override_with(layer.input.dtype, options.input_dtype);
   override_with(layer.input.scale, options.input_scale);
   override_with(layer.input.zero_point, options.input_zero_point);
@@ -102,6 +130,9 @@ ModelLayer with_options(ModelLayer layer, const RunOptions& options) {
   override_with(layer.window.stride, options.stride);
   override_with(layer.window.padding, options.padding);
   override_with(layer.window.dilation, options.dilation);
+  check_given(layer.input.dtype ? layer.input.dtype : layer.output.dtype, options.input_scale,
+              options.input_zero_point, "input");
+  check_given(layer.output.dtype, options.output_scale, options.output_zero_point, "output");
   return layer;
 }
 
@@ -112,7 +143,7 @@ Group layer_group(const Model& model, const ModelLayer& layer, bool dequantize) 
     add_tensor(group, model, tensors[*layer.weight], ".weight", dequantize);
   }
   if (layer.bias) {
-    group.arrays.push_back(tensor_array(model, tensors[*layer.bias], ".bias", dequantize));
+    group.arrays.push_back(bias_array(model, layer, tensors[*layer.bias], dequantize));
   }
   add_activation(group, "output", layer.output);
   add_activation(group, "input", layer.input);
