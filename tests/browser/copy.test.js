@@ -24,13 +24,19 @@ const EXAMPLES = [
   ["tensor?data=[-127,128,0.5]&method=dynamic&like=onnxruntime", [0, 255, 127]],
   ["tensor?data=9,9,9,9&scale=1,2&zero_point=1,2&block_size=2", [10, 10, 6, 6]],
   ["tensor?data=[[0,255],[0,765]]&method=moving_average&reduce_range=1&unfused=1"],
-  ["tensor?data=[[0,255],[0,765]]&method=moving-average&averaging_constant=0.5&batches=1", [0, 128, 0, 255]],
+  [
+    "tensor?data=[[0,255],[0,765]]&method=moving-average&averaging_constant=0.5&batches=1",
+    [0, 128, 0, 255],
+  ],
   [`tensor?${ROWS}&dtype=int8&axis=-2&symmetric=1&like=tflite`],
-  [`tensor?${ROWS}&dtype=uint16&method=percentile&percentile=80&quant_min=5&quant_max=999`],
+  [`tensor?${ROWS}&dtype=uint16&method=percentile&percentile=80&quant_min=0&quant_max=999`],
   [`tensor?${ROWS}&dtype=int32&axis=0&scale=1e-9,0.5`],
   ["matmul?inputs=codes&a=255,255&b=127,127", [64770]],
   ["matmul?inputs=codes&a=255,255&b=127,127&saturate_pairs=1", [32767]],
-  ["matmul?inputs=codes&a=255,255&a_zero_point=144&b=114,113&output_scale=1&saturate_pairs=1", [79]],
+  [
+    "matmul?inputs=codes&a=255,255&a_zero_point=144&b=114,113&output_scale=1&saturate_pairs=1",
+    [79],
+  ],
   ["matmul?inputs=codes&a=100&b=100&output_scale=0.2", [255]],
   ["matmul?inputs=codes&a=[[3,5]]&b=[[2,2],[4,4]]&a_zero_point=1&b_zero_point=0,3", [20, 2]],
   [`matmul?${MATRICES}&per_column=1&bias=0.1,-0.3&relu=1`],
@@ -40,7 +46,9 @@ const EXAMPLES = [
     "matmul?op=conv2d&inputs=codes&a=[[1,2],[3,4]]&a_zero_point=1&b=[[1,1],[1,1]]&output_scale=1&padding=1",
     [0, 1, 1, 2, 6, 4, 2, 5, 3],
   ],
-  ["matmul?op=conv2d&a=[[[1,2,3]],[[-3,4,1]]]&b=[[[[5,1]]],[[[7,2]]]]&groups=2&padding=0,1,0,0&stride=1,2&bias=1,2"],
+  [
+    "matmul?op=conv2d&a=[[[1,2,3]],[[-3,4,1]]]&b=[[[[5,1]]],[[[7,2]]]]&groups=2&padding=0,1,0,0&stride=1,2&bias=1,2",
+  ],
 ];
 
 const execute = promisify(execFile);
@@ -55,7 +63,10 @@ async function scratchFolder(t) {
 /** The words of each line that a program prints. */
 async function outputOf(folder, program, ...args) {
   const { stdout } = await execute(program, args, { cwd: folder });
-  return stdout.trim().split("\n").map((line) => line.trim().split(" "));
+  return stdout
+    .trim()
+    .split("\n")
+    .map((line) => line.trim().split(" "));
 }
 
 async function runJavaScript(folder, programs) {
@@ -68,7 +79,9 @@ async function runCpp(folder, code) {
   await writeFile(join(folder, "example.cpp"), code);
   const flags = ["-std=c++20", "-Wall", "-Wextra", "-Werror", "-pthread", `-I${ROOT}core/include`];
   const library = `${ROOT}build/core/libzeropoint_core.a`;
-  await execute(process.env.CXX ?? "c++", [...flags, "example.cpp", library, "-o", "example"], { cwd: folder });
+  await execute(process.env.CXX ?? "c++", [...flags, "example.cpp", library, "-o", "example"], {
+    cwd: folder,
+  });
   return outputOf(folder, "./example");
 }
 
@@ -147,7 +160,9 @@ describe("copying an example as code", () => {
     const permissions = ["clipboard-read", "clipboard-write"];
     const page = await open(t, "#/formula?x=4&scale=0.5", { permissions });
     const loaded = () =>
-      page.evaluate(() => performance.getEntriesByType("resource").some(({ name }) => /Snippet/.test(name)));
+      page.evaluate(() =>
+        performance.getEntriesByType("resource").some(({ name }) => /Snippet/.test(name)),
+      );
     assert.equal(await loaded(), false);
     await page.getByRole("button", { name: "JavaScript" }).press("Enter");
     await page.getByRole("button", { name: "Copy the code" }).press("Enter");

@@ -5,13 +5,18 @@ const RESULTS = ["Codes", "Output", "Accumulators"].map((label) => `[aria-label=
 
 /** Goes to a link within the open page, which is far quicker than loading it anew. */
 export async function follow(page, link) {
-  await page.evaluate(async (link) => {
-    const changed = new Promise((done) => addEventListener("hashchange", done, { once: true }));
-    const before = location.hash;
-    location.hash = link;
-    if (location.hash !== before) await changed;
-    await new Promise((done) => setTimeout(done));
-  }, link);
+  // A view that starts afresh has no figure that still shows the link before.
+  await page.evaluate(
+    async (links) => {
+      for (const next of links) {
+        const changed = new Promise((done) => addEventListener("hashchange", done, { once: true }));
+        location.hash = next;
+        await changed;
+        await new Promise((done) => setTimeout(done));
+      }
+    },
+    ["#/nowhere", link],
+  );
   await page.locator(".copy-code, .field [role=alert]").first().waitFor({ state: "attached" });
 }
 
@@ -45,5 +50,10 @@ export async function takeSnippet(page, language) {
 /** The words of each line that a snippet's comments say it prints. */
 export function promisedBy(code) {
   const comments = code.matchAll(/(?:#|\/\/) Prints:(.*(?:\n *(?:#|\/\/) .*)*)/g);
-  return Array.from(comments, ([, text]) => text.replace(/#|\/\//g, "").trim().split(/\s+/));
+  return Array.from(comments, ([, text]) =>
+    text
+      .replace(/#|\/\//g, "")
+      .trim()
+      .split(/\s+/),
+  );
 }

@@ -19,25 +19,41 @@ export interface JobServer<Name extends string> {
   ): Promise<Outcome<Name>>;
 }
 
+/** As many as one form can use at once. */
+const MOST_HELD = 4;
+
 export function serveJobs<Name extends string>(jobs: Record<string, Job<Name>>) {
   const core = load();
-  /** The worker's store gives tokens of its own. */
-  const ownTokens = new Map<string, string>();
+  /** By the page's token, the least recently used first. The worker's store gives tokens of its own. */
+  const held = new Map<string, { ownToken: string; data: LocalData }>();
+
+  function touch(token: string): boolean {
+    const entry = held.get(token);
+    if (!entry || !findLocalData(entry.ownToken)) return false;
+    held.delete(token);
+    held.set(token, entry);
+    return true;
+  }
 
   const server: JobServer<Name> = {
     async lacks(tokens) {
       await core;
-      return tokens.filter((token) => !findLocalData(ownTokens.get(token) ?? ""));
+      return tokens.filter((token) => !touch(token));
     },
     hold(token, data) {
-      ownTokens.set(token, holdLocally(data));
+      held.set(token, { ownToken: holdLocally(data), data });
+      // The page keeps older data for its back button, and can send it again.
+      for (const [old, entry] of [...held].slice(0, -MOST_HELD)) {
+        Object.assign(entry.data, { content: "", parsed: undefined });
+        held.delete(old);
+      }
     },
     async run(name, form, position, report) {
       const job = jobs[name];
       if (!job) throw new Error(`There is no job called ${name}.`);
       const fields = Object.entries<string>(form.values).map(([field, text]) => [
         field,
-        ownTokens.get(text) ?? text,
+        held.get(text)?.ownToken ?? text,
       ]);
       const values = Object.fromEntries(fields) as Values<Name>;
       try {

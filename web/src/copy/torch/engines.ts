@@ -81,7 +81,8 @@ function run(zp: Zeropoint, example: LayerExample, rule: RuleOptions, saturatePa
 }
 
 export function writeOnEngine(listing: Listing, example: LayerExample, engine: Engine) {
-  listing.add(`torch.backends.quantized.engine = "${engine.name}"`, "");
+  const remark = engine === FBGEMM ? "  # needs an x86 CPU" : "";
+  listing.add(`torch.backends.quantized.engine = "${engine.name}"${remark}`, "");
   if (example.kind === "dynamic")
     listing.add(`x = ${tensorOf(listing, "x", example.input, "float32")}`);
   else writeOperand(listing, "x", example.input);

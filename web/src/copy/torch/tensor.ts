@@ -1,4 +1,4 @@
-import type { CalibrationOptions } from "zeropoint";
+import type { CalibrationOptions, QuantizedTensor } from "zeropoint";
 import type { TensorExample } from "../example";
 import { enclose, type Listing } from "../Listing";
 import { methodOf } from "../options";
@@ -39,7 +39,7 @@ function writeOperators(listing: Listing, example: TensorExample) {
   const { choice, tensor, edits } = example;
   const scheme = schemeOf(tensor);
   let grid: string;
-  if (choice.kind === "calibrated" && hasObserver(choice.options)) {
+  if (choice.kind === "calibrated" && hasObserver(choice.options, tensor)) {
     grid = writeObserver(listing, example, choice.options, choice.batched);
   } else {
     listing.add(choice.kind !== "given" && CHOSEN);
@@ -59,7 +59,9 @@ function writeOperators(listing: Listing, example: TensorExample) {
 }
 
 /** PyTorch has no percentile observer, and its histogram search finds another range. */
-function hasObserver(options: CalibrationOptions): boolean {
+function hasObserver(options: CalibrationOptions, { axis, shape }: QuantizedTensor): boolean {
+  // Its per-channel observers need a second axis.
+  if (axis !== null && shape.length < 2) return false;
   const wholeType = options.quantMin === undefined && options.quantMax === undefined;
   return wholeType && ["min-max", "moving-average"].includes(methodOf(options));
 }

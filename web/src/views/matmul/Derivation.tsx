@@ -24,20 +24,16 @@ export function Derivation({ steps }: { steps: readonly Step[] }) {
         <Term kind="real" formula="Σ A × B" />
       </Line>
       <Line says="Put in what each code stands for: its scale, times its distance from the zero point.">
-        <Sign>≈</Sign>
-        <Term kind="real" formula="Σ s_x" />
+        <Term sign="≈" kind="real" formula="Σ s_x" />
         <Term kind="integer" formula="(a − z_a)" />
-        <Sign>×</Sign>
-        <Term kind="real" formula="s_w" />
+        <Term sign="×" kind="real" formula="s_w" />
         <Term kind="integer" formula="(w − z_w)" />
       </Line>
       <Line says="Every product has the same two scales, so they move outside. Only integers are left in the sum.">
-        <Sign>=</Sign>
-        <Term kind="real" formula="s_x" value={scale("s_x")} />
-        <Sign>×</Sign>
-        <Term kind="real" formula="s_w" value={scale("s_w")} />
-        <Sign>×</Sign>
+        <Term sign="=" kind="real" formula="s_x" value={scale("s_x")} />
+        <Term sign="×" kind="real" formula="s_w" value={scale("s_w")} />
         <Term
+          sign="×"
           kind="integer"
           formula="Σ (a − z_a)(w − z_w)"
           value={result("accumulator")}
@@ -46,8 +42,8 @@ export function Derivation({ steps }: { steps: readonly Step[] }) {
       </Line>
       <Line says="Multiply out the brackets, and the inner loop needs nothing but the stored codes.">
         <Term kind="integer" formula="acc" value={result("accumulator")} />
-        <Sign>=</Sign>
         <Term
+          sign="="
           kind="integer"
           formula="Σ a × w"
           value={whole(products)}
@@ -57,22 +53,22 @@ export function Derivation({ steps }: { steps: readonly Step[] }) {
               : "with pairs clipped"
           }
         />
-        <Sign>−</Sign>
         <Term
+          sign="−"
           kind="integer"
           formula="z_a Σ w"
           value={result("input_zero_point")}
           note="once a column"
         />
-        <Sign>−</Sign>
         <Term
+          sign="−"
           kind="integer"
           formula="z_w Σ a"
           value={result("weight_zero_point")}
           note="once a row"
         />
-        <Sign>+</Sign>
         <Term
+          sign="+"
           kind="integer"
           formula="K z_a z_w"
           value={result("both_zero_points")}
@@ -92,16 +88,24 @@ function Line({ says, children }: { says: string; children: ComponentChildren })
   );
 }
 
-function Term(props: { kind: "real" | "integer"; formula: string; value?: string; note?: string }) {
-  return (
-    <span class={`derivation-term ${props.kind}`}>
-      <MathText text={props.formula} />
-      {props.value && <b>{props.value}</b>}
-      {props.note && <small>{props.note}</small>}
-    </span>
-  );
+interface TermProps {
+  /** The operator before it, which stays with it where the line breaks. */
+  sign?: string;
+  kind: "real" | "integer";
+  formula: string;
+  value?: string;
+  note?: string;
 }
 
-function Sign({ children }: { children: string }) {
-  return <span class="derivation-sign">{children}</span>;
+function Term({ sign, kind, formula, value, note }: TermProps) {
+  return (
+    <span class="derivation-signed">
+      {sign}
+      <span class={`derivation-term ${kind}`}>
+        <MathText text={formula} />
+        {value && <b>{value}</b>}
+        {note && <small>{note}</small>}
+      </span>
+    </span>
+  );
 }

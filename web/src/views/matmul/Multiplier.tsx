@@ -2,6 +2,7 @@ import { MathText } from "../../components/MathText";
 import { Value } from "../../components/Value";
 import { titleOfRule, useCore } from "../../core";
 import { typeset } from "../../drawing/text";
+import { firstDigits } from "./firstDigits";
 import { type Rescaling, requireStep } from "./traceRescaling";
 
 const MULTIPLIER_BITS = 31;
@@ -67,7 +68,7 @@ export function Multiplier({ rescaling }: { rescaling: Rescaling }) {
                 {title} <small>{titleOfRule(zp, like)}</small>
               </th>
               <td>
-                <Value {...scaled} kind="real" />
+                <Value {...scaled} text={firstDigits(scaled.text)} kind="real" />
               </td>
               <td class="integer">{typeset(String(code))}</td>
             </tr>

@@ -1,10 +1,11 @@
 import type { Step } from "zeropoint";
-import { useCore } from "../../core";
-import { abbreviate, typeset } from "../../drawing/text";
+import { typeset } from "../../drawing/text";
+import { firstDigits } from "./firstDigits";
 
 /** The steps that end a stretch of the way, and what that stretch does. */
 const STATIONS: Partial<Record<string, string>> = {
   products: "Multiply and add",
+  saturation: "Saturate pairs",
   accumulator: "Take out zero points",
   real: "Scale to a real",
   bias: "Add the bias",
@@ -22,7 +23,6 @@ interface RouteProps {
 
 /** One output's steps at a glance. The stretch that holds the active step is lit. */
 export function Route({ steps, active, onSelect }: RouteProps) {
-  const zp = useCore();
   const stations = steps.flatMap((step, position) =>
     STATIONS[step.id] ? [{ step, position }] : [],
   );
@@ -42,8 +42,7 @@ export function Route({ steps, active, onSelect }: RouteProps) {
                 aria-pressed={station === lit}
                 onClick={() => onSelect(station.position === active ? null : station.position)}
               >
-                <small>{STATIONS[id]}</small>{" "}
-                <b>{whole ? typeset(result.text) : abbreviate(zp, result.value, 8)}</b>
+                <small>{STATIONS[id]}</small> <b>{typeset(firstDigits(result.text))}</b>
               </button>
             </li>
           );

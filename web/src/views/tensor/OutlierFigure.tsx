@@ -53,7 +53,7 @@ export function OutlierFigure({ study, onMove }: { study: Study; onMove(outlier:
         />
         <line class="ruler real" x1={0} x2={width} y1={LINE} y2={LINE} />
         <path class="span" d={`M${within(toX(reachLow))} ${LINE + 17}H${within(toX(reachHigh))}`} />
-        {toX(reachHigh) - toX(close.high) > 130 && (
+        {toX(reachHigh) - toX(close.high) > 90 && (
           <text class="grid-end" x={within(toX(reachHigh))} y={LINE + 36} text-anchor="end">
             all {params.clampMax - params.clampMin + 1} codes
           </text>

@@ -5,7 +5,7 @@ import { TensorField } from "../../form/TensorField";
 import type { TensorForm } from "./fields";
 
 const METHODS = [
-  { value: "min-max", title: "Min and max" },
+  { value: "min-max", title: "Min–max" },
   { value: "moving-average", title: "Moving average" },
   { value: "percentile", title: "Percentile" },
   { value: "histogram", title: "Histogram search" },
