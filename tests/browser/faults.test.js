@@ -69,8 +69,8 @@ describe("the Faults view", () => {
     await expectAccuracy(page, sound);
     await button(page, "Flip a bit that hurts").click();
     await expectAccuracy(page, harmed);
-    await expectOutput(page, "integer prediction", harmed.predictions[7]);
-    await expectOutput(page, "float prediction", heldOut.labels[7]);
+    await expectOutput(page, "integer prediction", harmed.predictions[108]);
+    await expectOutput(page, "float prediction", heldOut.labels[108]);
     await eventually(() => page.url(), /flips=3\[1,6\]:7/);
 
     await button(page, "Bit 0").click();

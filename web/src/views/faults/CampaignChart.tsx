@@ -82,6 +82,7 @@ export function CampaignChart(props: {
     <figure ref={ref} class="chart accuracy-chart">
       <figcaption class="chart-key">
         <strong>Accuracy with one bit flipped</strong>
+        <span class="key-sound">no flip, {percent(baseline.fraction)}</span>
         <span class="key-mean">mean</span>
         <span class="key-worst">worst</span>
       </figcaption>

@@ -92,17 +92,17 @@ export function FaultsView(navigation: Navigation) {
             <WeightPicker form={form} damage={damage} place={place} />
           </Results>
         )}
-        <div class="flip-tools">
-          {damage && (
+        {damage && (
+          <div class="flip-tools">
             <Results stale={badDamage || badPlace}>
               {place && <BitButtons form={form} damage={damage} place={place} />}
               <Toll damage={damage} recognition={recognition} />
               <FlipList form={form} damage={damage} onFindHarm={addHarmfulFlip} />
               <Victims form={form} damage={damage} />
             </Results>
-          )}
-          <WeightFields form={form} />
-        </div>
+          </div>
+        )}
+        <WeightFields form={form} />
       </div>
 
       <Section

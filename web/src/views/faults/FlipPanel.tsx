@@ -61,8 +61,13 @@ export function WeightPicker(props: PanelProps) {
 export function WeightFields({ form }: { form: FaultsForm }) {
   return (
     <div class="weight-fields">
-      <TextField form={form} name="weight" label="Weight" />
-      <TextField form={form} name="flips" label="Flips" placeholder="none" />
+      <TextField form={form} name="weight" label="Selected weight" />
+      <TextField
+        form={form}
+        name="flips"
+        label="Flips, as layer[row,column]:bit"
+        placeholder="none"
+      />
     </div>
   );
 }

@@ -128,7 +128,7 @@ function Scores(props: Codes & { title: string; recognition: Recognition }) {
 function remarkOn({ float, sound, faulty }: Recognition, digit: Digit, bits: number): string {
   const scores = Array.from(faulty.codes.at(-1)?.codes ?? []);
   const tied = scores.filter((code) => code === scores[faulty.prediction]).length;
-  const tie = tied > 1 ? ` ${tied} scores tie, and the first wins.` : "";
+  const tie = tied > 1 ? " The top scores tie, so the first wins." : "";
   if (faulty.prediction !== sound.prediction) {
     return `Without the flips, the integers read ${sound.prediction}.${tie}`;
   }

@@ -23,6 +23,8 @@ export const BLANK = digitOf(rasterize([]));
 export function Pad({ digit, onDraw }: { digit: string; onDraw(digit: string): void }) {
   const hint = useId();
   const [pen, setPen] = useState({ x: 30, y: 20, down: false });
+  // A stroke can grow without changing a pixel, and must be seen to.
+  const [, setPointCount] = useState(0);
   const pointer = useRef<number>();
   // The strokes stay for as long as the digit is the one that they made.
   const sketch = useRef<{ strokes: Stroke[]; digit?: string }>({ strokes: [] });
@@ -39,6 +41,7 @@ export function Pad({ digit, onDraw }: { digit: string; onDraw(digit: string): v
       : [...before.slice(0, -1), [...(before.at(-1) ?? []), point]];
     const drawn = digitOf(rasterize(strokes));
     sketch.current = { strokes, digit: drawn };
+    setPointCount((count) => count + 1);
     onDraw(drawn);
   }
 

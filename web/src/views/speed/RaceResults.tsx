@@ -9,6 +9,9 @@ const KERNEL_TITLES: Partial<Record<string, string>> = {
   "relaxed-simd": "Relaxed SIMD",
 };
 
+/** A slowest round that takes this many times the fastest was disturbed. */
+const NOISY_SPREAD = 2;
+
 const titleOf = ({ kernel }: Timing) => KERNEL_TITLES[kernel] ?? kernel;
 
 /** How many calls fit into the time of one scalar call. */
@@ -82,9 +85,14 @@ export function Verdict({ races }: { races: readonly Race[] }) {
     );
   }
   const bytes = races.reduce((sum, { outputBytes }) => sum + outputBytes, 0);
+  const timings = races.flatMap((race) => race.timings);
+  const noisy = timings.filter(({ leastMs, mostMs }) => mostMs > leastMs * NOISY_SPREAD);
   return (
     <p class="race-verdict" role="status">
       <b>✓ The results are equal.</b> Every kernel gave the same {bytes.toLocaleString("en")} bytes.
+      {noisy.length > timings.length / 3 && (
+        <span class="note"> The times vary a lot, so this computer is probably busy.</span>
+      )}
     </p>
   );
 }
