@@ -1,4 +1,4 @@
-"""Common ways to write a digit that the data's writers hardly used, drawn as the page draws them."""
+"""Common forms of digits that the data's writers hardly used, drawn as the page draws them."""
 
 from itertools import pairwise
 

@@ -73,14 +73,14 @@ describe("the Faults view", () => {
     await expectOutput(page, "float prediction", heldOut.labels[108]);
     await eventually(() => page.url(), /flips=3\[1,6\]:7/);
 
-    await button(page, "Bit 0").click();
+    await button(page, /^Bit 0 is/).click();
     await eventually(
       () => textsOf(page.getByLabel("Flipped bits").locator("li")),
       ["Bit 7 of layer 3, weight [1, 6]", "Bit 0 of layer 3, weight [1, 6]"],
     );
     await button(page, "Undo").click();
     await eventually(() => field(page, "flips").inputValue(), "3[1,6]:7");
-    await button(page, "Bit 7").click();
+    await button(page, /^Bit 7 is/).click();
     await expectAccuracy(page, sound);
     await page.goBack();
     await expectAccuracy(page, harmed);

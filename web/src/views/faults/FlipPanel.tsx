@@ -95,14 +95,15 @@ export function BitButtons(props: PanelProps) {
                 key={bit}
                 type="button"
                 class={flipped ? "struck" : undefined}
-                aria-label={`Bit ${bit}`}
                 aria-pressed={digit === 1}
                 title={`Bit ${bit}${bit === signBit ? ", the sign" : ""}`}
                 onClick={() =>
                   form.set({ flips: formatFlips(toggled(damage.flips, { ...place, bit })) })
                 }
               >
+                <span class="visually-hidden">Bit {bit} is </span>
                 <b>{digit}</b>
+                <span class="visually-hidden">, worth </span>
                 <small>{`${bit === signBit ? "−" : ""}${2 ** bit}`}</small>
               </button>
             );

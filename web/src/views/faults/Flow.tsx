@@ -130,7 +130,7 @@ function remarkOn({ float, sound, faulty }: Recognition, digit: Digit, bits: num
   const tied = scores.filter((code) => code === scores[faulty.prediction]).length;
   const tie = tied > 1 ? " The top scores tie, so the first wins." : "";
   if (faulty.prediction !== sound.prediction) {
-    return `Without the flips, the integers read ${sound.prediction}.${tie}`;
+    return `The flips changed the outlined codes, and the answer from ${sound.prediction}.${tie}`;
   }
   if (faulty.prediction !== float.prediction) {
     return `Rounding to ${bits} bits changed the answer.${tie}`;

@@ -23,7 +23,7 @@ export const faultsSpec: FormSpec<FaultsField> = {
     { title: "One bit does nothing", fields: { flips: "3[1,6]:0" } },
     {
       title: "A fault in the first layer",
-      fields: { digit: "304", weight: "1[4,60]", flips: "1[4,60]:7" },
+      fields: { digit: "211", weight: "1[4,60]", flips: "1[4,60]:7" },
     },
     { title: "Only 3 bits", fields: { bits: "3" } },
   ],
