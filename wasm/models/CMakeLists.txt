@@ -1,1 +1,35 @@
 # The readers: a second module, which a page loads on demand.
+add_executable(zeropoint_module_models
+  description.cpp
+  host.cpp
+  model.cpp
+  runs.cpp
+  ../bindings/from_js.cpp
+  ../bindings/keys.cpp
+  ../bindings/to_js.cpp
+)
+zeropoint_configure_target(zeropoint_module_models)
+target_include_directories(zeropoint_module_models PRIVATE ../bindings)
+target_link_libraries(zeropoint_module_models PRIVATE zeropoint::core zeropoint::formats)
+set_target_properties(zeropoint_module_models PROPERTIES
+  OUTPUT_NAME zeropoint-models
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/js
+)
+
+# The bindings only convert data, so they are built for size.
+target_compile_options(zeropoint_module_models PRIVATE -Oz)
+target_link_options(zeropoint_module_models PRIVATE
+  -O1
+  --bind
+  --no-entry
+  -sMODULARIZE=1
+  -sEXPORT_ES6=1
+  -sENVIRONMENT=web
+  -sFILESYSTEM=0
+  -sALLOW_MEMORY_GROWTH=1
+  -sDYNAMIC_EXECUTION=0
+  -sINCOMING_MODULE_JS_API=instantiateWasm,locateFile
+  # The readers recurse as deep as a file may nest.
+  -sTOTAL_STACK=4MB
+)
+add_dependencies(zeropoint_wasm zeropoint_module_models)

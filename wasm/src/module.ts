@@ -1,84 +1,23 @@
-/** Fetches, compiles and instantiates the WebAssembly module, alike in Node and in browsers. */
+/** Chooses and starts the main WebAssembly module. */
 
 import type { Bindings } from "./bindings.js";
-import type createModule from "./zeropoint.js";
+import { acceptsSimd, compile, type Compiled, start } from "./instance.js";
 
-const HEADER = [0, 97, 115, 109, 1, 0, 0, 0];
-// One function type, which takes a v128 and returns one.
-const SIMD_TYPE = [1, 6, 1, 96, 1, 123, 1, 123];
-// One function of that type, which applies i16x8.relaxed_dot_i8x16_i7x16_s to its argument.
+// One function, which applies i16x8.relaxed_dot_i8x16_i7x16_s to its argument.
 const RELAXED_FUNCTION = [3, 2, 1, 0, 10, 11, 1, 9, 0, 32, 0, 32, 0, 253, 146, 2, 11];
-
-interface Compiled {
-  module: WebAssembly.Module;
-  create: typeof createModule;
-}
 
 let compiled: Compiled | undefined;
 
-function isValid(...sections: number[]): boolean {
-  return (
-    typeof WebAssembly !== "undefined" &&
-    WebAssembly.validate(Uint8Array.of(...HEADER, ...sections))
-  );
-}
-
-async function readModule(url: URL): Promise<BufferSource> {
-  if (url.protocol === "file:" && typeof process !== "undefined") {
-    // Unlike an import, this is not something that a bundler tries to resolve.
-    return process.getBuiltinModule("node:fs").promises.readFile(url);
-  }
-  const response = await fetch(url);
-  if (!response.ok) {
-    throw new Error(`cannot load ${url.href}: the server answered ${response.status}`);
-  }
-  return response.arrayBuffer();
-}
-
 /** An engine refuses a module with any instruction that it lacks, so there are two to choose from. */
-async function compile(): Promise<Compiled> {
-  if (!isValid(...SIMD_TYPE)) {
-    throw new Error(
-      "zeropoint needs WebAssembly SIMD, which is missing here: " +
-        "use Chrome 95, Firefox 100, Safari 16.4 or later",
-    );
-  }
-  const [url, glue] = isValid(...SIMD_TYPE, ...RELAXED_FUNCTION)
-    ? [new URL("./zeropoint-relaxed.wasm", import.meta.url), import("./zeropoint-relaxed.js")]
-    : [new URL("./zeropoint.wasm", import.meta.url), import("./zeropoint.js")];
-  const [bytes, { default: create }] = await Promise.all([readModule(url), glue]);
-  return { module: await WebAssembly.compile(bytes), create };
-}
-
-/** The bindings return their errors. This throws them. */
-function throwing(exported: Record<string, unknown>): Bindings {
-  const bindings: Record<string, unknown> = {};
-  for (const [name, binding] of Object.entries(exported)) {
-    if (typeof binding === "function") {
-      bindings[name] = (...args: unknown[]): unknown => {
-        const result: unknown = binding(...args);
-        if (result instanceof Error) {
-          throw new Error(result.message);
-        }
-        return result;
-      };
-    }
-  }
-  return bindings as unknown as Bindings;
+function compileBest(): Promise<Compiled> {
+  return acceptsSimd(...RELAXED_FUNCTION)
+    ? compile(
+        new URL("./zeropoint-relaxed.wasm", import.meta.url),
+        () => import("./zeropoint-relaxed.js"),
+      )
+    : compile(new URL("./zeropoint.wasm", import.meta.url), () => import("./zeropoint.js"));
 }
 
 export async function instantiate(): Promise<Bindings> {
-  const { module, create } = (compiled ??= await compile());
-  return new Promise((resolve, reject) => {
-    create({
-      instantiateWasm(imports, receive) {
-        WebAssembly.instantiate(module, imports).then(
-          (instance) => receive(instance, module),
-          reject,
-        );
-        return {};
-      },
-      locateFile: () => "zeropoint.wasm",
-    }).then((exported) => resolve(throwing(exported)), reject);
-  });
+  return start((compiled ??= await compileBest()));
 }

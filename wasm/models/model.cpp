@@ -1,0 +1,93 @@
+// Opens a model, and reads, changes, audits and saves its tensors.
+
+#include "description.hpp"
+#include "from_js.hpp"
+#include "guarded.hpp"
+#include "host.hpp"
+#include "model_handle.hpp"
+
+namespace zeropoint::js {
+namespace {
+
+std::string tensor_name(const val& name) { return text_from(name, "the tensor's name"); }
+
+Shape index_from(const val& index, const ModelTensor& tensor) {
+  return unflatten_index(tensor.shape, position_from(index, tensor.shape));
+}
+
+val open_file(const FileBytes& file, const val& host) {
+  return val(ModelHandle{std::make_shared<Model>(open_model(file, open_options_from(host))),
+                         std::make_shared<Context>()});
+}
+
+val describe_model(const ModelHandle& handle) {
+  val object = describe(handle.model->description());
+  object.set(key("like"), to_js(rule_of(*handle.model).name));
+  return object;
+}
+
+val params(const ModelHandle& handle, const val& name) {
+  const ModelTensor& tensor = handle.model->tensor(tensor_name(name));
+  return tensor.params ? to_js(*tensor.params) : val::null();
+}
+
+val group_of(const ModelHandle& handle, const val& name, const val& index) {
+  const ModelTensor& tensor = handle.model->tensor(tensor_name(name));
+  const std::size_t flat = position_from(index, tensor.shape);
+  return val(tensor.params ? tensor.params->group_of(tensor.shape, flat) : 0);
+}
+
+val codes(const ModelHandle& handle, const val& name) {
+  return to_js(handle.model->codes(tensor_name(name)));
+}
+
+val values(const ModelHandle& handle, const val& name) {
+  return to_js(handle.model->values(tensor_name(name)));
+}
+
+val elements(const ModelHandle& handle, const val& name, const val& first, const val& count) {
+  return typed_array(handle.model->elements(tensor_name(name), count_from(first, "first"),
+                                            count_from(count, "count")));
+}
+
+val set_code(const ModelHandle& handle, const val& name, const val& index, const val& code) {
+  const ModelTensor& tensor = handle.model->tensor(tensor_name(name));
+  return describe(
+      handle.model->set_code(tensor.name, index_from(index, tensor), int_from(code, "code")));
+}
+
+val flip_code_bit(const ModelHandle& handle, const val& name, const val& index, const val& bit) {
+  const ModelTensor& tensor = handle.model->tensor(tensor_name(name));
+  return describe(
+      handle.model->flip_bit(tensor.name, index_from(index, tensor), int_from(bit, "bit")));
+}
+
+val audit_model(const ModelHandle& handle, const val& progress) {
+  return describe(audit(*handle.model, progress_from(progress)));
+}
+
+val save(const ModelHandle& handle, const val& write) {
+  Writer writer(write);
+  handle.model->save(writer.sink());
+  writer.flush();
+  return val::undefined();
+}
+
+}  // namespace
+
+EMSCRIPTEN_BINDINGS(model) {
+  emscripten::class_<ModelHandle>("Model");
+  expose<open_file>("open");
+  expose<describe_model>("describe");
+  expose<params>("params");
+  expose<group_of>("groupOf");
+  expose<codes>("codes");
+  expose<values>("values");
+  expose<elements>("elements");
+  expose<set_code>("setCode");
+  expose<flip_code_bit>("flipBit");
+  expose<audit_model>("audit");
+  expose<save>("save");
+}
+
+}  // namespace zeropoint::js

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+#include <zeropoint/context.hpp>
+#include <zeropoint/model.hpp>
+
+namespace zeropoint::js {
+
+/// Embind hands over copies, and a model cannot be copied, so its handles share it.
+struct ModelHandle {
+  std::shared_ptr<Model> model;
+  std::shared_ptr<Context> context;
+};
+
+}  // namespace zeropoint::js

@@ -1,0 +1,59 @@
+/** What `openModel()` returns. Bad input throws an `Error` with the core's message. */
+
+import type { Handle } from "../api.js";
+import type * as Data from "../types.js";
+import type * as Models from "./types.js";
+
+/** One layer of a model, run on one input. Its results outlive it. */
+export interface LayerRun extends Handle, Readonly<Models.RunResults> {
+  /** One output, traced to the bit. */
+  explain(index: Data.Index): Data.Trace;
+  /** For each term of that trace, the flat position of its weight in the file's tensor. */
+  weightPositions(index: Data.Index): number[];
+  /** Tries every rule. With `index`, `expected` is that one output. */
+  diagnose(expected: Data.TensorLike, index?: Data.Index): Data.Diagnosis;
+}
+
+/** An open model file. A tensor goes by its name in the file, or as "LAYER.weight" or "LAYER.bias". */
+export interface Model extends Handle, Readonly<Models.ModelDescription> {
+  /** The parameters of a quantized tensor; null for any other. */
+  params(tensor: string): Data.Params | null;
+  /** The channel or block of one element: the position of its scale. */
+  groupOf(tensor: string, index: Data.Index): number;
+  /** The integers of a tensor, for use with `load()`'s calls. Without a scale in the file, it is 1. */
+  codes(tensor: string): Data.QuantizedTensor;
+  /** A tensor as float32, dequantized as its framework does if it has a scale. */
+  values(tensor: string): Data.Tensor<Float32Array>;
+  /** Up to `count` elements as they are stored, codes or floats, from a flat position on. */
+  elements(tensor: string, first: number, count: number): Float64Array;
+
+  /** The options that a layer needs and its file lacks, such as "inputScale". */
+  missingParameters(layer: string, options?: Models.RunOptions): (keyof Models.RunOptions)[];
+  /** A small seeded input, spread over all that the layer takes. */
+  exampleInput(layer: string, options?: Models.ExampleOptions): Data.Tensor<Float64Array>;
+  /**
+   * Runs a Linear or Conv2d on codes, or a dynamic one on real values. A quantized tensor, such as
+   * the output of the layer before, brings its own dtype, scale and zero point.
+   */
+  run(
+    layer: string,
+    input: Data.TensorLike | Data.QuantizedTensor,
+    options?: Models.RunOptions & Data.ShapeOption,
+  ): LayerRun;
+
+  /** What the model was made for, and where it is safe to run. It reads every weight. */
+  audit(options?: Models.ProgressOption): Models.Audit;
+
+  /** These change the model in memory; `save()` gives the file. Bit 0 is the lowest. */
+  setCode(tensor: string, index: Data.Index, code: number): Models.Change;
+  flipBit(tensor: string, index: Data.Index, bit: number): Models.Change;
+
+  /** The file in its own format, with the changes and nothing else changed. */
+  save(): Uint8Array<ArrayBuffer>;
+  /** The same in pieces, which spares a large file a copy. */
+  save(write: Models.Sink): void;
+
+  /** The model's integers, for other tools and for hardware. */
+  export(options?: Models.ExportOptions): Models.ExportReport & { bytes: Uint8Array<ArrayBuffer> };
+  export(options: Models.ExportOptions, write: Models.Sink): Models.ExportReport;
+}

@@ -1,0 +1,49 @@
+/** The functions that wasm/models exposes through Embind. */
+
+import type { Bindings, Native, NativeTrace } from "../bindings.js";
+import type * as Data from "../types.js";
+import type * as Models from "./types.js";
+
+type Options = object;
+
+/** A function for the core to call. It returns its error, as the bindings do. */
+export type Callback<Arguments extends unknown[]> = (...args: Arguments) => unknown;
+
+export interface Host {
+  inflate: Callback<[deflated: Uint8Array, inflated: Uint8Array]>;
+  /** Gives a file from `allocateFile`. */
+  openExternal: Callback<[name: string]>;
+  progress: Callback<[fraction: number]>;
+}
+
+export interface ModelBindings extends Pick<Bindings, "readTensor"> {
+  allocateFile(size: number): Native;
+  /** A view of wasm memory, which is good only until the next allocation. */
+  bytesOf(file: Native): Uint8Array;
+  open(file: Native, host: Host): Native;
+
+  describe(model: Native): Models.ModelDescription;
+  params(model: Native, tensor: string): Data.Params | null;
+  groupOf(model: Native, tensor: string, index: Data.Index): number;
+  codes(model: Native, tensor: string): Data.QuantizedTensor;
+  values(model: Native, tensor: string): Data.Tensor<Float32Array>;
+  elements(model: Native, tensor: string, first: number, count: number): Float64Array;
+  setCode(model: Native, tensor: string, index: Data.Index, code: number): Models.Change;
+  flipBit(model: Native, tensor: string, index: Data.Index, bit: number): Models.Change;
+  audit(model: Native, progress: Host["progress"]): Models.Audit;
+  save(model: Native, write: Callback<[Uint8Array]>): void;
+  export(
+    model: Native,
+    options: Options,
+    input: Data.Tensor | undefined,
+    write: Callback<[Uint8Array]>,
+  ): Models.ExportReport;
+
+  missingParameters(model: Native, layer: string, options: Options): string[];
+  exampleInput(model: Native, layer: string, options: Options): Data.Tensor<Float64Array>;
+  run(model: Native, layer: string, input: Data.Tensor, options: Options): Native;
+  results(run: Native): Models.RunResults;
+  explain(run: Native, index: Data.Index): NativeTrace;
+  weightPositions(run: Native, index: Data.Index): number[];
+  diagnose(run: Native, seen: Data.Tensor, index: Data.Index | undefined): Data.Diagnosis;
+}

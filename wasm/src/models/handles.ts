@@ -1,0 +1,151 @@
+/** A model and its runs, which keep the instance that holds the file alive. */
+
+import type { Core, Native } from "../bindings.js";
+import { checked, RULE } from "../options.js";
+import { toTensor } from "../tensors.js";
+import { toTrace } from "../traces.js";
+import type * as Data from "../types.js";
+import type { LayerRun, Model } from "./api.js";
+import type { ModelBindings } from "./bindings.js";
+import { callback, inSteps, join, writingTo } from "./host.js";
+import type * as Models from "./types.js";
+
+const RUN = [
+  ...RULE,
+  "saturatePairs",
+  "inputDtype",
+  "inputScale",
+  "inputZeroPoint",
+  "outputScale",
+  "outputZeroPoint",
+  "stride",
+  "padding",
+  "dilation",
+  "relu",
+  "reduceRange",
+];
+const EXPORT = [...RUN, "format", "layer", "dequantize", "seed"];
+
+/** Lets go of the instance on disposal: its memory never shrinks, but it can be collected. */
+class Held {
+  #live: { call: ModelBindings; native: Native } | undefined;
+
+  constructor(call: ModelBindings, native: Native) {
+    this.#live = { call, native };
+  }
+
+  get call(): ModelBindings {
+    return this.#checked().call;
+  }
+
+  get native(): Native {
+    return this.#checked().native;
+  }
+
+  tensor(values: Data.TensorLike, options?: Data.ShapeOption): Data.Tensor {
+    // Of a core, toTensor needs only readTensor, which both modules have.
+    return toTensor({ call: this.call } as unknown as Core, values, options);
+  }
+
+  dispose(): void {
+    this.#live?.native.delete();
+    this.#live = undefined;
+  }
+
+  #checked() {
+    if (!this.#live) throw new Error("this handle was disposed, and cannot be used again");
+    return this.#live;
+  }
+}
+
+function runHandle(run: Held): LayerRun {
+  return {
+    ...run.call.results(run.native),
+    explain: (index) => toTrace(run.call.explain(run.native, index)),
+    weightPositions: (index) => run.call.weightPositions(run.native, index),
+    diagnose: (expected, index) => run.call.diagnose(run.native, run.tensor(expected), index),
+    dispose: () => run.dispose(),
+  };
+}
+
+/** A quantized tensor as plain codes, and the options that say what they mean. */
+function splitInput(
+  input: Data.TensorLike | Data.QuantizedTensor,
+): [Data.TensorLike, Models.RunOptions] {
+  if (typeof input !== "object" || input === null || !("codes" in input)) return [input, {}];
+  const { shape, codes, dtype, scale, zeroPoint } = input;
+  if (typeof scale !== "number" || typeof zeroPoint !== "number") {
+    throw new Error("a layer's input has one scale, but this tensor has one per channel or block");
+  }
+  return [
+    { shape, values: codes },
+    { inputDtype: dtype, inputScale: scale, inputZeroPoint: zeroPoint },
+  ];
+}
+
+function toCamelCase(name: string): string {
+  return name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+}
+
+function methodsOf(model: Held): Omit<Model, keyof Models.ModelDescription> {
+  function save(): Uint8Array<ArrayBuffer>;
+  function save(write: Models.Sink): void;
+  function save(write?: Models.Sink) {
+    const pieces: Uint8Array[] = [];
+    model.call.save(model.native, writingTo(write ?? ((piece) => pieces.push(piece))));
+    return write ? undefined : join(pieces);
+  }
+
+  function exportModel(
+    options?: Models.ExportOptions,
+  ): Models.ExportReport & { bytes: Uint8Array<ArrayBuffer> };
+  function exportModel(options: Models.ExportOptions, write: Models.Sink): Models.ExportReport;
+  function exportModel(options?: Models.ExportOptions, write?: Models.Sink) {
+    // Here `input` is data, where the other calls that take it mean parameters.
+    const input = options?.input;
+    const own = checked(input === undefined ? options : { ...options, input: undefined }, EXPORT);
+    const pieces: Uint8Array[] = [];
+    const report = model.call.export(
+      model.native,
+      own,
+      input === undefined ? undefined : model.tensor(input),
+      writingTo(write ?? ((piece) => pieces.push(piece))),
+    );
+    return write ? report : { ...report, bytes: join(pieces) };
+  }
+
+  return {
+    params: (tensor) => model.call.params(model.native, tensor),
+    groupOf: (tensor, index) => model.call.groupOf(model.native, tensor, index),
+    codes: (tensor) => model.call.codes(model.native, tensor),
+    values: (tensor) => model.call.values(model.native, tensor),
+    elements: (tensor, first, count) => model.call.elements(model.native, tensor, first, count),
+
+    missingParameters: (layer, options) =>
+      model.call
+        .missingParameters(model.native, layer, checked(options, RUN))
+        .map(toCamelCase) as (keyof Models.RunOptions)[],
+    exampleInput: (layer, options) =>
+      model.call.exampleInput(model.native, layer, checked(options, [...RUN, "shape", "seed"])),
+    run(layer, input, options) {
+      const [values, implied] = splitInput(input);
+      const own = { ...implied, ...checked(options, [...RUN, "shape"]) };
+      const run = model.call.run(model.native, layer, model.tensor(values, own), own);
+      return runHandle(new Held(model.call, run));
+    },
+    audit(options) {
+      const { onProgress } = checked(options, ["onProgress"]);
+      return model.call.audit(model.native, callback(inSteps(onProgress)));
+    },
+
+    setCode: (tensor, index, code) => model.call.setCode(model.native, tensor, index, code),
+    flipBit: (tensor, index, bit) => model.call.flipBit(model.native, tensor, index, bit),
+    save,
+    export: exportModel,
+    dispose: () => model.dispose(),
+  };
+}
+
+export function modelHandle(call: ModelBindings, native: Native): Model {
+  return { ...call.describe(native), ...methodsOf(new Held(call, native)) };
+}
