@@ -9,6 +9,11 @@ const READ_BYTES = 8 << 20;
 /** Deflate expands about a thousandfold at most, which bounds what one such piece can ask for. */
 const DEFLATED_BYTES = 16 << 10;
 const PROGRESS_STEP = 0.01;
+const DAMAGED = "the file's compressed data is damaged";
+
+function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
 
 export function callback<Arguments extends unknown[]>(
   call: (...args: Arguments) => unknown,
@@ -17,7 +22,7 @@ export function callback<Arguments extends unknown[]>(
     try {
       return call(...args);
     } catch (error) {
-      return new Error(error instanceof Error ? error.message : String(error));
+      return new Error(messageOf(error));
     }
   };
 }
@@ -66,27 +71,24 @@ export async function copyIn(
   return file;
 }
 
-/** Fills `inflated` exactly, and stops as soon as the stream gives more. */
+/** Inflates the start of a stream until `inflated` is full, and no further. */
 export function inflate(deflated: Uint8Array, inflated: Uint8Array): void {
   let filled = 0;
   const stream = new Inflate((piece) => {
-    if (filled + piece.length > inflated.length) {
-      throw new Error(`it holds more than the ${inflated.length} bytes that are stated`);
-    }
-    inflated.set(piece, filled);
-    filled += piece.length;
+    const wanted = piece.subarray(0, inflated.length - filled);
+    inflated.set(wanted, filled);
+    filled += wanted.length;
   });
   try {
-    for (let offset = 0; offset < deflated.length; offset += DEFLATED_BYTES) {
-      const end = offset + DEFLATED_BYTES;
-      stream.push(deflated.subarray(offset, end), end >= deflated.length);
-    }
-    if (filled < inflated.length) {
-      throw new Error(`it holds ${filled} bytes where ${inflated.length} are stated`);
+    for (let end = 0; end < deflated.length && filled < inflated.length;) {
+      const piece = deflated.subarray(end, (end += DEFLATED_BYTES));
+      stream.push(piece, end >= deflated.length);
     }
   } catch (cause) {
-    const reason = cause instanceof Error ? cause.message : String(cause);
-    throw new Error(`the file's compressed data is damaged: ${reason}`, { cause });
+    throw new Error(`${DAMAGED}: ${messageOf(cause)}`, { cause });
+  }
+  if (filled < inflated.length) {
+    throw new Error(`${DAMAGED}: it holds ${filled} bytes where ${inflated.length} are needed`);
   }
 }
 

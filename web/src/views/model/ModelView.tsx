@@ -1,3 +1,142 @@
-export function ModelView() {
-  return <h1>Model</h1>;
+import { useMemo, useRef, useState } from "preact/hooks";
+import type { Navigation } from "../../address/useAddress";
+import { Opening } from "../../components/Essay";
+import { messageOf } from "../../core";
+import { useForm } from "../../form/useForm";
+import { useReading } from "../../form/useReading";
+import { Progress } from "../../work/Progress";
+import { useWorker } from "../../work/useWorker";
+import { type Edit, readEdits } from "./edits";
+import { type ModelForm, modelSpec } from "./fields";
+import { FileBar } from "./FileBar";
+import { Name } from "./Name";
+import { Panels } from "./Panels";
+import { Problem } from "./Problem";
+import { type Connection, SessionContext, useAnswerFrom } from "./session";
+import { holdFiles, readSource } from "./source";
+import { useFileDrop } from "./useFileDrop";
+import type { ModelWorker } from "./worker/model.worker";
+import "./model.css";
+import "./tables.css";
+
+const NO_EDITS: readonly Edit[] = [];
+
+const spawn = () =>
+  new Worker(new URL("./worker/model.worker.ts", import.meta.url), { type: "module" });
+
+export function ModelView(navigation: Navigation) {
+  const form = useForm(modelSpec, navigation);
+  const work = useWorker<ModelWorker>(spawn);
+  const source = useReading(form, readSource);
+  const edits = useReading(form, readEdits);
+  const [opening, setOpening] = useState<string>();
+  const [refused, setRefused] = useState<{ name: string; problem: string; beside: unknown }>();
+  const [cancelled, setCancelled] = useState(false);
+  const [resumptions, setResumptions] = useState(0);
+  const latestForm = useRef(form);
+  latestForm.current = form;
+
+  /** The link moves on only once the file has opened, so a bad one costs nothing. */
+  async function openFiles(files: File[]) {
+    const candidate = holdFiles(files);
+    if (!candidate) return;
+    setRefused(undefined);
+    setOpening(candidate.name);
+    try {
+      const state = { source: candidate, edits: NO_EDITS };
+      if (await work.run((worker, report) => worker.open(state, report))) {
+        setCancelled(false);
+        latestForm.current.set({ file: candidate.key });
+      }
+    } catch (error) {
+      setRefused({ name: candidate.name, problem: messageOf(error), beside: source.value });
+    } finally {
+      setOpening(undefined);
+    }
+  }
+  const hovering = useFileDrop((files) => void openFiles(files));
+  const shown = source.stale ? undefined : source.value;
+
+  function resume() {
+    setCancelled(false);
+    setResumptions(resumptions + 1);
+  }
+
+  return (
+    <article class={hovering ? "model-view hovering" : "model-view"}>
+      <Opening form={form} title="Inside a quantized model">
+        A model file stores each weight as an <b class="integer">integer</b>, beside the scales that
+        make it a <b class="real">real number</b> again. Pick a layer, follow one output down to a
+        single product, and change a bit to see the <b class="error">error</b> spread.
+      </Opening>
+
+      <FileBar source={shown} onFiles={(files) => void openFiles(files)} />
+      <div class="model-messages">
+        {refused && refused.beside === source.value && (
+          <Problem>
+            <Name>{refused.name}</Name> did not open: {refused.problem}
+          </Problem>
+        )}
+        {(["file", "sample", "edits"] as const).map((name) => (
+          <Problem key={name}>{form.feedback[name]?.problem}</Problem>
+        ))}
+      </div>
+
+      {shown && (
+        <OpenedModel
+          key={shown.key}
+          form={form}
+          navigation={navigation}
+          connection={{
+            work,
+            resumptions,
+            state: { source: shown, edits: (!edits.stale && edits.value) || NO_EDITS },
+          }}
+        />
+      )}
+
+      <div class="model-work">
+        <Progress
+          label={opening === undefined ? "Working on the model" : `Opening ${opening}`}
+          work={work}
+          onCancel={() => setCancelled(opening === undefined)}
+        />
+        {cancelled && work.progress === undefined && (
+          <div class="model-cancelled">
+            <span role="status">Cancelled, so what is shown may be incomplete.</span>
+            <button type="button" onClick={resume}>
+              Resume
+            </button>
+          </div>
+        )}
+      </div>
+    </article>
+  );
+}
+
+function OpenedModel(props: { form: ModelForm; navigation: Navigation; connection: Connection }) {
+  const { form, navigation, connection } = props;
+  const { value: model, problem } = useAnswerFrom(
+    connection,
+    (worker, state, report) => worker.open(state, report),
+    [],
+  );
+  const tensors = useMemo(
+    () => new Map(model?.tensors.map((tensor) => [tensor.name, tensor])),
+    [model],
+  );
+
+  if (!model) {
+    return problem ? (
+      <Problem>
+        <Name>{connection.state.source.name}</Name> did not open: {problem}
+      </Problem>
+    ) : null;
+  }
+  const tensorNamed = (name: string | null) => (name === null ? undefined : tensors.get(name));
+  return (
+    <SessionContext.Provider value={{ ...connection, model, tensorNamed }}>
+      <Panels form={form} navigation={navigation} />
+    </SessionContext.Provider>
+  );
 }

@@ -1,0 +1,97 @@
+import type { ModelFormat, ModelLayer, ModelTensor } from "zeropoint/models";
+import { Pager } from "../../components/Pager";
+import { describeShape } from "../../drawing/shape";
+import { countOf } from "../../drawing/text";
+import { Picture } from "./grid/Picture";
+import { kindOf } from "./grid/useStored";
+import { titleOfOperator } from "./layer/anatomy";
+import { Name } from "./Name";
+import { useAnswer, useSession } from "./session";
+import { useSearch } from "./useSearch";
+import "./flow.css";
+
+const LAYERS_PER_PAGE = 14;
+const THUMBNAIL = { rows: 16, columns: 48 };
+
+const FORMATS: Record<ModelFormat, string> = {
+  pytorch: "Saved by PyTorch",
+  "pytorch-legacy": "Saved by PyTorch, in its old format",
+  torchscript: "TorchScript",
+  onnx: "ONNX",
+  tflite: "TFLite",
+  safetensors: "safetensors",
+  npy: "A NumPy array",
+  npz: "NumPy arrays",
+};
+
+interface LayerFlowProps {
+  selected: ModelLayer | undefined;
+  onSelect(layer: ModelLayer): void;
+}
+
+/** The layers in the file's order, each with a picture of its weights. */
+export function LayerFlow({ selected, onSelect }: LayerFlowProps) {
+  const { model, tensorNamed } = useSession();
+  const { format, layers, tensors, notes } = model;
+  const { shown, isNarrowed, page, box } = useSearch({
+    items: layers,
+    selected,
+    textOf: ({ name, op, sourceOp }) => `${name} ${op} ${sourceOp}`,
+    label: "Find a layer or an operator",
+    pageSize: LAYERS_PER_PAGE,
+  });
+
+  return (
+    <section class="model-flow" aria-label="Layers" data-part="layers">
+      <p class="eyebrow">
+        {FORMATS[format]} · {countOf(layers.length, "layer")} · {countOf(tensors.length, "tensor")}
+      </p>
+      {box}
+      {shown.length > 0 && (
+        <ol class={isNarrowed ? "narrowed" : undefined}>
+          {shown.map((layer) => {
+            const weight = tensorNamed(layer.weight);
+            return (
+              <li key={layer.name} class={weight ? "weighted" : undefined}>
+                <button
+                  type="button"
+                  title={layer.name}
+                  aria-current={layer === selected ? "true" : undefined}
+                  onClick={() => onSelect(layer)}
+                >
+                  <strong>
+                    <Name>{layer.name}</Name>
+                  </strong>
+                  <small>{titleOfOperator(layer)}</small>
+                  {weight && <WeightPicture tensor={weight} />}
+                  {weight && <small>{describeShape(weight.shape)}</small>}
+                </button>
+              </li>
+            );
+          })}
+        </ol>
+      )}
+      <Pager page={page} noun="layers" />
+      {notes.length > 0 && (
+        <details class="fold">
+          <summary>{countOf(notes.length, "note")} on reading this file</summary>
+          <ul class="note model-notes" tabindex={0} aria-label="Notes">
+            {notes.map((note, position) => (
+              <li key={position}>{note}</li>
+            ))}
+          </ul>
+        </details>
+      )}
+    </section>
+  );
+}
+
+function WeightPicture({ tensor }: { tensor: ModelTensor }) {
+  const { value } = useAnswer(
+    (worker, state) => worker.thumbnail(state, tensor, THUMBNAIL.rows, THUMBNAIL.columns),
+    [tensor],
+  );
+  return (
+    <span class={`model-glyph ${kindOf(tensor)}`}>{value && <Picture thumbnail={value} />}</span>
+  );
+}

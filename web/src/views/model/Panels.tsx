@@ -1,0 +1,84 @@
+import type { Navigation } from "../../address/useAddress";
+import { useReading } from "../../form/useReading";
+import type { ModelForm } from "./fields";
+import { canRun } from "./layer/anatomy";
+import { LayerPanel } from "./layer/LayerPanel";
+import { LayerFlow } from "./LayerFlow";
+import { AuditPanel } from "./panels/AuditPanel";
+import { ChangesPanel } from "./panels/ChangesPanel";
+import { ExportPanel } from "./panels/ExportPanel";
+import { TensorsPanel } from "./panels/TensorsPanel";
+import { Problem } from "./Problem";
+import { useAnswer, useSession } from "./session";
+
+const PANELS = {
+  layer: "Layer",
+  audit: "Audit",
+  tensors: "Tensors",
+  changes: "Changes",
+  export: "Export",
+};
+
+type Panel = keyof typeof PANELS;
+
+/** The layers of the open model, above whichever panel the link names. */
+export function Panels({ form, navigation }: { form: ModelForm; navigation: Navigation }) {
+  const { model, state } = useSession();
+  const { layers } = model;
+  const panels = (Object.keys(PANELS) as Panel[]).filter(
+    (panel) => panel !== "layer" || layers.length > 0,
+  );
+  const wanted = useReading(form, (read) => read.choice("panel", Object.keys(PANELS))).value;
+  const panel = panels.find((one) => one === wanted) ?? (layers.length > 0 ? "layer" : "tensors");
+
+  const named = layers.find(({ name }) => name === form.values.layer);
+  const layer = named ?? layers.find(canRun) ?? layers.find(({ weight }) => weight) ?? layers[0];
+  const outcomes = useAnswer((worker, state) => worker.outcomes(state), [state.edits]).value ?? [];
+  const failed = outcomes.filter((outcome) => "problem" in outcome);
+
+  return (
+    <>
+      <LayerFlow
+        selected={layer}
+        onSelect={({ name }) =>
+          form.set(
+            name === layer?.name
+              ? { panel: "layer" }
+              : { layer: name, panel: panel === "export" ? panel : "layer" },
+          )
+        }
+      />
+      <div class="model-messages">
+        <Problem>{form.feedback.panel?.problem}</Problem>
+        {!named && !form.isDefault("layer") && (
+          <Problem>This model has no layer called “{form.values.layer}”.</Problem>
+        )}
+        {failed[0] && <Problem>An edit in the link is left out: {failed[0].problem}</Problem>}
+      </div>
+
+      <nav class="model-tabs" aria-label="Panels">
+        {panels.map((one) => (
+          <button
+            key={one}
+            type="button"
+            aria-current={one === panel ? "true" : undefined}
+            onClick={() => form.set({ panel: one })}
+          >
+            {PANELS[one]}
+            {one === "changes" && state.edits.length > 0 && (
+              <span class="model-count"> {state.edits.length}</span>
+            )}
+          </button>
+        ))}
+      </nav>
+
+      {panel === "layer" && layer && (
+        <LayerPanel key={layer.name} form={form} layer={layer} navigation={navigation} />
+      )}
+      {panel === "audit" && <AuditPanel form={form} />}
+      {panel === "tensors" && <TensorsPanel form={form} navigation={navigation} />}
+      {panel === "changes" && <ChangesPanel form={form} outcomes={outcomes} />}
+      {panel === "export" && <ExportPanel key={layer?.name} form={form} layer={layer} />}
+    </>
+  );
+}

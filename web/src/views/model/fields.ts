@@ -1,0 +1,65 @@
+import type { Form, FormSpec, Patch } from "../../form/useForm";
+
+/** What overrides the file, or supplies what it lacks. Each belongs to one layer. */
+const overrides = {
+  input_dtype: "",
+  input_scale: "",
+  input_zero_point: "",
+  output_scale: "",
+  output_zero_point: "",
+  stride: "",
+  padding: "",
+  dilation: "",
+  relu: "",
+  reduce_range: "",
+};
+
+const ofLayer = { ...overrides, input: "", seed: "", cell: "", weight: "", got: "" };
+
+const defaults = {
+  sample: "",
+  file: "",
+  layer: "",
+  panel: "layer",
+  like: "",
+  unfused: "",
+  saturate_pairs: "",
+  ...ofLayer,
+  tensor: "",
+  element: "",
+  edits: "",
+  format: "npz",
+  scope: "all",
+  dequantize: "",
+};
+
+export type ModelField = keyof typeof defaults;
+export type Override = keyof typeof overrides;
+export type ModelForm = Form<ModelField>;
+
+export const OVERRIDES = Object.keys(overrides) as Override[];
+
+/** The fields that can change the shape of a layer's output. */
+const SHAPING: readonly ModelField[] = ["input", "stride", "padding", "dilation"];
+
+export const modelSpec: FormSpec<ModelField> = {
+  view: "model",
+  defaults,
+  essentials: [],
+  examples: [
+    { title: "A traced convnet", fields: { sample: "convnet" } },
+    { title: "Its last layer", fields: { sample: "convnet", layer: "fc" } },
+    { title: "Which engine is it for?", fields: { sample: "convnet", panel: "audit" } },
+    { title: "A state dict’s two scales", fields: { sample: "mlp", layer: "linear1" } },
+    {
+      title: "Get the weights out",
+      fields: { sample: "mlp", layer: "linear1", panel: "export" },
+    },
+  ],
+  consequences(patch): Patch<ModelField> {
+    if ("file" in patch) return defaults;
+    if ("layer" in patch) return ofLayer;
+    if ("tensor" in patch) return { element: "" };
+    return SHAPING.some((name) => name in patch) ? { cell: "" } : {};
+  },
+};

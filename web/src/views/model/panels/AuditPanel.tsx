@@ -1,0 +1,117 @@
+import type { Audit, Range, Verdict } from "zeropoint/models";
+import { Section } from "../../../components/Essay";
+import { Icon } from "../../../components/Icon";
+import { titleOfRule, useCore } from "../../../core";
+import { typeset } from "../../../drawing/text";
+import type { ModelForm } from "../fields";
+import { Problem } from "../Problem";
+import { useAnswer, useSession } from "../session";
+import { LayerFindings } from "./LayerFindings";
+import "./audit.css";
+
+const SAFETY: Record<Verdict["safety"], { title: string; icon: string }> = {
+  safe: { title: "Safe", icon: "m3 8.5 3.5 3.5L13 4.5" },
+  calibrated: { title: "Safe in range", icon: "M5 3H3v10h2M11 3h2v10h-2M6.5 8h3" },
+  unsafe: { title: "Unsafe", icon: "m4 4 8 8m0-8-8 8" },
+};
+
+const REDUCE_RANGE: Record<Audit["reduceRange"], string> = {
+  no: "no, proved",
+  likely: "likely",
+  unlikely: "unlikely",
+  unknown: "unknown",
+};
+
+/** What the model was made for, and where it is safe to run. */
+export function AuditPanel({ form }: { form: ModelForm }) {
+  const { edits } = useSession().state;
+  const { value: audit, problem } = useAnswer(
+    (worker, state, report) => worker.audit(state, report),
+    [edits],
+  );
+  if (problem) return <Problem>{problem}</Problem>;
+  if (!audit) return <p class="model-vacancy">The audit reads every weight.</p>;
+
+  return (
+    <div data-part="audit">
+      <section class="card model-verdicts" aria-label="Verdict">
+        <h2>Where is it safe to run?</h2>
+        <p class="model-summary">{audit.summary}</p>
+        {audit.verdicts.length > 0 && (
+          <ul>
+            {audit.verdicts.map(({ where, safety, reason }) => (
+              <li key={where}>
+                <span class={`model-badge ${safety}`}>
+                  <Icon path={SAFETY[safety].icon} />
+                  {SAFETY[safety].title}
+                </span>
+                <p>
+                  <strong>{where}.</strong> <span class="muted">{reason}</span>
+                </p>
+              </li>
+            ))}
+          </ul>
+        )}
+      </section>
+      <Section
+        title="What was it made for?"
+        intro={
+          <>
+            A file seldom records its engine, or whether <code>reduce_range</code> was on, but it
+            leaves traces. A proof allows no other explanation. A hint does.
+          </>
+        }
+      >
+        <Origin audit={audit} />
+      </Section>
+      {audit.layers.length > 0 && (
+        <Section
+          title="What can overflow?"
+          intro="Without VNNI, x86 adds two neighbouring products in 16 bits. A pair of weights is unsafe if their sum is over 128 in size: a large enough input then clips. A narrow channel uses under an eighth of its codes."
+        >
+          <LayerFindings
+            layers={audit.layers}
+            onSelect={(layer) => form.set({ layer, panel: "layer" })}
+          />
+        </Section>
+      )}
+    </div>
+  );
+}
+
+function Origin({ audit }: { audit: Audit }) {
+  const zp = useCore();
+  const range = (codes: Range | null) =>
+    codes ? `${typeset(String(codes.min))}, ${typeset(String(codes.max))}` : "unknown";
+  const facts = {
+    "Engine, likeliest first":
+      audit.engines.map((engine) => titleOfRule(zp, engine)).join(", ") || "unknown",
+    reduce_range: REDUCE_RANGE[audit.reduceRange],
+    "Activations’ quant_min, quant_max": range(audit.activationRange),
+    "Weights’ quant_min, quant_max": range(audit.weightRange),
+  };
+  return (
+    <>
+      <dl class="model-facts">
+        {Object.entries(facts).map(([name, text]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{text}</dd>
+          </div>
+        ))}
+      </dl>
+      {audit.evidence.length > 0 && (
+        <ul class="model-evidence" aria-label="Evidence">
+          {audit.evidence.map(({ isProof, text }, position) => (
+            <li key={position}>
+              <span class={isProof ? "model-badge proof" : "model-badge hint"}>
+                {isProof ? "Proof" : "Hint"}
+              </span>
+              <p>{text}</p>
+            </li>
+          ))}
+        </ul>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,55 @@
+/** Where a model comes from: a sample of the site, or files that stay in this tab. */
+
+import { holdLocally } from "../../address/localData";
+import type { FieldReader } from "../../form/FieldReader";
+import type { ModelField } from "./fields";
+
+export interface Source {
+  /** A sample's name, or the token that stands for dropped files in the link. */
+  key: string;
+  name: string;
+  /** A file, or a sample's address. */
+  content: File | string;
+  externalData: Record<string, File>;
+}
+
+const SAMPLES = ["convnet", "mlp"] as const;
+const MODEL_EXTENSION = /\.(onnx|pth?|tflite|safetensors|np[yz])$/i;
+
+/** A File is only a reference, so these cost little and outlive the view. */
+const dropped = new Map<string, Source>();
+
+/** Of several files, one is the model and the others hold its data. */
+export function holdFiles(files: readonly File[]): Source | undefined {
+  const rank = ({ name }: File) => (/\.onnx$/i.test(name) ? 0 : MODEL_EXTENSION.test(name) ? 1 : 2);
+  const [model, ...data] = files.toSorted((a, b) => rank(a) - rank(b) || a.size - b.size);
+  if (!model) return undefined;
+  const source = {
+    key: holdLocally({ content: "", name: model.name }),
+    name: model.name,
+    content: model,
+    externalData: Object.fromEntries(data.map((file) => [file.name, file])),
+  };
+  dropped.set(source.key, source);
+  return source;
+}
+
+export function readSource(read: FieldReader<ModelField>): Source {
+  if (!read.isBlank("file")) {
+    return (
+      dropped.get(read.text("file")) ??
+      read.refuse(
+        "file",
+        "This link was made with a file, which stayed in that browser tab. Open it here again.",
+      )
+    );
+  }
+  const key = read.isBlank("sample") ? SAMPLES[0] : read.choice("sample", SAMPLES);
+  const name = `${key}.pt`;
+  return {
+    key,
+    name,
+    content: new URL(`samples/${name}`, document.baseURI).href,
+    externalData: {},
+  };
+}

@@ -1,0 +1,74 @@
+import { type Change, type Model, openModel } from "zeropoint/models";
+import { type Edit, formatEdits } from "../edits";
+import type { Source } from "../source";
+
+/** Every job names the model that it means, so a new worker can take over after a cancel. */
+export interface ModelState {
+  source: Source;
+  edits: readonly Edit[];
+}
+
+/** What came of one edit. */
+export type Outcome = { change: Change } | { problem: string };
+
+/** A model, kept in step with a list of edits. */
+export class OpenModel {
+  outcomes: Outcome[] = [];
+  private edits: readonly Edit[] = [];
+
+  private constructor(
+    readonly key: string,
+    readonly model: Model,
+  ) {}
+
+  static async open(source: Source, onProgress?: (fraction: number) => void): Promise<OpenModel> {
+    const { key, content, externalData } = source;
+    const file = typeof content === "string" ? await fetchSample(content) : content;
+    return new OpenModel(key, await openModel(file, { externalData, onProgress }));
+  }
+
+  get editsKey(): string {
+    return formatEdits(this.edits);
+  }
+
+  apply(edits: readonly Edit[]): void {
+    if (formatEdits(edits) === this.editsKey) return;
+    for (const outcome of this.outcomes.toReversed()) {
+      if ("change" in outcome) {
+        const { tensor, index, oldCode } = outcome.change;
+        this.model.setCode(tensor, index, oldCode);
+      }
+    }
+    this.edits = edits;
+    this.outcomes = edits.map(({ tensor, index, code }) => {
+      try {
+        return { change: this.model.setCode(tensor, index, code) };
+      } catch (error) {
+        return { problem: error instanceof Error ? error.message : String(error) };
+      }
+    });
+  }
+
+  /** The changes to a tensor, made under its own name or one that shares its bytes. */
+  changesTo(name: string | null): Change[] {
+    return this.outcomes
+      .flatMap((outcome) => ("change" in outcome ? [outcome.change] : []))
+      .filter(({ tensor, sharedWith }) => [tensor, ...sharedWith].some((one) => one === name));
+  }
+
+  withoutEdits<Result>(compute: () => Result): Result {
+    const { edits } = this;
+    this.apply([]);
+    try {
+      return compute();
+    } finally {
+      this.apply(edits);
+    }
+  }
+}
+
+async function fetchSample(address: string): Promise<Blob> {
+  const response = await fetch(address);
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  return response.blob();
+}
