@@ -107,6 +107,7 @@ val layer_audit_to_js(const LayerAudit& layer) {
   object.set(key("greatestSum"), static_cast<double>(layer.greatest_sum));
   object.set(key("sumOverflows"), plain_array(layer.sum_overflows));
   object.set(key("biasOverflows"), array_or_null(layer.bias_overflows));
+  object.set(key("assumesInputScale"), layer.assumes_input_scale);
   object.set(key("narrowChannels"), plain_array(layer.narrow_channels));
   return object;
 }

@@ -133,11 +133,16 @@ val diagnose_outputs(const RunHandle& handle, const val& seen, const val& index)
 
 val export_layers(const ModelHandle& handle, const val& options, const val& input,
                   const val& write) {
-  const val layer = options[key("layer")];
+  const auto text = [&](const char* name) {
+    return is_set(options[key(name)]) ? text_from(options[key(name)], name) : "";
+  };
   const ExportOptions given{
       .format = export_format_from(options),
-      .layer = is_set(layer) ? layer_name(layer) : "",
+      .layer = text("layer"),
+      .rename = text("rename"),
+      .array = text("array"),
       .dequantize = flag_of(options, "dequantize"),
+      .plain = flag_of(options, "plain"),
       .run = run_options_from(*handle.model, options),
       .input = is_set(input) ? std::optional(tensor_from<double>(input)) : std::nullopt,
       .seed = seed_from(options),

@@ -24,7 +24,7 @@ const RUN = [
   "relu",
   "reduceRange",
 ];
-const EXPORT = [...RUN, "format", "layer", "dequantize", "seed"];
+const EXPORT = [...RUN, "format", "layer", "rename", "array", "dequantize", "plain", "seed"];
 
 /** Lets go of the instance on disposal: its memory never shrinks, but it can be collected. */
 class Held {

@@ -167,6 +167,8 @@ export interface LayerAudit {
   sumOverflows: number[];
   /** Channels whose int32 bias can overflow; null if that depends on an unknown input scale. */
   biasOverflows: number[] | null;
+  /** The file lacks the input's scale, so the least that it gives any activation stood in. */
+  assumesInputScale: boolean;
   /** Channels whose codes span less than an eighth of their dtype's range. */
   narrowChannels: number[];
 }
@@ -191,7 +193,7 @@ export interface Verdict {
 
 export interface Audit {
   layers: LayerAudit[];
-  /** Of the activations. "no" is proved. */
+  /** "no" is proved. It is about activations, except in ONNX Runtime, which reduces the weights. */
   reduceRange: "no" | "likely" | "unlikely" | "unknown";
   /** The quant_min and quant_max that follow from the evidence. */
   activationRange: Range | null;
@@ -210,10 +212,16 @@ export type ExportFormat = "npz" | "safetensors" | "json" | "csv" | "h" | "hex";
 export interface ExportOptions extends RunOptions {
   /** "npz" by default. */
   format?: ExportFormat;
-  /** Without it: every layer, and every tensor that belongs to none. */
+  /** A layer or a tensor. Without it: every layer, and every tensor that belongs to none. */
   layer?: string;
-  /** Real values in place of the weights' codes. */
+  /** What the arrays of that one are named after, in place of its own name. */
+  rename?: string;
+  /** Writes this array alone: "fc.weight", or "weight" beside `layer`. */
+  array?: string;
+  /** Real values in place of codes. Constants and golden vectors are then left out. */
   dequantize?: boolean;
+  /** Leaves out constants and golden vectors. */
+  plain?: boolean;
   /** The golden vectors' input, for one layer. Without it, one is drawn from `seed`. */
   input?: Data.TensorLike;
   seed?: number;

@@ -30,6 +30,7 @@ function Remarks({ layer }: { layer: LayerAudit }) {
       ) : (
         "No bias overflows. "
       )}
+      {layer.assumesInputScale && "That takes the file’s least activation scale for the input’s. "}
       {narrowChannels.length > 0 && <b>Narrow: {describeChannels(narrowChannels)}.</b>}
     </p>
   );
