@@ -71,7 +71,6 @@ export function LayerPanel({ form, layer, navigation }: LayerPanelProps) {
                 <Products
                   label={`Products of output ${index}`}
                   traced={traced}
-                  weightShape={stored?.tensor.shape ?? []}
                   selected={drill.product}
                   onSelect={(position) => drill.selectWeight(traced.weights[position] ?? 0)}
                 />
