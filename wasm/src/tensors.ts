@@ -1,7 +1,12 @@
 /** Brings every TensorLike into the one form that crosses into wasm in bulk. */
 
-import type { Core } from "./bindings.js";
+import type { Bindings } from "./bindings.js";
 import type { DType, ParsedTensor, ShapeOption, Tensor, TensorLike } from "./types.js";
+
+/** Either module will do, since both have the parser. */
+interface Reader {
+  call: Pick<Bindings, "readTensor">;
+}
 
 // Deeper than any tensor; it stops an array that contains itself.
 const MOST_AXES = 64;
@@ -38,13 +43,13 @@ function asText(nested: unknown, depth = 0): string {
   return `[${items.join(", ")}]`;
 }
 
-export function readTensor(core: Core, content: string | Uint8Array): ParsedTensor {
+export function readTensor(core: Reader, content: string | Uint8Array): ParsedTensor {
   return core.call.readTensor(
     typeof content === "string" ? new TextEncoder().encode(content) : content,
   );
 }
 
-function flatten(core: Core, input: unknown): Tensor {
+function flatten(core: Reader, input: unknown): Tensor {
   if (input instanceof BigInt64Array || input instanceof BigUint64Array) {
     throw new Error("the data holds BigInts where numbers are needed: map it with Number");
   }
@@ -68,7 +73,7 @@ function flatten(core: Core, input: unknown): Tensor {
   return { shape, values };
 }
 
-export function toTensor(core: Core, input: TensorLike, options: ShapeOption = {}): Tensor {
+export function toTensor(core: Reader, input: TensorLike, options: ShapeOption = {}): Tensor {
   const tensor = flatten(core, input);
   return options.shape === undefined ? tensor : { shape: options.shape, values: tensor.values };
 }

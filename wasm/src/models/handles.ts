@@ -1,6 +1,6 @@
 /** A model and its runs, which keep the instance that holds the file alive. */
 
-import type { Core, Native } from "../bindings.js";
+import type { Native } from "../bindings.js";
 import { checked, RULE } from "../options.js";
 import { toTensor } from "../tensors.js";
 import { toTrace } from "../traces.js";
@@ -43,8 +43,7 @@ class Held {
   }
 
   tensor(values: Data.TensorLike, options?: Data.ShapeOption): Data.Tensor {
-    // Of a core, toTensor needs only readTensor, which both modules have.
-    return toTensor({ call: this.call } as unknown as Core, values, options);
+    return toTensor(this, values, options);
   }
 
   dispose(): void {

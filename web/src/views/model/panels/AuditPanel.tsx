@@ -34,7 +34,7 @@ export function AuditPanel({ form }: { form: ModelForm }) {
 
   return (
     <div data-part="audit">
-      <section class="card model-verdicts" aria-label="Verdict">
+      <section class="card model-verdicts" aria-label="Verdict" data-part="verdicts">
         <h2>Where is it safe to run?</h2>
         <p class="model-summary">{audit.summary}</p>
         {audit.verdicts.length > 0 && (
@@ -55,6 +55,7 @@ export function AuditPanel({ form }: { form: ModelForm }) {
       </section>
       <Section
         title="What was it made for?"
+        part="evidence"
         intro={
           <>
             A file seldom records its engine, or whether <code>reduce_range</code> was on, but it
@@ -67,6 +68,7 @@ export function AuditPanel({ form }: { form: ModelForm }) {
       {audit.layers.length > 0 && (
         <Section
           title="What can overflow?"
+          part="overflow"
           intro="Without VNNI, x86 adds two neighbouring products in 16 bits. A pair of weights is unsafe if their sum is over 128 in size: a large enough input then clips. A narrow channel uses under an eighth of its codes."
         >
           <LayerFindings
