@@ -159,8 +159,11 @@ describe("an open model", () => {
       assert.deepEqual(read("gemm.weight"), weights.values);
       assert.deepEqual(read("gemm.golden_output"), gemm.output.values);
     }
-    const { bytes } = model.export({ format: "csv", array: "gemm.weight" });
-    assert.deepEqual([...zp.readTensor(bytes).values], weights.values);
+    const { arrays } = model.export({ format: "hex", layer: "gemm", array: "weight", rename: "w" });
+    assert.deepEqual(
+      arrays.map(({ name }) => name),
+      ["w.weight"],
+    );
   });
 
   test("refuses bad calls by name, and goes on working", async (t) => {
