@@ -17,16 +17,14 @@ async function open(t, content, options = { externalData: externalData() }) {
 
 /** The recorded array of this name, as the API gives it without exporting. */
 function readArray(model, name, isFloat) {
-  const [, layerName, part] = /^(?:(.*)\.)?([^.]*)$/.exec(name);
-  const layer = model.layers.find((one) => one.name === (layerName ?? ""));
-  const [, owner, kind] = /^(weight|input|output)_(scale|zero_point)$/.exec(part) ?? [];
-  if (layer && owner) {
-    const params = owner === "weight" ? model.params(layer.weight) : layer[owner];
-    const numbers = [kind === "scale" ? params.scale : params.zeroPoint].flat();
-    return isFloat ? numbers.map(Math.fround) : numbers;
-  }
-  const tensor = (layer && (part === "weight" || part === "bias") && layer[part]) || name;
-  return [...model.elements(tensor, 0, 1 << 24)];
+  const isStored = model.tensors.some((tensor) => tensor.name === name);
+  const [, owner = name, kind] = (!isStored && /^(.*)_(scale|zero_point)$/.exec(name)) || [];
+  const [, layerName = "", part] = /^(?:(.*)\.)?(input|weight|bias|output)$/.exec(owner) ?? [];
+  const held = model.layers.find((layer) => layer.name === layerName)?.[part] ?? owner;
+  if (!kind) return [...model.elements(held, 0, 1 << 24)];
+  const params = typeof held === "string" ? model.params(held) : held;
+  const numbers = [kind === "scale" ? params.scale : params.zeroPoint].flat();
+  return isFloat ? numbers.map(Math.fround) : numbers;
 }
 
 test("there are fixtures of every framework", () => {
