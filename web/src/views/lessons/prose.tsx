@@ -5,7 +5,7 @@ import type { Step } from "zeropoint";
 import { MathText } from "../../components/MathText";
 import { useCore } from "../../core";
 import type { Kind } from "../../drawing/shading";
-import { abbreviate, typeset } from "../../drawing/text";
+import { typeset } from "../../drawing/text";
 
 /** Paragraphs, parted by blank lines. `*term*` introduces a term, and `_x_` is a variable. */
 export function prose(texts: TemplateStringsArray, ...inserts: ComponentChildren[]) {
@@ -13,7 +13,9 @@ export function prose(texts: TemplateStringsArray, ...inserts: ComponentChildren
   texts.forEach((text, position) => {
     text.split(/\n\s*\n/).forEach((piece, breaks) => {
       if (breaks > 0) paragraphs.push([]);
-      paragraphs.at(-1)?.push(...withMarks(piece.replace(/\s+/g, " ")));
+      paragraphs
+        .at(-1)
+        ?.push(...withMarks(piece.replace(/\s+/g, " ").replaceAll(" = ", "\u00a0=\u00a0")));
     });
     paragraphs.at(-1)?.push(inserts[position]);
   });
@@ -36,7 +38,7 @@ const LONGEST_UNBROKEN = 24;
 function Figure({ values, kind, rounded }: { values: Numbers; kind?: Kind; rounded?: boolean }) {
   const zp = useCore();
   const format = (value: number) => {
-    if (rounded) return abbreviate(zp, Number(value.toPrecision(3)));
+    if (rounded) return typeset(String(Number(value.toPrecision(3))));
     return typeset(zp.formatNumber(value, Number.isInteger(value) ? "integer" : "float32"));
   };
   const text =

@@ -37,7 +37,9 @@ export function useSpotlight(
       const covered = coveredHeight(guide, stage);
       // This keeps the keyboard's focus, too, from landing under the text.
       root.style.scrollPaddingTop = `${covered + MARGIN_PX}px`;
-      if (part && steering) bringIntoSight(part, lit, covered);
+      // Beside the text, the part is brought level with it.
+      const level = covered > 0 ? covered + MARGIN_PX : parseFloat(getComputedStyle(guide).top);
+      if (part && steering) bringIntoSight(part, lit, level, covered);
     };
 
     const listeners = new AbortController();
@@ -65,16 +67,16 @@ function coveredHeight(guide: HTMLElement, stage: HTMLElement): number {
   return beside || getComputedStyle(guide).position !== "sticky" ? 0 : guide.offsetHeight;
 }
 
-/** Shows the part from its top, unless that would leave the lit elements below the window. */
-function bringIntoSight(part: Element, lit: readonly Element[], covered: number) {
+/** Scrolls the top of the part to `level`, or further if lit elements would lie below the window. */
+function bringIntoSight(part: Element, lit: readonly Element[], level: number, covered: number) {
   const boxes = lit.map((element) => element.getBoundingClientRect());
   const litTop = scrollY + Math.min(...boxes.map(({ top }) => top));
   const litBottom = scrollY + Math.max(...boxes.map(({ bottom }) => bottom));
   const toShowEnd = litBottom + MARGIN_PX - innerHeight;
-  const toShowPart = scrollY + part.getBoundingClientRect().top - covered - MARGIN_PX;
+  const toShowPart = scrollY + part.getBoundingClientRect().top - level;
   const top = Math.min(Math.max(toShowPart, toShowEnd), litTop - covered - MARGIN_PX);
   const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
-  const onFirstScreen = covered === 0 && top < innerHeight / 6;
+
   // scrollIntoView would also scroll a page that embeds this one.
-  scrollTo({ top: onFirstScreen ? 0 : top, behavior: calm ? "instant" : "smooth" });
+  scrollTo({ top, behavior: calm ? "instant" : "smooth" });
 }

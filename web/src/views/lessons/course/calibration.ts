@@ -3,7 +3,7 @@ import { integer, plain, prose, real, roughly, worked } from "../prose";
 import type { Lesson } from "../script";
 
 const DATA = [
-  [0.3, -1, 0.9, 1.4],
+  [0.35, -1, 0.85, 1.4],
   [2, 0, -0.45, 0.65],
 ];
 
@@ -15,7 +15,7 @@ export const calibration: Lesson = {
     const dtype = "uint4";
     const data = manyValues(zp, DATA, { dtype });
     const steps = data.calibration();
-    const positive = manyValues(zp, [2.1, 2.4, 2.7, 3], { dtype });
+    const positive = manyValues(zp, [2.2, 2.45, 2.75, 3], { dtype });
     const symmetric = manyValues(zp, DATA, { dtype: "int4", symmetric: true });
     const quiz = manyValues(zp, [-2, 0.7, 3.1, 5.5], { dtype });
     const solution = quiz.calibration();

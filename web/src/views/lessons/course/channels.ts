@@ -52,7 +52,7 @@ export const channels: Lesson = {
             ruler was already its own.
 
             It costs one scale per row, and almost no time, since each output is rescaled anyway.
-            Most 8-bit weights are stored this way.`,
+            It is the usual choice for weights.`,
           scene: apart.scene("granularity"),
         },
       ],

@@ -27,7 +27,8 @@ export const fake: Lesson = {
         },
         {
           title: "There and straight back",
-          text: prose`*Fake quantization* quantizes and at once dequantizes. ${real(list.values)}
+          text: prose`*Fake quantization* quantizes and at once dequantizes. ${real(single.x)} goes to
+            the code ${integer(single.code)} and back to ${real(single.restored)}. The whole tensor
             becomes ${real(zp.fakeQuantize(list.values, grid))}: still floats, but each on a mark.
 
             It saves no memory. It lets a network feel the rounding while it trains, and learn to

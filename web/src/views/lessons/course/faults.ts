@@ -7,7 +7,7 @@ import type { Lesson, Scene } from "../script";
 const BITS = 8;
 const SIGN_BIT = BITS - 1;
 /** A weight of the last layer, as [output, input]. */
-const WEIGHT = [5, 0];
+const WEIGHT = [1, 6];
 
 export const faults: Lesson = {
   id: "faults",

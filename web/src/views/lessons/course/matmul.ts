@@ -24,7 +24,8 @@ export const matmul: Lesson = {
         {
           title: "Multiply, and add up",
           text: prose`A network spends most of its time multiplying matrices. Each output is a row of
-            inputs times a column of weights: multiply them in pairs, and add up.
+            inputs times one channel of weights, drawn here as a column: multiply them one by one,
+            and add up.
 
             In floats, ${real(x.values)} times ${real(w.values)} is ${real(floatAnswer)}. We want the
             same from their codes, ${integer(x.codes)} and ${integer(w.codes)}.`,
@@ -37,7 +38,7 @@ export const matmul: Lesson = {
             scales, so they can wait outside the sum: ${display("s_x × s_w × Σ (a − z) × w")} What is
             left inside is all integers. Multiply the codes just as they are stored, and you get
             ${integer(sum.after("products"))}.`,
-          scene: sum.scene("terms"),
+          scene: sum.scene("derivation"),
         },
         {
           title: "Take the zero point off once",

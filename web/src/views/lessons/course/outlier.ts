@@ -3,9 +3,11 @@ import { integer, plain, prose, real, roughly } from "../prose";
 import type { Lesson } from "../script";
 
 const ORDINARY = [
-  [0.12, 0.83, 0.31, 1.24, 0, 0.62],
-  [0.94, 0.18, 1.5, 0.43, 0.71, 1.08],
-  [0.05, 1.32, 0.52, 0.27, 0.22, 0.77],
+  [0.12, 0.83, 0.31, 1.24],
+  [0, 0.62, 0.94, 0.18],
+  [1.5, 0.43, 0.71, 1.08],
+  [0.06, 1.32, 0.52, 0.27],
+  [0.22, 0.77, 1.02, 0.38],
 ];
 
 export const outlier: Lesson = {
@@ -14,7 +16,7 @@ export const outlier: Lesson = {
   summary: "A single large value makes the steps coarse for all.",
   write(zp) {
     const dtype = "uint4";
-    const endingIn = (last: number) => [...ORDINARY, [1.02, 0.38, 0.14, 0.57, 1.41, last]];
+    const endingIn = (last: number) => [...ORDINARY, [0.14, 0.57, 1.41, last]];
     const large = 12;
     const calm = manyValues(zp, endingIn(0.9), { dtype });
     const spoiled = manyValues(zp, endingIn(large), { dtype });
@@ -60,8 +62,8 @@ export const outlier: Lesson = {
         },
         {
           title: "Let the outlier go",
-          text: prose`Calibrate on the ${plain(percentile)}th *percentile* instead of the maximum, and
-            the crowd’s largest error falls back to about
+          text: prose`End the ruler at the ${plain(percentile)}th *percentile*, above which only a few
+            values lie, and the crowd’s largest error falls back to about
             ${roughly(clipped.worstError(0, last), "error")}.
 
             Now the outlier pays. It is clamped, and comes back as about

@@ -9,7 +9,7 @@ export const rescale: Lesson = {
   write(zp) {
     const a = [12, 14, 8];
     const b = [2, 3, -1];
-    const inputs = { aScale: 0.75, aZeroPoint: 10, bScale: 0.25 };
+    const inputs = { aScale: 0.875, aZeroPoint: 10, bScale: 0.25 };
     const grids = { ...inputs, outputScale: 1, outputZeroPoint: 5 };
     const float = dotProduct(zp, a, b, grids);
     const fixed = dotProduct(zp, a, b, { ...grids, aDtype: "int8", like: "tflite-single" });
@@ -51,7 +51,7 @@ export const rescale: Lesson = {
             ${display("m ≈ M / 2^(31 − e)")} The *shift* _e_ = ${integer(fixed.after("exponent"))} is
             chosen so that _M_ fills 31 bits: ${integer(fixed.after("fixed_point"))}. Both are worked
             out once, before the model runs.`,
-          scene: fixed.scene("steps", { steps: ["exponent", "fixed_point"] }),
+          scene: fixed.scene("rescale"),
         },
         {
           title: "Multiply, and shift right",

@@ -20,7 +20,7 @@ function paddedCorner(zp: Zeropoint, scale: number, zeroPoint: number) {
     ...{ op: "conv2d", a: IMAGE, b: FILTER, padding: 1 },
     ...{ aScale: scale, aZeroPoint: zeroPoint, bScale: 1, outputScale: scale },
   });
-  const scene: Scene = { view: "matmul", fields, part: "terms" };
+  const scene = (part: string): Scene => ({ view: "matmul", fields, part });
   return { ...oneValue(zp, 0, grid), scene, codeZeroMeans: realOf(zp, 0, grid) };
 }
 
@@ -61,14 +61,22 @@ export const zero: Lesson = {
           scene: missed.scene("picture", { step: "error" }),
         },
         {
-          title: "Pad with the zero point",
+          title: "Over the edge",
           text: prose`A convolution slides a small filter over an image. At a corner, the filter
             hangs over the edge and reads padding, which must mean real zero.
 
-            So the padding is the code ${integer(corner.code)}, the zero point: find it among the
-            inputs here. Padding with code 0 is a classic bug. It would frame the image in
+            This filter just adds up what it covers: the whole little image, and some padding. Since
+            zero is exact, the padding adds nothing, and the integers give the float answer.`,
+          scene: corner.scene("operands"),
+        },
+        {
+          title: "Pad with the zero point",
+          text: prose`Here are the codes that the filter read. Every input of ${integer(corner.code)} is
+            padding: to write a real zero, you write the zero point.
+
+            Padding with code 0 is a classic bug. It would frame the image in
             ${error(corner.codeZeroMeans)}.`,
-          scene: corner.scene,
+          scene: corner.scene("terms"),
         },
       ],
       check: {
@@ -96,7 +104,7 @@ export const zero: Lesson = {
         ],
         working: prose`The border is real zero, and real zero is stored as the zero point,
           ${integer(quiz.code)}. That is all a zero point is: the code that means zero, exactly.`,
-        scene: quiz.scene,
+        scene: quiz.scene("terms"),
       },
     };
   },
