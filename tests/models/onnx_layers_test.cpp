@@ -68,6 +68,19 @@ TEST_CASE("a Relu or Clip before the QuantizeLinear is part of the layer") {
   CHECK_EQ(outputs_of(old, "product"), Codes{116, 97});
 }
 
+TEST_CASE("int8 activations that fork get a note, since ONNX Runtime may not fuse their layers") {
+  const auto notes = [](Type type, const std::string& fork) {
+    return Qdq{fork + node("MatMul", {"x", "w"}, "result"), {2, 2}, type}
+        .open()
+        .description()
+        .notes;
+  };
+  const std::string fork = node("Tanh", {"x"}, "other");
+  CHECK(notes(kUint8, fork).empty());
+  CHECK(notes(kInt8, "").empty());
+  CHECK_NE(notes(kInt8, fork).at(0).find("session.qdqisint8allowed"), std::string::npos);
+}
+
 TEST_CASE("a QDQ layer with a float output gives its sums") {
   const Model opened =
       Qdq{node("MatMul", {"x", "w"}, "product") + node("Tanh", {"product"}, "result")}.open();

@@ -35,7 +35,7 @@ class Graph:
 
     def __init__(self, path: Path) -> None:
         self.model = onnx.load(path)
-        self.nodes = list(self.model.graph.node)
+        self.nodes: list[onnx.NodeProto] = list(self.model.graph.node)
         self.producers = {name: node for node in self.nodes for name in node.output}
         self.tensors = {tensor.name: tensor for tensor in self.model.graph.initializer}
         for node in self.nodes:

@@ -87,6 +87,17 @@ bool narrows(const OutputClamp& clamp, const ActivationRecord& output) {
          std::nearbyint(clamp.max / *output.scale) + *output.zero_point < range.max;
 }
 
+/// On x86, ONNX Runtime fuses a layer only once it has turned its int8 activations into uint8,
+/// which it does where they go to a single node.
+bool is_forked_int8(const Value* codes, const ActivationRecord& record) {
+  if (record.dtype != DType::int8) {
+    return false;
+  }
+  const Node* const dequantize = sole_consumer_of(codes, "DequantizeLinear");
+  const Value* const used = dequantize != nullptr ? dequantize->output() : codes;
+  return used != nullptr && used->consumers.size() > 1;
+}
+
 /// What makes ONNX Runtime leave a layer as it is written, if anything does.
 std::string_view why_unfused(const Weighted& weighted, const ModelLayer& layer) {
   if (layer.form == LayerForm::accumulated) {
@@ -94,6 +105,11 @@ std::string_view why_unfused(const Weighted& weighted, const ModelLayer& layer) 
   }
   if (weighted.weight.codes->type != "int8" && weighted.weight.codes->type != "uint8") {
     return "a layer with weights of fewer than 8 bits";
+  }
+  if (is_forked_int8(weighted.input.codes, layer.input) ||
+      is_forked_int8(weighted.output.codes, layer.output)) {
+    return "a layer whose int8 input or output goes to several nodes, on x86 and unless "
+           "session.qdqisint8allowed is set,";
   }
   return narrows(weighted.clamp, layer.output)
              ? "a layer whose Relu or Clip cuts into its output's codes"
