@@ -24,10 +24,11 @@ def _path(name: str) -> Path:
     return FIXTURES / f"onnx_{name}.onnx"
 
 
-def _record_quantized(path: Path, windows: str = "") -> None:
+def _record_quantized(path: Path, windows: str, *, reduce_range: bool = False) -> None:
     """`windows` is what the quantizer appended to the names of the convolutions."""
     truth = quantized_truth(Graph(path))
     assert len(truth.runs) == 5
+    truth.reduce_range = reduce_range
     truth.layers[f"stem{windows}"] |= {"stride": [1, 1], "padding": [1, 1, 1, 1]}
     truth.layers[f"depthwise{windows}"] |= {"stride": [2, 2], "groups": 4}
     truth.layers[f"grouped{windows}"] |= {"dilation": [2, 1], "padding": [2, 0, 0, 1], "groups": 2}
@@ -89,7 +90,8 @@ def record() -> None:
     logging.disable(logging.WARNING)  # the quantizer's advice
     for name, (arguments, options) in _STATIC.items():
         onnx_files.quantize_static(_path(name), *arguments, **options)
-        _record_quantized(_path(name), "" if "qdq" in name else "_quant")
+        windows = "" if "qdq" in name else "_quant"
+        _record_quantized(_path(name), windows, reduce_range="reduce_range" in options)
     quantization.quantize_dynamic(onnx_files.float_network(), _path("dynamic"), per_channel=True)
     _record_quantized(_path("dynamic"), "_quant")
     _record_external()
