@@ -69,8 +69,11 @@ async function interact(count) {
 
   async function visit(view) {
     location.hash = `#/${view}`;
-    do await pause(20);
-    while (!document.title.toLowerCase().includes(view) || !document.querySelector("main h1"));
+    const deadline = performance.now() + 60_000;
+    while (!document.querySelector(`main[aria-label=${view} i] h1`)) {
+      if (performance.now() > deadline) throw new Error(`The ${view} view did not open.`);
+      await pause(20);
+    }
   }
 
   let done = 0;

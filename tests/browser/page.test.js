@@ -23,6 +23,20 @@ describe("the page", () => {
     await eventually(code, "-24");
   });
 
+  test("follows a link that arrives while the address is being rewritten", async (t) => {
+    const page = await open(t, "#/formula?x=4");
+    await field(page, "x").evaluate((box) => {
+      for (const text of ["5", "56"]) {
+        box.value = text;
+        box.dispatchEvent(new Event("input"));
+      }
+      location.hash = "#/formula?x=9";
+      // A click writes out what was typed, here before the page has heard of the link.
+      box.click();
+    });
+    await eventually(() => page.getByLabel("quantized value").textContent(), "9");
+  });
+
   test("finds a view as it was left", async (t) => {
     const page = await open(t, "#/formula?x=1e+2");
     await page.getByRole("link", { name: "Matmul" }).click();

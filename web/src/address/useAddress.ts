@@ -13,7 +13,7 @@ const REWRITE_INTERVAL_MS = 200;
 /** The state of the page, kept in step with the address bar and its history. */
 export function useAddress(): Navigation {
   const [address, setAddress] = useState(() => parseLink(location.hash));
-  const pending = useRef<{ link: string; timer: number } | null>(null);
+  const pending = useRef<{ link: string; replaces: string; timer: number } | null>(null);
 
   const cancelRewrite = useCallback(() => {
     clearTimeout(pending.current?.timer);
@@ -21,7 +21,9 @@ export function useAddress(): Navigation {
   }, []);
 
   const flushRewrite = useCallback(() => {
-    if (pending.current) history.replaceState(null, "", pending.current.link);
+    // The address may have just moved on, with its hashchange event still to come.
+    if (pending.current?.replaces === location.hash)
+      history.replaceState(null, "", pending.current.link);
     cancelRewrite();
   }, []);
 
@@ -44,7 +46,7 @@ export function useAddress(): Navigation {
     const link = formatLink(next.view, next.fields);
     if (replace) {
       const timer = pending.current?.timer ?? window.setTimeout(flushRewrite, REWRITE_INTERVAL_MS);
-      pending.current = { link, timer };
+      pending.current = { link, replaces: pending.current?.replaces ?? location.hash, timer };
     } else {
       flushRewrite();
       if (link !== location.hash) history.pushState(null, "", link);
