@@ -56,6 +56,7 @@ test_other_x86() {
 run_slow_tests() {
   need emulators
   test_under_sanitizers
+  fuzz_briefly
   test_as_neon
   if [[ $(uname -m) == x86_64 ]]; then
     test_other_x86
@@ -81,8 +82,9 @@ run_clang_tidy() {
     tidy -- "${flags[@]}" --target=wasm32-unknown-emscripten --sysroot="$sysroot" -msimd128 \
       -mrelaxed-simd -isystem "$sysroot/include/compat" || status=1
   sources 'bench/peers/*.cpp' | tidy -p build/peers || status=1
+  sources 'tests/fuzz/*.cpp' | tidy -- "${flags[@]}" -Itests || status=1
   sources '*.c' | tidy -- || status=1
-  sources '*.cpp' ':!wasm' ':!bench/wasm' ':!bench/peers' ':!*/simd128/*' ':!*/neon/*' |
+  sources '*.cpp' ':!wasm' ':!bench/wasm' ':!bench/peers' ':!tests/fuzz' ':!*/simd128/*' ':!*/neon/*' |
     tidy -p build || status=1
   return $status
 }

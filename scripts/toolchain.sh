@@ -153,6 +153,17 @@ get_emulators() {
   { has qemu-aarch64 && has aarch64-linux-gnu-g++; } || debian_packages qemu-user g++-aarch64-linux-gnu
 }
 
+# Sets `clang`.
+# shellcheck disable=SC2034  # scripts/fuzz.sh uses it
+get_clang() {
+  wanted="Clang 14 or later, with libFuzzer (Debian: clang libclang-rt-dev)"
+  if conda_prefix clang clangxx=22.1.0 compiler-rt=22.1.0; then
+    clang=$TOOLCHAIN/clang/bin/clang++
+  else
+    debian_packages clang libclang-rt-dev && clang=clang++
+  fi
+}
+
 get_simde() {
   wanted="SIMDe 0.8 or later"
   conda_prefix simde simde=0.8.2 || has_headers simde/x86/avx512/dpbusd.h

@@ -53,3 +53,7 @@ if(EMSCRIPTEN)
 endif()
 
 add_test(NAME zeropoint_tests COMMAND zeropoint_tests)
+
+if(ZEROPOINT_BUILD_FUZZERS)
+  add_subdirectory(fuzz)
+endif()

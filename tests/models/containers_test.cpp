@@ -4,43 +4,23 @@
 #include <zeropoint/formats.hpp>
 #include <zeropoint/model.hpp>
 
+#include "support/zip_builder.hpp"
+
 using namespace zeropoint;
 
 namespace {
 
-std::string little(std::uint64_t number, std::size_t size) {
-  std::string bytes;
-  for (std::size_t i = 0; i < size; ++i) {
-    bytes += static_cast<char>(number >> (8 * i));
-  }
-  return bytes;
-}
-
 std::string safetensors(const std::string& header, const std::string& data = "") {
-  return little(header.size(), 8) + header + data;
+  return test::little_endian_bytes(header.size(), 8) + header + data;
 }
 
-struct Entry {
-  std::string name = "a.npy";
-  std::string data = write_tensor(TensorFormat::npy, {2}, std::vector<std::int8_t>{5, -6});
-  std::uint64_t flags = 0;
-  std::uint64_t method = 0;
-  std::uint64_t checksum = 0;
-  std::uint64_t size = data.size();
-  std::uint64_t count = 1;
-};
-
-std::string zip(const Entry& entry) {
-  const std::string common = little(20, 2) + little(entry.flags, 2) + little(entry.method, 2) +
-                             little(0, 4) + little(entry.checksum, 4) +
-                             little(entry.data.size(), 4) + little(entry.size, 4) +
-                             little(entry.name.size(), 2) + little(0, 2);
-  const std::string local = "PK\3\4" + common + entry.name + entry.data;
-  const std::string central =
-      "PK\1\2" + little(20, 2) + common + std::string(14, '\0') + entry.name;
-  return local + central + "PK\5\6" + little(0, 4) + little(entry.count, 2) +
-         little(entry.count, 2) + little(central.size(), 4) + little(local.size(), 4) +
-         little(0, 2);
+/// An archive of one small array, with the claims of `item`.
+std::string zip(test::ZipItem item) {
+  item.name = item.name.empty() ? "a.npy" : item.name;
+  if (item.data.empty()) {
+    item.data = write_tensor(TensorFormat::npy, {2}, std::vector<std::int8_t>{5, -6});
+  }
+  return test::zip_of({item});
 }
 
 /// The error from opening a file and reading all of it.
@@ -72,7 +52,7 @@ TEST_CASE("an archive's claims are checked before anything is allocated") {
   check_refused(zip({.size = 1U << 30U}), "claims 1073741824 bytes");
   check_refused(zip({.method = 8, .size = 1U << 30U}), "claims 1073741824 bytes");
   check_refused(zip({.data = "\xFF\xFF\xFF", .method = 8, .size = 200}), "cannot inflate");
-  check_refused(zip({.count = 2}), "directory entry");
+  check_refused(zip({}).erase(40, 1), "directory entry");
   check_refused(zip({.name = "notes.txt"}), "no model in it");
 }
 
@@ -89,7 +69,7 @@ TEST_CASE("a safetensors header is checked against its data") {
   check_refused(with("[0,100000,100000]", "[0,0]"), "too large");
   check_refused(safetensors("{\"a\":" + std::string(100000, '[')), "nested");
   check_refused(safetensors("{\"a\":}"), "not valid JSON");
-  check_refused(little(200'000'000, 8) + "{}", "the limit is");
+  check_refused(test::little_endian_bytes(200'000'000, 8) + "{}", "the limit is");
   check_refused(safetensors(R"({"a":{"dtype":"F8_E4M3","shape":[1],"data_offsets":[0,1]}})", "x"),
                 "is not supported");
 }

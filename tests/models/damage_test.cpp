@@ -5,14 +5,15 @@
 #include <fstream>
 #include <random>
 #include <sstream>
-#include <zeropoint/error.hpp>
-#include <zeropoint/model_audit.hpp>
-#include <zeropoint/model_run.hpp>
+#include <zeropoint/model.hpp>
+
+#include "support/model_exercise.hpp"
 
 // Every fixture, whole and damaged. Under the sanitizers, this also shows that nothing reads
 // astray.
 
 using namespace zeropoint;
+using test::succeeds;
 
 namespace {
 
@@ -42,33 +43,6 @@ std::vector<Fixture> fixtures() {
   return found;
 }
 
-/// Whether `action` gets by without an Error. Any other exception fails the test.
-template <class Action>
-bool succeeds(const Action& action) {
-  try {
-    action();
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
-}
-
-void use_everything(Context& context, const Model& model) {
-  for (const ModelTensor& tensor : model.description().tensors) {
-    succeeds([&] { model.values(tensor.name); });
-  }
-  for (const ModelLayer& layer : model.description().layers) {
-    succeeds([&] {
-      const Shape shape = example_input_shape(model, layer.name);
-      if (element_count(shape) < 4096) {
-        LayerRun(context, model, layer.name, example_input(model, layer.name, shape))
-            .explain(context, 0);
-      }
-    });
-  }
-  succeeds([&] { audit(model); });
-}
-
 }  // namespace
 
 TEST_CASE("a model that is cut short is refused, or has lost nothing") {
@@ -89,7 +63,6 @@ TEST_CASE("a model that is cut short is refused, or has lost nothing") {
 }
 
 TEST_CASE("a damaged model gives an Error or a result, and nothing worse") {
-  Context context;
   std::mt19937 engine(5);
   std::size_t opened = 0;
   std::size_t refused = 0;
@@ -100,7 +73,7 @@ TEST_CASE("a damaged model gives an Error or a result, and nothing worse") {
         const auto byte = round % 2 == 0 ? engine() : 0xFFU;
         content[engine() % content.size()] = static_cast<char>(byte);
       }
-      ++(succeeds([&] { use_everything(context, open_model(content)); }) ? opened : refused);
+      ++(test::exercise_model(content) ? opened : refused);
     }
   }
   CHECK(opened > 100);

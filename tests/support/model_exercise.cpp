@@ -1,0 +1,70 @@
+#include "support/model_exercise.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <zeropoint/model_audit.hpp>
+#include <zeropoint/model_export.hpp>
+#include <zeropoint/model_run.hpp>
+
+namespace zeropoint::test {
+namespace {
+
+/// A few bytes may rightly stand for millions of elements, which would only be slow.
+constexpr std::size_t kMostElements = 4096;
+
+bool is_small(const ModelTensor& tensor) {
+  std::size_t count = SIZE_MAX;
+  succeeds([&] { count = element_count(tensor.shape); });
+  return count <= kMostElements;
+}
+
+void run_layer(Context& context, const Model& model, const ModelLayer& layer) {
+  const Shape shape = example_input_shape(model, layer.name);
+  const auto padding = layer.window.padding.value_or(std::array<std::size_t, 4>{});
+  if (element_count(shape) <= kMostElements &&
+      *std::max_element(padding.begin(), padding.end()) < 8) {
+    const LayerRun run(context, model, layer.name, example_input(model, layer.name, shape));
+    run.explain(context, 0);
+    run.weight_positions(0);
+  }
+}
+
+}  // namespace
+
+bool exercise_model(const std::string& file) {
+  std::optional<Model> opened;
+  succeeds([&] { opened.emplace(open_model(file)); });
+  if (!opened) {
+    return false;
+  }
+  Model& model = *opened;
+  const ModelDescription& description = model.description();
+  if (!std::all_of(description.tensors.begin(), description.tensors.end(), is_small)) {
+    return true;
+  }
+  Context context;
+  // One layer and one format for each file keep a run short; which ones follows from its bytes.
+  std::size_t choice = 0;
+  for (const char byte : file) {
+    choice += static_cast<unsigned char>(byte);
+  }
+  if (!description.layers.empty()) {
+    const ModelLayer& layer = description.layers[choice % description.layers.size()];
+    succeeds([&] { run_layer(context, model, layer); });
+  }
+  succeeds([&] { audit(model); });
+  succeeds([&] {
+    const ExportOptions options{.format = static_cast<ExportFormat>(choice % 6), .plain = true};
+    export_model(context, model, options, [](std::string_view /*piece*/) {});
+  });
+  for (const ModelTensor& tensor : description.tensors) {
+    succeeds([&] { model.values(tensor.name); });
+    if (is_small(tensor) && tensor.params) {
+      succeeds([&] { model.flip_bit(tensor.name, Shape(tensor.shape.size()), 0); });
+    }
+  }
+  succeeds([&] { model.save(); });
+  return true;
+}
+
+}  // namespace zeropoint::test
