@@ -28,6 +28,7 @@ add_executable(zeropoint_cli
   cli/options/layer_options.cpp
   cli/options/model_options.cpp
   cli/options/params_options.cpp
+  cli/options/printout.cpp
   cli/report/audit_text.cpp
   cli/report/json_report.cpp
   cli/report/json_values.cpp

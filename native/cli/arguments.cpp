@@ -75,7 +75,20 @@ std::string Arguments::read_standard_input_once() {
   return read_standard_input();
 }
 
-Tensor<double> Arguments::tensor(std::string_view name, const std::string& word) {
+Tensor<double> Arguments::tensor(std::string_view name) {
+  Tensor<double> tensor = std::move(parsed(name).tensor);
+  read_ahead_.erase(read_ahead_.find(name));
+  return tensor;
+}
+
+ParsedTensor& Arguments::parsed(std::string_view name) {
+  const auto found = read_ahead_.find(name);
+  return found != read_ahead_.end()
+             ? found->second
+             : read_ahead_.emplace(name, parse(name, text(name))).first->second;
+}
+
+ParsedTensor Arguments::parse(std::string_view name, const std::string& word) {
   std::string origin(name);
   std::string content = word;
   if (word == "-") {
@@ -90,7 +103,7 @@ Tensor<double> Arguments::tensor(std::string_view name, const std::string& word)
   for (const std::string& note : parsed.notes) {
     note_(origin + note);
   }
-  return std::move(parsed.tensor);
+  return parsed;
 }
 
 std::vector<double> Arguments::list(std::string_view name, std::vector<double> fallback) {

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 #include <zeropoint/dtype.hpp>
+#include <zeropoint/formats.hpp>
 #include <zeropoint/tensor.hpp>
 
 namespace zeropoint::cli {
@@ -42,9 +43,19 @@ class Arguments {
   const std::vector<std::string>& words(std::string_view name) const;
   const std::string& text(std::string_view name) const { return words(name).front(); }
 
+  /// Stands in for an option that was not given.
+  void supply(std::string_view name, std::string word) {
+    words_[std::string(name)] = {std::move(word)};
+  }
+
   /// Reads a file, standard input or literal text.
-  Tensor<double> tensor(std::string_view name) { return tensor(name, text(name)); }
-  Tensor<double> tensor(std::string_view name, const std::string& word);
+  Tensor<double> tensor(std::string_view name);
+  Tensor<double> tensor(std::string_view name, const std::string& word) {
+    return parse(name, word).tensor;
+  }
+
+  /// Reads it ahead of tensor(), which then gives what this has become.
+  ParsedTensor& parsed(std::string_view name);
 
   /// One row or column of numbers; `fallback` if the option was not given.
   std::vector<double> list(std::string_view name, std::vector<double> fallback = {});
@@ -58,9 +69,11 @@ class Arguments {
 
  private:
   std::string read_standard_input_once();
+  ParsedTensor parse(std::string_view name, const std::string& word);
 
   Values values_;
   std::map<std::string, std::vector<std::string>, std::less<>> words_;
+  std::map<std::string, ParsedTensor, std::less<>> read_ahead_;
   NoteSink note_;
   bool standard_input_taken_ = false;
 };

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "io/files.hpp"
+#include "io/values.hpp"
 #include "report/text_values.hpp"
 
 namespace zeropoint::cli {
@@ -33,6 +34,11 @@ void Invocation::result(std::string_view key, const Shape& shape, ConstCodeSpan 
   if (output_format_) {
     output_ = write_tensor(*output_format_, shape, codes);
   }
+}
+
+Tensor<double> Invocation::expected_codes() {
+  recover_codes(context_, arguments_.parsed("--expect"));
+  return arguments_.tensor("--expect");
 }
 
 void Invocation::conclude(const Diagnosis& diagnosis) {

@@ -37,6 +37,9 @@ class Invocation {
   void result(std::string_view key, const Tensor<float>& tensor);
   void result(std::string_view key, const Shape& shape, ConstCodeSpan codes);
 
+  /// The codes of --expect, also where it is the printout of a quantized tensor.
+  Tensor<double> expected_codes();
+
   /// Reports the answer to --expect, which decides the exit status.
   void conclude(const Diagnosis& diagnosis);
 

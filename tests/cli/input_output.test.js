@@ -80,3 +80,24 @@ test("tensors are aligned, and large ones shortened", () => {
   const long = text("quantize - --scale 1", { input: longRow });
   assert.ok(long.includes("  [0, 1, 2, ..., 157, 158, 159]\n"), long);
 });
+
+test("a quantized tensor's printout brings its parameters, and stands for its codes", () => {
+  const printout = (values, scale, zeroPoint, dtype = "quint8") =>
+    `'tensor(${values}, dtype=torch.${dtype},\n quantization_scheme=torch.per_tensor_affine, scale=${scale}, zero_point=${zeroPoint})'`;
+  const x = printout("[-1., 0., 1., 2.]", 0.1, 10);
+  assert.deepEqual(json(`quantize ${x}`).codes, [0, 10, 20, 30]);
+  assert.deepEqual(json(`quantize ${x} --zero-point 11`).codes, [1, 11, 21, 31]);
+  assert.deepEqual(json(`convert ${x} --to int8`).codes, [-128, -118, -108, -98]);
+  assert.deepEqual(json(`dequantize ${x}`).values, [-1, 0, 1, 2]);
+
+  // −1 × 0.5 + 2 × 1 is 1.5, which is the code 6 at a scale of 0.25.
+  const w = printout("[[0.5000, 0.0000, 0.0000, 1.0000]]", 0.5, 0, "qint8");
+  const found = json(`linear ${x} ${w} --output-scale 0.25 --expect ${printout("[1.5]", 0.25, 0)}`);
+  assert.deepEqual(found.codes, [6]);
+  assert.ok(found.matches.length > 0);
+});
+
+test("a column that may have decimal commas is not read as two in silence", () => {
+  assert.match(json("quantize - --scale 1", { input: "1,5\n2,25\n" }).notes[0], /two columns/);
+  assert.deepEqual(json("quantize - --scale 0.25", { input: "1,5;\n2,25;\n" }).codes, [[6], [9]]);
+});

@@ -52,8 +52,23 @@ TEST_CASE("brackets: a quantized printout gives its real values, and says so") {
       "tensor([-1.,  0.,  1.,  2.], size=(4,), dtype=torch.quint8,\n"
       "       quantization_scheme=torch.per_tensor_affine, scale=0.1, zero_point=10)";
   check_reads(printout, {4}, {-1, 0, 1, 2});
-  check_notes(printout, "seen and not used");
+  CHECK(read_tensor(printout).params == Params({.scale = 0.1, .zero_point = 10}));
   check_notes(printout, "rounds its values");
+}
+
+TEST_CASE("brackets: a printout per channel brings its axis, and warns of its rounded scales") {
+  const std::string start =
+      "tensor([[-1.,  0.],\n        [ 1.,  2.]], size=(2, 2), dtype=torch.qint8,\n"
+      "       quantization_scheme=torch.per_channel_affine,\n       scale=tensor([0.1000, ";
+  const std::string end = "], dtype=torch.float64),\n       zero_point=tensor([10,  0]), axis=0)";
+  check_reads(start + "0.0200" + end, {2, 2}, {-1, 0, 1, 2});
+  check_notes(start + "0.0200" + end, "may be off");
+  CHECK(read_tensor(start + "0.0200" + end).params ==
+        Params({.dtype = DType::int8, .scale = {0.1, 0.02}, .zero_point = {10, 0}, .axis = 0}));
+  check_refuses(start + "0.0000" + end, "line 4, column 8: a scale was printed as 0");
+  check_refuses(start + "..., 0.1" + end, "line 4, column 30");
+  check_refuses("tensor([1.], scale=0.1)", "one is missing");
+  check_refuses("[tensor([1.], dtype=torch.qint8, scale=0.1, zero_point=0)]", "give one alone");
 }
 
 TEST_CASE("brackets: mistakes are named with their place") {

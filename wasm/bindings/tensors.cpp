@@ -192,6 +192,9 @@ val read(const val& bytes) {
       read_tensor({reinterpret_cast<const char*>(content.span().data()), content.span().size()});
   val object = to_js(parsed.tensor);
   object.set(key("notes"), list_of(parsed.notes));
+  if (parsed.params) {
+    object.set(key("params"), to_js(*parsed.params));
+  }
   return object;
 }
 

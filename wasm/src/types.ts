@@ -325,6 +325,8 @@ export interface Diagnosis {
 export interface ParsedTensor extends Tensor<Float64Array> {
   /** What the reader skipped or assumed, one sentence each. */
   notes: string[];
+  /** Set for the printout of a quantized tensor, whose values are real ones and not its codes. */
+  params?: Params;
 }
 
 export interface RuleInfo {

@@ -3,10 +3,12 @@
 // zeropoint::formats: tensors from and to text and files.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 #include <zeropoint/codes.hpp>
+#include <zeropoint/params.hpp>
 #include <zeropoint/tensor.hpp>
 
 namespace zeropoint {
@@ -15,6 +17,8 @@ struct ParsedTensor {
   Tensor<double> tensor;
   /// What the reader skipped or assumed, one sentence each, for the user to see.
   std::vector<std::string> notes;
+  /// Set for the printout of a quantized tensor, whose values are real ones and not its codes.
+  std::optional<Params> params = {};
 };
 
 /// Reads a tensor from text or from the bytes of a .npy file, which it recognises by content.

@@ -21,6 +21,7 @@ add_library(zeropoint_formats
   npy_reader.cpp
   number_text.cpp
   preamble.cpp
+  printed_params.cpp
   read_tensor.cpp
   run/axes.cpp
   run/example_input.cpp

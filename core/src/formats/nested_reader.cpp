@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "number_text.hpp"
+#include "printed_params.hpp"
 #include "scanner.hpp"
 
 namespace zeropoint::formats {
@@ -46,7 +47,8 @@ class NestedReader {
     if (!scanner_.at_end()) {
       fail(quote(trim(scanner_.rest())) + " follows the tensor; give one tensor and nothing more");
     }
-    return {{std::move(shape), std::move(values_)}, std::move(notes_)};
+    std::optional<Params> params = adopt_params(shape);
+    return {{std::move(shape), std::move(values_)}, std::move(notes_), std::move(params)};
   }
 
  private:
@@ -57,6 +59,17 @@ class NestedReader {
   void note(std::string text) {
     if (std::find(notes_.begin(), notes_.end(), text) == notes_.end()) {
       notes_.push_back(std::move(text));
+    }
+  }
+
+  std::optional<Params> adopt_params(const Shape& shape) {
+    if (printed_.place.empty()) {
+      return std::nullopt;
+    }
+    try {
+      return params_of(printed_, shape, notes_);
+    } catch (const Error& error) {
+      source_.fail(printed_.place, error.what());
     }
   }
 
@@ -147,12 +160,49 @@ class NestedReader {
       note("A printout rounds its values; save the tensor as .npy to keep every digit.");
     }
     while (scanner_.accept(',') && !is_closing(scanner_.peek())) {
-      read_keyword_argument(shape);
+      read_keyword_argument(shape, depth);
     }
     if (!accept_closing(opening)) {
       fail(quote(scanner_.peek_token()) + " is unexpected; the values belong in one list");
     }
     return shape;
+  }
+
+  void read_keyword_argument(Shape& shape, std::size_t depth) {
+    if (!is_letter(scanner_.peek()) && !is_quote(scanner_.peek())) {
+      fail(quote(scanner_.peek_token()) + " is unexpected; the values belong in one list");
+    }
+    const std::string_view keyword = scanner_.take_token();
+    scanner_.accept('=');
+    if (is_one_of(keyword, {"scale", "zero_point", "axis"})) {
+      read_parameter(keyword, depth);
+      return;
+    }
+    const std::string_view value = scanner_.take_expression();
+    if (keyword == "dtype" && depth == 0) {
+      printed_.dtype = trim(value);
+    } else if (is_one_of(keyword, {"size", "shape"})) {
+      if (const auto stated = try_shape(value)) {
+        shape = stated_shape(value, shape, *stated);
+      }
+    }
+  }
+
+  /// Reads a quantized printout's "0.1" or "tensor([0.1, 0.2], dtype=torch.float64)".
+  void read_parameter(std::string_view keyword, std::size_t depth) {
+    std::vector<double>& numbers = printed_.named(keyword);
+    if (depth > 0 || !numbers.empty()) {
+      source_.fail(keyword, "there are several quantized tensors here; give one alone");
+    }
+    printed_.place = printed_.place.empty() ? keyword : printed_.place;
+    const std::string_view start = scanner_.rest();
+    std::swap(values_, numbers);
+    read_value(depth + 1);
+    std::swap(values_, numbers);
+    if (keyword == "zero_point") {
+      const std::string_view text = start.substr(0, start.size() - scanner_.rest().size());
+      printed_.float_zero_point = contains(text.substr(0, text.find(']')), '.');
+    }
   }
 
   // NOLINTEND(misc-no-recursion)
@@ -185,24 +235,6 @@ class NestedReader {
                               "write numbers without leading zeros or commas");
     }
     return read_number(source_, trim(unquote(token)));
-  }
-
-  void read_keyword_argument(Shape& shape) {
-    if (!is_letter(scanner_.peek()) && !is_quote(scanner_.peek())) {
-      fail(quote(scanner_.peek_token()) + " is unexpected; the values belong in one list");
-    }
-    const std::string_view keyword = scanner_.take_token();
-    scanner_.accept('=');
-    const std::string_view value = scanner_.take_expression();
-    if (is_one_of(keyword, {"scale", "zero_point"})) {
-      note(
-          "The printout's own dtype, scale and zero point were seen and not used. Its values are "
-          "real numbers, not codes.");
-    } else if (is_one_of(keyword, {"size", "shape"})) {
-      if (const auto stated = try_shape(value)) {
-        shape = stated_shape(value, shape, *stated);
-      }
-    }
   }
 
   /// A shape that is stated apart from the values gives a flat list its axes.
@@ -255,6 +287,7 @@ class NestedReader {
   Scanner scanner_;
   std::vector<double> values_;
   std::vector<std::string> notes_;
+  PrintedParams printed_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "table_reader.hpp"
 
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <zeropoint/error.hpp>
@@ -83,6 +84,18 @@ double read_cell(const Source& source, const Table& table, const Row& row, std::
   return read_number(source, cell, decimal_mark);
 }
 
+/// Whether "1,5" over "2,25" could as well be one column with decimal commas.
+bool may_be_one_column(const Table& table) {
+  return table.delimiter == ',' &&
+         std::all_of(table.rows.begin(), table.rows.end(), [](const Row& row) {
+           const std::string_view text = trim(row.text);
+           const std::size_t comma = text.find(',');
+           const std::size_t start = text.starts_with('-') ? 1 : 0;
+           return comma != std::string_view::npos && is_digits(text.substr(start, comma - start)) &&
+                  is_digits(text.substr(comma + 1));
+         });
+}
+
 }  // namespace
 
 ParsedTensor read_table(const Source& source) {
@@ -90,7 +103,9 @@ ParsedTensor read_table(const Source& source) {
   if (table.rows.empty()) {
     throw Error("the input holds no numbers; an empty tensor is written []");
   }
+  const std::size_t lines = table.rows.size();
   remove_labels(source, table);
+  const bool has_header = table.rows.size() < lines;
   const char decimal_mark = find_decimal_mark(source, table);
   if (decimal_mark == ',') {
     table.notes.emplace_back("Read commas as decimal marks.");
@@ -110,6 +125,10 @@ ParsedTensor read_table(const Source& source) {
   }
   if (table.rows.size() > 1) {
     tensor.shape = {table.rows.size(), width};
+    if (!has_header && may_be_one_column(table)) {
+      table.notes.emplace_back(
+          "Read two columns. If the commas are decimal marks, end each line with a semicolon.");
+    }
   } else if (width > 1) {
     tensor.shape = {width};
   }

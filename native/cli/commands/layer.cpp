@@ -3,6 +3,7 @@
 #include "options/common_options.hpp"
 #include "options/model_options.hpp"
 #include "options/params_options.hpp"
+#include "options/printout.hpp"
 
 namespace zeropoint::cli {
 namespace {
@@ -44,6 +45,9 @@ void run(Invocation& invocation) {
   const Model model = open_model_argument(invocation);
   const ModelLayer& layer = model.layer(arguments.text("NAME"));
   refuse_unused(arguments, layer);
+  if (layer.form != LayerForm::dynamic) {
+    adopt_printed_codes(invocation, "CODES", input_params);
+  }
   RunOptions options = read_run_options(arguments, model);
   ask_for_missing(model, layer, options);
 
@@ -76,7 +80,8 @@ void run(Invocation& invocation) {
   const StepSelection selection(invocation, run.shape());
   selection.report_traces(report, [&](std::size_t flat) { return run.explain(context, flat); });
   if (arguments.has("--expect")) {
-    const Tensor<double> expected = arguments.tensor("--expect");
+    const Tensor<double> expected =
+        run.codes() ? invocation.expected_codes() : arguments.tensor("--expect");
     const auto only = expected.values.size() == 1 ? selection.traced() : std::nullopt;
     invocation.conclude(run.diagnose(context, expected, only));
   }

@@ -17,7 +17,7 @@ void run_dynamic(Invocation& invocation) {
                    "does not go with --dynamic, whose input, bias and output are real values");
 
   const Tensor<float> input = to_float32(read_layer_input(arguments));
-  DynamicLinearOptions options{.weight = read_weight(arguments),
+  DynamicLinearOptions options{.weight = read_weight(invocation),
                                .bias = read_bias(arguments).real,
                                .relu = arguments.has("--relu"),
                                .reduce_range = arguments.has("--reduce-range"),

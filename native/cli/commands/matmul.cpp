@@ -4,6 +4,7 @@
 #include "invocation.hpp"
 #include "io/values.hpp"
 #include "options/common_options.hpp"
+#include "options/printout.hpp"
 
 namespace zeropoint::cli {
 namespace {
@@ -37,6 +38,8 @@ QuantizedTensor read_b(Arguments& arguments, std::size_t depth) {
 }
 
 void run(Invocation& invocation) {
+  adopt_printed_codes(invocation, "A", {"--a-dtype", "", "--a-zero-point"});
+  adopt_printed_codes(invocation, "B", {"--b-dtype", "", "--b-zero-point"});
   Arguments& arguments = invocation.arguments();
   Report& report = invocation.report();
   const QuantizedTensor a = read_a(arguments);

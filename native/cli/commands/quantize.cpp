@@ -5,6 +5,7 @@
 #include "options/calibration_options.hpp"
 #include "options/common_options.hpp"
 #include "options/params_options.hpp"
+#include "options/printout.hpp"
 
 namespace zeropoint::cli {
 namespace {
@@ -75,7 +76,7 @@ void explain(Invocation& invocation, const Input& input, const Params& params,
                     params.group_of(input.tensor.shape, flat));
   });
   if (invocation.arguments().has("--expect")) {
-    const Tensor<double> expected = invocation.arguments().tensor("--expect");
+    const Tensor<double> expected = invocation.expected_codes();
     invocation.conclude(diagnose_quantize(invocation.context(), input.tensor, choice, expected));
   }
 }
@@ -158,6 +159,11 @@ void run_calibrated(Invocation& invocation, Input& input) {
 
 void run(Invocation& invocation) {
   Arguments& arguments = invocation.arguments();
+  const bool chooses_params = arguments.has("--dynamic") || arguments.has("--calibrate-on") ||
+                              arguments.has("--method") || arguments.has("--symmetric");
+  if (!chooses_params) {
+    adopt_printed_params(invocation, "TENSOR", own_params);
+  }
   if (!arguments.has("--scale")) {
     arguments.refuse({"--zero-point"}, "needs --scale; leave both out to calibrate");
   }

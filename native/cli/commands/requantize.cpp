@@ -45,7 +45,7 @@ void run(Invocation& invocation) {
       });
   if (arguments.has("--expect")) {
     invocation.conclude(diagnose_requantize(invocation.context(), accumulators, options,
-                                            arguments.tensor("--expect")));
+                                            invocation.expected_codes()));
   }
 }
 

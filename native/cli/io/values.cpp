@@ -5,6 +5,7 @@
 #include <limits>
 #include <zeropoint/dtype.hpp>
 #include <zeropoint/numbers.hpp>
+#include <zeropoint/quantize.hpp>
 
 namespace zeropoint::cli {
 namespace {
@@ -19,6 +20,15 @@ int whole_number_from(int least, double value) {
 }
 
 }  // namespace
+
+void recover_codes(Context& context, ParsedTensor& parsed) {
+  if (parsed.params) {
+    const std::vector<std::int32_t> codes =
+        quantize(context, to_float32(parsed.tensor), *parsed.params).to_vector();
+    parsed.tensor.values.assign(codes.begin(), codes.end());
+    parsed.params.reset();
+  }
+}
 
 double as_number(const Tensor<double>& tensor) {
   if (tensor.values.size() != 1) {

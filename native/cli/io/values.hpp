@@ -8,7 +8,9 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <zeropoint/context.hpp>
 #include <zeropoint/error.hpp>
+#include <zeropoint/formats.hpp>
 #include <zeropoint/tensor.hpp>
 
 namespace zeropoint::cli {
@@ -22,6 +24,9 @@ auto naming(std::string_view origin, const Action& action) {
     throw Error(std::string(origin) + ": " + error.what());
   }
 }
+
+/// Turns the real values in a quantized tensor's printout into the codes behind them.
+void recover_codes(Context& context, ParsedTensor& parsed);
 
 double as_number(const Tensor<double>& tensor);
 int as_integer(double value);

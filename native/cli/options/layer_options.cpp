@@ -7,6 +7,7 @@
 #include "io/values.hpp"
 #include "options/common_options.hpp"
 #include "options/params_options.hpp"
+#include "options/printout.hpp"
 
 namespace zeropoint::cli {
 namespace {
@@ -67,7 +68,10 @@ Tensor<double> read_layer_input(Arguments& arguments) {
   return input;
 }
 
-QuantizedTensor read_weight(Arguments& arguments) {
+QuantizedTensor read_weight(Invocation& invocation) {
+  adopt_printed_codes(invocation, "WEIGHT",
+                      {"--weight-dtype", "--weight-scale", "--weight-zero-point"});
+  Arguments& arguments = invocation.arguments();
   Tensor<double> codes = arguments.tensor("WEIGHT");
   if (codes.shape.size() < 2) {  // one line of text is one output's weights
     codes.shape = {1, codes.values.size()};
@@ -90,8 +94,9 @@ void run_static_layer(Invocation& invocation, const std::optional<ConvGeometry>&
   Context& context = invocation.context();
   Report& report = invocation.report();
 
+  adopt_printed_codes(invocation, "INPUT", input_params);
   const QuantizedTensor input = read_input_codes(arguments);
-  LayerOptions options{.weight = read_weight(arguments),
+  LayerOptions options{.weight = read_weight(invocation),
                        .bias = read_bias(arguments),
                        .input = input.params(),
                        .output = read_output_params(arguments, input.params().dtype()),
@@ -115,7 +120,7 @@ void run_static_layer(Invocation& invocation, const std::optional<ConvGeometry>&
   selection.report_traces(report,
                           [&](std::size_t flat) { return explain_layer(layer, input, flat); });
   if (arguments.has("--expect")) {
-    const Tensor<double> expected = arguments.tensor("--expect");
+    const Tensor<double> expected = invocation.expected_codes();
     const auto only = expected.values.size() == 1 ? selection.traced() : std::nullopt;
     invocation.conclude(diagnose_layer(context, options, geometry, input, expected, only));
   }

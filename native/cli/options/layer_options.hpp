@@ -23,7 +23,7 @@ Params read_output_params(Arguments& arguments, DType default_dtype);
 Tensor<double> read_layer_input(Arguments& arguments);
 
 /// Reads the positional argument WEIGHT with its parameters.
-QuantizedTensor read_weight(Arguments& arguments);
+QuantizedTensor read_weight(Invocation& invocation);
 
 /// Runs a static Linear, or with `geometry` a Conv2d, on the codes of INPUT, and reports on it.
 void run_static_layer(Invocation& invocation, const std::optional<ConvGeometry>& geometry);

@@ -6,6 +6,7 @@
 #include <zeropoint/quantize.hpp>
 
 #include "io/values.hpp"
+#include "options/printout.hpp"
 #include "report/group_shape.hpp"
 
 namespace zeropoint::cli {
@@ -73,6 +74,7 @@ Params read_params(Invocation& invocation, const Shape& shape) {
 }
 
 QuantizedTensor read_quantized(Invocation& invocation, std::string_view name) {
+  adopt_printed_codes(invocation, name, own_params);
   const Tensor<double> codes = invocation.arguments().tensor(name);
   return {read_params(invocation, codes.shape), codes};
 }

@@ -1,0 +1,52 @@
+#include "options/printout.hpp"
+
+#include <zeropoint/numbers.hpp>
+
+#include "io/values.hpp"
+
+namespace zeropoint::cli {
+namespace {
+
+std::string as_word(std::span<const double> numbers) {
+  std::string word;
+  for (const double number : numbers) {
+    word += (word.empty() ? "" : ",") + format_number(number);
+  }
+  return word;
+}
+
+}  // namespace
+
+void adopt_printed_params(Invocation& invocation, std::string_view name, const ParamsNames& names) {
+  Arguments& arguments = invocation.arguments();
+  const std::optional<Params> params = arguments.parsed(name).params;
+  if (!params) {
+    return;
+  }
+  std::string adopted;
+  const auto offer = [&](std::string_view option, const std::string& word) {
+    if (!option.empty() && !arguments.has(option)) {
+      arguments.supply(option, word);
+      adopted += " " + std::string(option) + (word.empty() ? "" : " " + word);
+    }
+  };
+  offer(names.dtype, std::string(name_of(params->dtype())));
+  offer(names.scale, as_word(params->scales()));
+  offer(names.zero_point, as_word(params->zero_points()));
+  if (const std::optional<int> axis = params->axis()) {
+    offer(names.axis, std::to_string(*axis));
+  }
+  if (params->has_float_zero_point()) {
+    offer("--float-zero-point", "");
+  }
+  if (!adopted.empty()) {
+    invocation.note(std::string(name) + ": Took from the printout:" + adopted + ".");
+  }
+}
+
+void adopt_printed_codes(Invocation& invocation, std::string_view name, const ParamsNames& names) {
+  adopt_printed_params(invocation, name, names);
+  recover_codes(invocation.context(), invocation.arguments().parsed(name));
+}
+
+}  // namespace zeropoint::cli
