@@ -130,7 +130,7 @@ std::string format_layer(const Model& model, const ModelLayer& layer, bool with_
     text += line("input", describe(layer.input));
   }
   text += part("weight", layer.weight) + part("bias", layer.bias);
-  if (takes_codes && layer.op == "conv2d") {
+  if ((takes_codes || layer.form == LayerForm::dynamic) && layer.op == "conv2d") {
     text += line("window", describe(layer.window));
   }
   if (layer.form == LayerForm::requantized) {

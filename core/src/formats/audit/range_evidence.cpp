@@ -93,12 +93,12 @@ void judge_by_usual_zero_point(const std::vector<Calibrated>& outputs, Audit& au
     return;
   }
   std::sort(zero_points.begin(), zero_points.end());
-  const double median = zero_points[zero_points.size() / 2];
+  const double median = zero_points[(zero_points.size() - 1) / 2];
   const std::string found =
       concat("No zero point is above 127, and the median of those above 0 is ", median);
-  if (median >= 96) {
+  if (median >= 120) {
     conclude(audit, "unlikely", false, found + ": near the middle of 0 to 255, not of 0 to 127.");
-  } else if (median >= 32) {
+  } else if (median >= 32 && median < 96) {
     conclude(audit, "likely", false, found + ": near the middle of 0 to 127, not of 0 to 255.");
   } else {
     conclude(audit, "unknown", false, found + ", which fits either range.");
