@@ -4,7 +4,8 @@ import type { Shading } from "../drawing/shading";
 import { sheetOf, sizeOf } from "../drawing/shape";
 import { useTheme } from "../drawing/theme";
 
-const MOST_PIXELS = 256;
+/** A finer picture would take longer to pool and to paint, and an outlier would be a speck in it. */
+const MOST_PIXELS = { across: 160, down: 100 };
 /** Up to this many values, a tensor keeps its last axis alone across. */
 const MOST_UNFOLDED = 4096;
 
@@ -86,8 +87,8 @@ export function layoutOf(shape: readonly number[]): { rows: number; columns: num
 }
 
 export function sketchOf(values: ArrayLike<number>, rows: number, columns: number): Sketch {
-  const width = Math.min(columns, MOST_PIXELS);
-  const height = Math.min(rows, MOST_PIXELS);
+  const width = Math.min(columns, MOST_PIXELS.across);
+  const height = Math.min(rows, MOST_PIXELS.down);
   const lowest = new Float32Array(width * height).fill(Infinity);
   const highest = new Float32Array(width * height).fill(-Infinity);
   const ends = Int32Array.from({ length: width }, (_, x) => Math.ceil(((x + 1) * columns) / width));

@@ -1,7 +1,7 @@
 /** The worker's side of useRunner. */
 
 import { expose, releaseProxy, type Remote } from "comlink";
-import { load } from "zeropoint";
+import { load, type Zeropoint } from "zeropoint";
 import { findLocalData, holdLocally, type LocalData } from "../address/localData";
 import type { Values } from "../form/useForm";
 import { type FormText, type Job, type Outcome, runJob } from "./jobs";
@@ -21,9 +21,18 @@ export interface JobServer<Name extends string> {
 
 /** As many as one form can use at once. */
 const MOST_HELD = 4;
+/** Each report redraws the view, and a job quicker than this is over before its bar is seen. */
+const QUIET_MS = 150;
 
-export function serveJobs<Name extends string>(jobs: Record<string, Job<Name>>) {
-  const core = load();
+/** `rehearse` runs once the core is loaded, so that the first real job finds its code compiled. */
+export function serveJobs<Name extends string>(
+  jobs: Record<string, Job<Name>>,
+  rehearse?: (zp: Zeropoint) => void,
+) {
+  const core = load().then((zp) => {
+    rehearse?.(zp);
+    return zp;
+  });
   /** By the page's token, the least recently used first. The worker's store gives tokens of its own. */
   const held = new Map<string, { ownToken: string; data: LocalData }>();
 
@@ -56,8 +65,12 @@ export function serveJobs<Name extends string>(jobs: Record<string, Job<Name>>) 
         held.get(text)?.ownToken ?? text,
       ]);
       const values = Object.fromEntries(fields) as Values<Name>;
+      const start = performance.now();
+      const reportLate = (fraction: number) => {
+        if (performance.now() - start > QUIET_MS) report(fraction);
+      };
       try {
-        return runJob(await core, job, { ...form, values }, { position, report });
+        return runJob(await core, job, { ...form, values }, { position, report: reportLate });
       } finally {
         // Each callback has a channel of its own, which would stay open until it is collected.
         (report as unknown as Remote<ReportProgress>)[releaseProxy]();

@@ -60,7 +60,7 @@ export function CodeEditor({ tensor, flat, bits, onChange }: CodeEditorProps) {
             <button
               key={bit}
               type="button"
-              aria-label={`Bit ${bit}`}
+              aria-label={`Bit ${bit} is ${digit}`}
               title={`Bit ${bit}`}
               aria-pressed={digit === "1"}
               onClick={() => onChange(codeAfter((alone) => zp.flipBit(alone, 0, bit)))}

@@ -98,7 +98,12 @@ export function TensorView(navigation: Navigation) {
 
       {stored && size > 0 && (
         <Results stale={stale}>
-          <TensorSections {...{ runner, stored, selected, onSelect }} wait={!ready} />
+          {/* Another file starts afresh, or the last one's figures would stand until the worker is done. */}
+          <TensorSections
+            key={runner.heavy && form.values.data}
+            {...{ runner, stored, selected, onSelect }}
+            wait={!ready}
+          />
         </Results>
       )}
     </article>
