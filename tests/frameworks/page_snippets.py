@@ -158,7 +158,9 @@ def main() -> None:
     warnings.simplefilter("ignore")
 
     links = json.dumps(Examples(args.seed).links(args.count))
-    driven = subprocess.run(["node", _DRIVER], input=links, stdout=subprocess.PIPE, text=True, check=True)
+    driven = subprocess.run(
+        ["node", _DRIVER], input=links, stdout=subprocess.PIPE, text=True, check=True
+    )
     tally: Counter[str] = Counter()
     for offer in json.loads(driven.stdout):
         if offer["problems"]:

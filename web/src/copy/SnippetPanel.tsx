@@ -45,7 +45,7 @@ export function SnippetPanel({ example, language, title }: PanelProps) {
       </div>
       <pre tabIndex={0} role="region" aria-label={`${title} code`}>
         {code
-          .split(/((?:# |\/\/ ).*)/)
+          .split(language === "pytorch" ? /(# .*)/ : /(\/\/ .*)/)
           .map((part, position) => (position % 2 ? <i key={position}>{part}</i> : part))}
       </pre>
       <p class="note">
