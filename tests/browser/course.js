@@ -154,6 +154,31 @@ export const COURSE = {
     shown: /16.*17/,
     wrong: { 17: /away from zero/, 6: /was not added/ },
   },
+  // What the sample files hold is as PyTorch reads it.
+  weights: {
+    beats: [
+      [/4 Linear layers/, /linear1.*linear4/],
+      [/24 rows of 32 codes.*first code is 67.*about 0\.0908/, /67/],
+      [/linear1\.scale, and that is about 0\.0357/, /0\.0357/],
+      [/export holds/, /header/],
+    ],
+    // The code is -58, and -58 × 0.0357 = -2.07.
+    answer: -0.0786,
+    shown: /-58/,
+    wrong: { "-2.07": /the output’s/, "-58": /That is the code/ },
+  },
+  edit: {
+    beats: [
+      [/middle one is 13, and stands for 6/, /9 13 17/],
+      [/Now it is 7, and reads back as 3/, /9 7 17/],
+      [/0\.5 to 1\.5.*still \[9, 13, 17\].*\[12, 18, 24\]/, /1\.5.*9 13 17/],
+      // 61 - 128
+      [/from 61 to -67/, /61 to -67/],
+    ],
+    answer: 12,
+    shown: /= 2 ?,.* 12/,
+    wrong: { 48: /zero point and all/, 42: /old ruler/, 20: /new real value/ },
+  },
   // The counts of digits are PyTorch's, on the same classifier.
   faults: {
     beats: [
@@ -166,5 +191,17 @@ export const COURSE = {
     answer: -85,
     shown: /-85/,
     wrong: { "-53": /rightmost is bit 0/, 107: /highest bit/, 43: /wrong way/ },
+  },
+  audit: {
+    beats: [
+      [/point to PyTorch's (fbgemm|x86) engine/, /Hint/],
+      [/reduce_range is likely.*0 and 127/, /0, 127/],
+      [/at most 128.*conv2, 116 of the 432/, /116/],
+      [/no harm on qnnpack/, /qnnpack/],
+    ],
+    // The pairs sum to 160, 10, -140 and 128.
+    answer: 2,
+    shown: /32767.*2550.*-32768.*32640/,
+    wrong: { 1: /floor as well/, 3: /just fits, at 32640/, 4: /sum of the two/ },
   },
 };

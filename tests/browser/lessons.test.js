@@ -28,7 +28,7 @@ function litIsInSight(page) {
 }
 
 async function predict(page, answer) {
-  const choice = page.locator(`input[type="radio"][name="answer"][value="${answer}"]`);
+  const choice = page.getByRole("radio", { name: String(answer).replace("-", "−"), exact: true });
   const button = page.getByRole("button", { name: "Check my answer" });
   await button.waitFor();
   if (await choice.count()) await choice.check();
@@ -92,6 +92,14 @@ describe("the lessons", () => {
     await link(page, "Put it back").click();
     await eventually(() => storedCode(page), "4");
     assert.equal(await hashOf(page), "#/lessons?lesson=grid&step=3");
+  });
+
+  test("lets a view lead on to another view", async (t) => {
+    const page = await open(t, "#/lessons?lesson=weights&step=2", calm);
+    await page.getByRole("button", { name: "Open the weights in the Tensor view" }).click();
+    await eventually(() => hashOf(page), /^#\/tensor\?/);
+    await page.goBack();
+    await eventually(() => lessonText(page), /first code is 67/);
   });
 
   test("can be taken by keyboard, and one Enter too many skips nothing", async (t) => {

@@ -32,6 +32,12 @@ export const TOUR = [
     shows: { [cellsOf("Accumulators")]: "32767" },
   },
   {
+    // PyTorch gives this sample's first weights as 67, -58 and -25.
+    link: "#/model?sample=mlp&layer=linear1&weight=0,0",
+    shows: { '[data-part="layer"] td': /67 -58 -25/ },
+  },
+  { link: "#/model?sample=convnet&panel=audit", shows: { '[data-part="overflow"]': /116/ } },
+  {
     // PyTorch reads 321 of the 500 digits rightly with this bit flipped. The campaign runs in a worker.
     link: "#/faults?flips=3[1,6]:7",
     shows: { '[aria-label="held-out accuracy"]': "64.2%", '[data-part="campaign"]': /to 64\.2%/ },
@@ -42,6 +48,7 @@ export const TOUR = [
     shows: { ".beat": /stored as \[9, 13, 17\]/, [cellsOf("Codes")]: "9 13 17" },
   },
   { link: "#/lessons?lesson=reduce-range&step=4", shows: { ".beat": /code is 190/ } },
+  { link: "#/lessons?lesson=audit&step=3", shows: { ".beat": /116 of the 432/ } },
 ];
 
 function textsUnder(page, selector) {

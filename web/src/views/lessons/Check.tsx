@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import { useCore } from "../../core";
 import { FieldFeedback, useControl } from "../../form/Fields";
 import { type Judgement, readAnswer } from "./answers";
-import { plain } from "./prose";
+import { plain, roughly } from "./prose";
 import type { Check } from "./script";
 
 /** Stands where the view was, which would give the answer away. */
@@ -38,16 +38,11 @@ export function Question({ check, onCommit }: { check: Check; onCommit(text: str
       </dl>
       <div class="question-answer">
         {check.choices ? (
-          <fieldset class="field">
+          <fieldset>
             <legend>{check.asked}</legend>
             {check.choices.map(({ answer, label }) => (
               <label key={answer} class="choice">
-                <input
-                  type="radio"
-                  name="answer"
-                  value={answer}
-                  onChange={() => enter(String(answer))}
-                />
+                <input type="radio" name="answer" onChange={() => enter(String(answer))} />
                 <span>{label}</span>
               </label>
             ))}
@@ -76,9 +71,10 @@ export function Question({ check, onCommit }: { check: Check; onCommit(text: str
 
 export function Feedback(props: { check: Check; judgement: Judgement; againLink: string }) {
   const { check, judgement } = props;
+  const show = check.choices ? roughly : plain;
   const answer = (
     <output aria-label="The answer" aria-live="off">
-      {plain(check.answer)}
+      {show(check.answer)}
     </output>
   );
   if (judgement.right) {
@@ -94,7 +90,7 @@ export function Feedback(props: { check: Check; judgement: Judgement; againLink:
       <h2>Not quite: it is {answer}</h2>
       <div class="mistake">
         <p>
-          You said {plain(judgement.given)}. <a href={props.againLink}>Try again</a>
+          You said {show(judgement.given)}. <a href={props.againLink}>Try again</a>
         </p>
         {judgement.mistake?.reason}
       </div>

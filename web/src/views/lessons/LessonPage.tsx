@@ -1,10 +1,11 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Navigation } from "../../address/useAddress";
 import { DeadEnd } from "../../components/DeadEnd";
 import { useCore } from "../../core";
 import { judge, readAnswer } from "./answers";
 import { Feedback, Question } from "./Check";
 import { lessons } from "./course";
-import { CONTENTS_LINK, linkTo, type Place } from "./place";
+import { addressOf, CONTENTS_LINK, linkTo, type Place } from "./place";
 import { recordPass } from "./progress";
 import type { Lesson, Script } from "./script";
 import { Stage } from "./Stage";
@@ -14,7 +15,7 @@ import { useScript } from "./useScript";
 interface LessonProps {
   lesson: Lesson;
   place: Place;
-  go(place: Place, replace?: boolean): void;
+  navigate: Navigation["navigate"];
 }
 
 export function LessonPage(props: LessonProps) {
@@ -43,7 +44,7 @@ export function LessonPage(props: LessonProps) {
 
 /** The text of one step, beside the view that it talks about. */
 function LessonStep(props: LessonProps & { script: Script; step: number }) {
-  const { lesson, place, go, script, step } = props;
+  const { lesson, place, navigate, script, step } = props;
   const { beats, check } = script;
   const zp = useCore();
   const beat = beats[step - 1];
@@ -73,6 +74,13 @@ function LessonStep(props: LessonProps & { script: Script; step: number }) {
   }, [moment]);
 
   const here = { lesson: lesson.id, step: String(step) };
+  const { scene } = beat ?? check;
+  const commit = (answer: string) => navigate(addressOf({ ...here, answer }), { replace: false });
+  /** A view's own changes stay in the lesson. Its way to another view leads out. */
+  const follow: Navigation["navigate"] = (changed, options) => {
+    const stays = changed.view === scene.view;
+    navigate(stays ? addressOf({ ...here, answer: place.answer, changed }) : changed, options);
+  };
   const number = lessons.indexOf(lesson) + 1;
   return (
     <article ref={root} class={asking ? "lesson asking" : "lesson"}>
@@ -131,14 +139,9 @@ function LessonStep(props: LessonProps & { script: Script; step: number }) {
         )}
       </section>
       {asking ? (
-        <Question check={check} onCommit={(text) => go({ ...here, answer: text })} />
+        <Question check={check} onCommit={commit} />
       ) : (
-        <Stage
-          scene={(beat ?? check).scene}
-          changed={place.changed}
-          guide={guide}
-          onChange={(changed, replace) => go({ ...here, answer: place.answer, changed }, replace)}
-        />
+        <Stage scene={scene} changed={place.changed} guide={guide} onChange={follow} />
       )}
     </article>
   );

@@ -4,7 +4,7 @@ import { DeadEnd } from "../../components/DeadEnd";
 import { Contents } from "./Contents";
 import { lessons } from "./course";
 import { LessonPage } from "./LessonPage";
-import { addressOf, CONTENTS_LINK, readPlace, unknownNames } from "./place";
+import { CONTENTS_LINK, readPlace, unknownNames } from "./place";
 import "./contents.css";
 import "./lesson.css";
 import "./check.css";
@@ -31,12 +31,7 @@ export function LessonsView({ address, navigate }: Navigation) {
         </p>
       )}
       {lesson ? (
-        <LessonPage
-          key={lesson.id}
-          lesson={lesson}
-          place={place}
-          go={(next, replace = false) => navigate(addressOf(next), { replace })}
-        />
+        <LessonPage key={lesson.id} lesson={lesson} place={place} navigate={navigate} />
       ) : (
         <Contents />
       )}

@@ -14,7 +14,7 @@ interface StageProps {
   changed: Address | undefined;
   /** The lesson's text, which covers the top of a narrow screen. */
   guide: RefObject<HTMLElement>;
-  onChange(changed: Address, replace: boolean): void;
+  onChange: Navigation["navigate"];
 }
 
 /** A real view, whose address is kept inside the lesson's. */
@@ -28,8 +28,8 @@ export function Stage({ scene, changed, guide, onChange }: StageProps) {
   // A view may keep `navigate` from an earlier render, and so from an earlier step.
   const latest = useRef(onChange);
   latest.current = onChange;
-  const navigate = useRef<Navigation["navigate"]>((next, { replace }) =>
-    latest.current(next, replace),
+  const navigate = useRef<Navigation["navigate"]>((next, options) =>
+    latest.current(next, options),
   ).current;
 
   /** A view's links to itself stay in the lesson. */

@@ -1,6 +1,8 @@
 import type { Chapter } from "../script";
+import { audit } from "./audit";
 import { calibration } from "./calibration";
 import { channels } from "./channels";
+import { edit } from "./edit";
 import { fake } from "./fake";
 import { faults } from "./faults";
 import { formula } from "./formula";
@@ -10,6 +12,7 @@ import { matmul } from "./matmul";
 import { outlier } from "./outlier";
 import { reduceRange } from "./reduceRange";
 import { rescale } from "./rescale";
+import { weights } from "./weights";
 import { zero } from "./zero";
 import { zeroPoint } from "./zeroPoint";
 
@@ -32,7 +35,7 @@ export const chapters: readonly Chapter[] = [
   {
     title: "Real models",
     summary: "Whole networks, and the files that they come in.",
-    lessons: [faults],
+    lessons: [weights, edit, faults, audit],
   },
 ];
 
