@@ -41,6 +41,7 @@ std::string branch(const std::string& condition, const std::string& one, const s
 
 TEST_CASE("TorchScript: parameters flow through what keeps them, and nothing else") {
   CHECK_EQ(scale_of_y("    y = torch.relu_(torch.flatten(a, 1))\n"), 0.25);
+  CHECK_EQ(scale_of_y("    y = torch.slice(a, 0, 0, 9223372036854775807)\n"), 0.25);
   CHECK_EQ(scale_of_y("    z, y, = (a, b)\n"), 0.125);
   CHECK_EQ(scale_of_y("    y : Optional[Tensor] = [a, b][-1]\n"), 0.125);
   CHECK_EQ(scale_of_y("    y = x\n"), 0);

@@ -70,11 +70,13 @@ class Probes(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.quant = quantized.Quantize(0.03125, 100, torch.quint8)
-        self.after = nn.ModuleDict({name: quantized.Linear(2, 1) for name in OPERATORS})
+        lacking = ["max_pool3d"] if torch.backends.quantized.engine == "qnnpack" else []
+        names = [name for name in OPERATORS if name not in lacking]
+        self.after = nn.ModuleDict({name: quantized.Linear(2, 1) for name in names})
 
     def forward(self, x: torch.Tensor) -> tuple[torch.Tensor, ...]:
         codes = self.quant(x)
         return tuple(
-            self.after[name](operator(codes).reshape(-1, 2)).dequantize()
-            for name, operator in OPERATORS.items()
+            linear(OPERATORS[name](codes).reshape(-1, 2)).dequantize()
+            for name, linear in self.after.items()
         )

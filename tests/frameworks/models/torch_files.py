@@ -13,10 +13,21 @@ from torch.ao import quantization
 
 MADE_WITH = f"PyTorch {torch.__version__}"
 ENGINES = ("fbgemm", "x86", "qnnpack", "onednn")
+# For each way to save: the format that it gives, and how much of the model it records.
+WAYS = {
+    "state dict": ("pytorch", "state"),
+    "legacy state dict": ("pytorch-legacy", "state"),
+    "module": ("pytorch", "modules"),
+    "legacy module": ("pytorch-legacy", "modules"),
+    "traced": ("torchscript", "code"),
+    "scripted": ("torchscript", "code"),
+    "frozen": ("torchscript", "frozen"),
+}
 
-# Eager quantization and TorchScript announce their deprecation at every call.
+# PyTorch warns of deprecations, and of the very things that these scripts try on purpose.
 warnings.filterwarnings("ignore", module="torch")
-warnings.filterwarnings("ignore", message="(?s).*(deprecated|beta state|Converting a tensor)")
+for _subject in ("deprecated", "beta state", "oneDNN backend", "cat operator", "type system"):
+    warnings.filterwarnings("ignore", message=f"(?s).*{_subject}")
 
 
 def quantize(
@@ -60,3 +71,13 @@ def save_script(module: Any, path: Path) -> None:
     torch.jit.save(module, path)
     rewrite(path, without_paths)
     torch.jit.load(path)
+
+
+def save_as(model: nn.Module, example: torch.Tensor, way: str, path: Path) -> None:
+    file_format, records = WAYS[way]
+    if file_format == "torchscript":
+        script = torch.jit.script(model) if way == "scripted" else torch.jit.trace(model, example)
+        torch.jit.save(torch.jit.freeze(script) if way == "frozen" else script, path)
+    else:
+        saved = model.state_dict() if records == "state" else model
+        torch.save(saved, path, _use_new_zipfile_serialization=file_format == "pytorch")

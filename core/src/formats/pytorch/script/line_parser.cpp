@@ -98,11 +98,8 @@ Expression* LineParser::number() {
     ++length;
   }
   const std::optional<double> value = try_number(rest_.substr(0, length));
-  if (!value) {
-    refuse();
-  }
   rest_.remove_prefix(length);
-  return make({.kind = Kind::number, .number = *value});
+  return make({.kind = value ? Kind::number : Kind::other, .number = value.value_or(0)});
 }
 
 Expression* LineParser::string() {
@@ -175,7 +172,7 @@ Expression* LineParser::atom() {
     return word();
   }
   rest_.remove_prefix(1);
-  Expression list{.kind = next == '{' ? Kind::dict : Kind::list};
+  Expression list{.kind = next == '{' ? Kind::other : Kind::list};
   const bool has_comma = read_operands(next == '(' ? ")" : next == '[' ? "]" : "}", list.operands);
   const bool only_groups = next == '(' && !has_comma && list.operands.size() == 1;
   return only_groups ? make(*list.operands.front()) : make(std::move(list));

@@ -23,7 +23,7 @@ struct Expression {
     call,       ///< the callee, then the arguments
     subscript,  ///< the container, then the indices
     list,       ///< a tuple too
-    dict,       ///< keys and values
+    other,      ///< a dict, or a number that no double holds
   };
 
   Kind kind = Kind::none;
