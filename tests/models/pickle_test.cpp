@@ -51,6 +51,9 @@ TEST_CASE("cycles and sharing in a pickle cost nothing") {
                     get(0) + get(1) + "a0"),
            Names{});
 
+  const std::string constants = whole(tuple("N" + std::string(200'000, '2')));
+  CHECK_EQ(error_in(archive({{"data.pkl", whole("N")}, {"constants.pkl", constants}})), "no error");
+
   // Each level holds the one below twice: 2^60 paths lead to the tensor.
   const Model doubled = open_model(saved(tensor() + repeat("2\x86", 60)));
   CHECK_EQ(doubled.description().tensors.size(), 2);

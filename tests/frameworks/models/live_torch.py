@@ -99,6 +99,9 @@ def _truth_of_public(path: Path) -> Truth:
         load=lambda file, **options: _TensorsOnly(file, **options).load(),
     )
     saved = torch.load(path, "cpu", restricted, weights_only=False)
+    if isinstance(saved, dict) and "weight" in saved and saved["weight"].ndim in (2, 4):
+        # The state of a lone layer, which has no path and so is called "model".
+        saved = {f"model.{key}" if key in ("weight", "bias") else key: saved[key] for key in saved}
     return truth_of_tensors(saved, "pytorch" if is_zip else "pytorch-legacy")
 
 
@@ -116,6 +119,7 @@ def checks(folder: Path) -> Iterator[Outcome]:
 
     for engine, granularity in (("fbgemm", "channel"), ("qnnpack", "tensor")):
         outcome = Outcome(f"PyTorch loads edited files, quantized per {granularity}")
-        for way in WAYS:
+        # PyTorch cannot load a legacy module at all: it packs the weights before it has read them.
+        for way in (way for way in WAYS if way != "legacy module"):
             check_edit(engine, way, folder, outcome)
         yield outcome

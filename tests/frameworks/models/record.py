@@ -3,8 +3,22 @@
 python -m tests.frameworks.models.record
 """
 
-from . import array_files, onnx_fixtures, tflite_fixtures, torch_fixtures, torch_samples
+from . import (
+    array_files,
+    onnx_fixtures,
+    tflite_fixtures,
+    torch_fixtures,
+    torch_samples,
+    torch_tensor_fixtures,
+)
 
 if __name__ == "__main__":
-    for script in (array_files, onnx_fixtures, tflite_fixtures, torch_fixtures, torch_samples):
+    for script in (
+        array_files,
+        onnx_fixtures,
+        tflite_fixtures,
+        torch_fixtures,
+        torch_tensor_fixtures,
+        torch_samples,
+    ):
         script.record()

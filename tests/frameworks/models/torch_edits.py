@@ -13,6 +13,14 @@ from .torch_truth import Arrays, arrays_of
 from .truth import Outcome, zeropoint
 
 
+def _complete(module: torch.nn.Module) -> None:
+    """PyTorch unpickles a quantized convolution without the fields that every module needs."""
+    for name, value in vars(torch.nn.Module()).items():
+        vars(module).setdefault(name, value)
+    for child in module.children():
+        _complete(child)
+
+
 def _load(path: Path, way: str, blank: Any) -> tuple[Any, dict[str, Any]]:
     """The model in a file, and by layer something that unpacks to its weight and bias."""
     file_format, records = WAYS[way]
@@ -20,6 +28,7 @@ def _load(path: Path, way: str, blank: Any) -> tuple[Any, dict[str, Any]]:
         model = torch.jit.load(path)
     elif records == "modules":
         model = torch.load(path, weights_only=False)
+        _complete(model)
     else:
         model = blank
         model.load_state_dict(torch.load(path, weights_only=False))

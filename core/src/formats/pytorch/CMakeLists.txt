@@ -1,4 +1,5 @@
 target_sources(zeropoint_formats PRIVATE
+  catalogue.cpp
   engine_clues.cpp
   legacy_container.cpp
   module_layers.cpp
@@ -8,6 +9,7 @@ target_sources(zeropoint_formats PRIVATE
   pickle_machine.cpp
   pickle_opcodes.cpp
   pytorch_reader.cpp
+  rebuild_calls.cpp
   scalar_types.cpp
   script/code_library.cpp
   script/layer_log.cpp

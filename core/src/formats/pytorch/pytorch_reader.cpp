@@ -8,6 +8,7 @@
 #include "formats/pytorch/module_layers.hpp"
 #include "formats/pytorch/object_walk.hpp"
 #include "formats/pytorch/script/script_walk.hpp"
+#include "formats/text.hpp"
 #include "formats/zip/zip_archive.hpp"
 
 namespace zeropoint::formats {
@@ -43,20 +44,24 @@ std::string_view other_archive(const std::vector<ZipEntry>& entries) {
 class Reading {
  public:
   Reading(std::string_view file, std::unique_ptr<Container> container, const OpenOptions& options)
-      : tensors_(contents_, file.size()), walk_(tensors_, modules_, options) {
+      : tensors_(contents_, file.size()),
+        catalogue_(tensors_, modules_, options),
+        walk_(tensors_, catalogue_) {
     contents_.container = std::move(container);
   }
 
   void read_object(const Pickle& pickle, const FindStorage& find) {
     tensors_.use_storages(pickle, find);
-    walk_.walk(pickle, pickle.root(), "");
+    catalogue_.expect_storages(pickle);
+    walk_.visit(pickle.root(), "");
   }
 
   /// Freezing drops the names of modules, so a constant goes by the name that the code gives it.
   void read_constants(const Pickle& pickle, const FindStorage& find) {
     tensors_.use_storages(pickle, find);
+    catalogue_.expect_storages(pickle);
     for (std::size_t index = 0; index < pickle.root().items.size(); ++index) {
-      walk_.walk(pickle, pickle.root()[index], concat("c", index));
+      walk_.visit(pickle.root()[index], concat("c", index));
     }
   }
 
@@ -84,6 +89,7 @@ class Reading {
   Contents contents_;
   Modules modules_;
   TensorReader tensors_;
+  Catalogue catalogue_;
   ObjectWalk walk_;
 };
 

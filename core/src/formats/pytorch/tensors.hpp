@@ -1,6 +1,6 @@
 #pragma once
 
-// Tensors, from the calls that would rebuild them in Python.
+// Places a pickle's tensors in their storages, and gives them their parameters.
 
 #include <cstddef>
 #include <cstdint>
@@ -13,6 +13,7 @@
 
 #include "formats/model/reader.hpp"
 #include "formats/pytorch/pickle.hpp"
+#include "formats/pytorch/rebuild_calls.hpp"
 #include "formats/pytorch/scalar_types.hpp"
 
 namespace zeropoint::formats::pytorch {
@@ -32,8 +33,6 @@ struct TensorFacts {
   bool is_parameter = false;
   bool requires_gradient = false;
 };
-
-bool is_tensor(const Node& node);
 
 class TensorReader {
  public:
