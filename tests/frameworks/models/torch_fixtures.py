@@ -40,7 +40,7 @@ class Net(nn.Module):
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
         x = self.block(nn.functional.max_pool2d(self.stem(self.quant(x)), [1, 2]))
-        x = torch.flatten(nn.functional.adaptive_avg_pool2d(x, [1, 1]), 1)
+        x = torch.flatten(nn.functional.adaptive_avg_pool2d(x, (1, 1)), 1)
         result: torch.Tensor = self.dequant(self.head(torch.sigmoid(self.fc(x))))
         return result
 

@@ -79,7 +79,7 @@ def _restated(state: Any, version: int, archive: zipfile.ZipFile) -> tuple[Any, 
     def tagged(function: str, *arguments: Any) -> _Call:
         return _global("torch.jit._pickle", function)(*arguments)
 
-    def element(position: int) -> _Call:
+    def element(position: int) -> Any:
         return type(config)(storage, position, (1,), (1,), *rest)
 
     if version == 1:
