@@ -49,6 +49,7 @@ add_library(zeropoint_core
   src/layers/shapes.cpp
 )
 add_library(zeropoint::core ALIAS zeropoint_core)
+set_target_properties(zeropoint_core PROPERTIES EXPORT_NAME core)
 zeropoint_configure_target(zeropoint_core)
 target_include_directories(zeropoint_core
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>

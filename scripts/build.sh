@@ -77,7 +77,4 @@ build_all() {
   build_native zeropoint_cli zeropoint_bench
 }
 
-serve() {
-  say "Serving the playground; Ctrl-C stops it"
-  NO_COLOR=1 exec node_modules/.bin/vite preview web --host 127.0.0.1 --port "${PORT:-4173}"
-}
+serve() { exec node build/js/serve.js; }

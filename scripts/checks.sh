@@ -53,8 +53,14 @@ test_other_x86() {
   build/emulated/bin/zeropoint_tests
 }
 
+test_packages() {
+  say "Testing the CMake and npm packages from outside the checkout"
+  ZEROPOINT_LIBRARIES=$TOOLCHAIN/libraries node --test tests/packages/*.test.js
+}
+
 run_slow_tests() {
   need emulators
+  test_packages
   test_under_sanitizers
   fuzz_briefly
   test_as_neon
@@ -82,9 +88,9 @@ run_clang_tidy() {
     tidy -- "${flags[@]}" --target=wasm32-unknown-emscripten --sysroot="$sysroot" -msimd128 \
       -mrelaxed-simd -isystem "$sysroot/include/compat" || status=1
   sources 'bench/peers/*.cpp' | tidy -p build/peers || status=1
-  sources 'tests/fuzz/*.cpp' | tidy -- "${flags[@]}" -Itests || status=1
+  sources 'tests/fuzz/*.cpp' 'native/examples/*.cpp' | tidy -- "${flags[@]}" -Itests || status=1
   sources '*.c' | tidy -- || status=1
-  sources '*.cpp' ':!wasm' ':!bench/wasm' ':!bench/peers' ':!tests/fuzz' ':!*/simd128/*' ':!*/neon/*' |
+  sources '*.cpp' ':!wasm' ':!bench/wasm' ':!bench/peers' ':!tests/fuzz' ':!native/examples' ':!*/simd128/*' ':!*/neon/*' |
     tidy -p build || status=1
   return $status
 }
