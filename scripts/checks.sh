@@ -89,7 +89,10 @@ run_clang_tidy() {
       -mrelaxed-simd -isystem "$sysroot/include/compat" || status=1
   sources 'bench/peers/*.cpp' | tidy -p build/peers || status=1
   sources 'tests/fuzz/*.cpp' 'native/examples/*.cpp' | tidy -- "${flags[@]}" -Itests || status=1
-  sources '*.c' | tidy -- || status=1
+  # The C example includes a header that an export writes.
+  build/bin/zeropoint export web/public/samples/convnet.pt --layer conv1 --rename layer \
+    -o build/layer.h >/dev/null 2>&1
+  sources '*.c' | tidy -- -isystem build || status=1
   sources '*.cpp' ':!wasm' ':!bench/wasm' ':!bench/peers' ':!tests/fuzz' ':!native/examples' ':!*/simd128/*' ':!*/neon/*' |
     tidy -p build || status=1
   return $status
