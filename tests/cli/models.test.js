@@ -103,6 +103,9 @@ test("a zero point above 127 proves the full range, and one near 64 only hints",
   hasFields(audit(128), { reduce_range: "no", quant_min: 0, quant_max: 255 });
   assert.equal(audit(128).evidence[0].strength, "proof");
   hasFields(audit(127), { reduce_range: "unlikely" });
+  hasFields(audit(105), { reduce_range: "unknown" });
+  hasFields(audit(1e30), { reduce_range: "unknown" });
+  assert.match(audit(1e30).notes.join(), /output of "fc" were left out/);
   const reduced = audit(64);
   hasFields(reduced, { reduce_range: "likely", quant_min: 0, quant_max: 127 });
   assert.equal(reduced.evidence[0].strength, "hint");

@@ -18,6 +18,17 @@ _OPERATORS = {
     "CONV_2D": ("conv2d", ("dense", "dense", "grouped")),
     "DEPTHWISE_CONV_2D": ("conv2d", ("depthwise",)),
 }
+# The older scheme, whose kernels round the product of the scales to float32.
+_UINT8 = Kind(
+    "conv2d",
+    False,
+    "uint8",
+    "uint8",
+    "integer",
+    "shared",
+    padding="same",
+    groupings=("dense", "depthwise"),
+)
 
 
 def _layer(run: Runner, like: str, kind: Kind, draw: Draw) -> Case:
@@ -58,6 +69,7 @@ def reference_rules() -> list[Rule]:
         Rule("LOGISTIC", partial(tensors.sigmoid, run_reference), 8),
         Rule("quantizer activations", quantizer.calibrate_activations, 32),
         Rule("quantizer weights", quantizer.calibrate_weights, 12),
+        Rule("tflite uint8 convolutions", partial(_layer, run_reference, "tflite", _UINT8), 24),
     ]
 
 

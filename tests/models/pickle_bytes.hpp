@@ -11,16 +11,9 @@
 #include <zeropoint/model.hpp>
 
 #include "../support/helpers.hpp"
+#include "../support/zip_builder.hpp"
 
 namespace zeropoint::test::pickle {
-
-inline std::string little(std::uint64_t number, int size) {
-  std::string bytes;
-  for (int index = 0; index < size; ++index) {
-    bytes += static_cast<char>(number >> (8 * index) & 0xFFU);
-  }
-  return bytes;
-}
 
 inline std::string repeat(std::string_view part, std::size_t count) {
   std::string whole;
@@ -31,12 +24,14 @@ inline std::string repeat(std::string_view part, std::size_t count) {
 }
 
 inline std::string integer(std::int64_t number) {
-  return "\x8a\x08" + little(static_cast<std::uint64_t>(number), 8);
+  return "\x8a\x08" + little_endian_bytes(static_cast<std::uint64_t>(number), 8);
 }
 inline std::string real(const std::string& digits) { return "F" + digits + "\n"; }
-inline std::string text(const std::string& value) { return "X" + little(value.size(), 4) + value; }
-inline std::string put(std::uint64_t index) { return "r" + little(index, 4); }
-inline std::string get(std::uint64_t index) { return "j" + little(index, 4); }
+inline std::string text(const std::string& value) {
+  return "X" + little_endian_bytes(value.size(), 4) + value;
+}
+inline std::string put(std::uint64_t index) { return "r" + little_endian_bytes(index, 4); }
+inline std::string get(std::uint64_t index) { return "j" + little_endian_bytes(index, 4); }
 inline std::string tuple(const std::string& items) { return "(" + items + "t"; }
 inline std::string dict(const std::string& pairs) { return "}(" + pairs + "u"; }
 
@@ -102,18 +97,11 @@ using Entries = std::vector<std::pair<std::string, std::string>>;
 /// A ZIP archive of stored entries in one folder, with the storage.
 inline std::string archive(Entries entries) {
   entries.emplace_back("data/0", "\1\2\3\4");
-  std::string file;
-  std::string directory;
-  for (const auto& [short_name, content] : entries) {
-    const std::string name = "model/" + short_name;
-    const std::string fields = little(20, 2) + little(0, 8) + little(checksum(content), 4) +
-                               repeat(little(content.size(), 4), 2) + little(name.size(), 4);
-    directory.append("PK\1\2").append(little(20, 2)).append(fields).append(10, '\0');
-    directory.append(little(file.size(), 4)).append(name);
-    file.append("PK\3\4").append(fields).append(name).append(content);
+  std::vector<ZipItem> items;
+  for (const auto& [name, content] : entries) {
+    items.push_back({.name = "model/" + name, .data = content, .checksum = checksum(content)});
   }
-  return file + directory + "PK\5\6" + little(0, 4) + repeat(little(entries.size(), 2), 2) +
-         little(directory.size(), 4) + little(file.size(), 4) + little(0, 2);
+  return zip_of(items);
 }
 
 inline std::string saved(const std::string& root) { return archive({{"data.pkl", whole(root)}}); }
@@ -124,7 +112,8 @@ inline std::string legacy_header() {
 }
 
 inline std::string legacy(const std::string& root, std::uint64_t count = 4) {
-  return legacy_header() + whole(root) + whole(tuple(text("0"))) + little(count, 8) + "\1\2\3\4";
+  return legacy_header() + whole(root) + whole(tuple(text("0"))) + little_endian_bytes(count, 8) +
+         "\1\2\3\4";
 }
 
 using Names = std::vector<std::string>;

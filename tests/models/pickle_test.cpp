@@ -39,9 +39,10 @@ TEST_CASE("a pickle's keys may be of any type") {
 }
 
 TEST_CASE("values that hold no tensor are passed over") {
-  const std::string others = "\x95" + little(0, 8) + "C\1b" + "\x96" + little(1, 8) + "b" +
-                             "\x97\x98" + "\x8b" + little(9, 4) + "123456789" + "S'a'\nVb\nI01\n" +
-                             "(N1" + "N20" + "Np7\ng7\n" + "(\x91";
+  const std::string others = "\x95" + little_endian_bytes(0, 8) + "C\1b" + "\x96" +
+                             little_endian_bytes(1, 8) + "b" + "\x97\x98" + "\x8b" +
+                             little_endian_bytes(9, 4) + "123456789" + "S'a'\nVb\nI01\n" + "(N1" +
+                             "N20" + "Np7\ng7\n" + "(\x91";
   CHECK_EQ(names_in(dict(text("other") + tuple(others) + text("k") + tensor())), Names{"k"});
 }
 
@@ -82,7 +83,8 @@ TEST_CASE("a damaged pickle says what is wrong, and where") {
   check_says(error_in(saved("]NNs")), "no mapping");
   check_says(error_in(saved("(o")), "has no class");
   check_says(error_in(saved("\x80\x06")), "protocol 6 is unknown");
-  check_says(error_in(saved("\x8d" + little(~std::uint64_t{0}, 8))), "data.pkl is cut short");
+  check_says(error_in(saved("\x8d" + little_endian_bytes(~std::uint64_t{0}, 8))),
+             "data.pkl is cut short");
   check_says(error_in(saved("ctorch")), "has no end");
 }
 

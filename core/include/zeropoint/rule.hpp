@@ -126,6 +126,8 @@ struct LayerRule {
   MultiplierFormula multiplier = MultiplierFormula::divide;
   /// The same for a Linear with one weight scale.
   MultiplierFormula per_tensor_linear_multiplier = MultiplierFormula::divide;
+  /// Where set, the same for a convolution with uint8 weights.
+  std::optional<MultiplierFormula> unsigned_convolution_multiplier = {};
   BiasFormula bias = BiasFormula::real;
   Pairing pairing = Pairing::none;
   bool saturates_depthwise = true;

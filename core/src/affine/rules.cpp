@@ -113,6 +113,9 @@ constexpr Rule tflite(Rescaling rescaling, MultiplierFormula per_tensor_linear) 
                 .bias = BiasFormula::int32_away,
                 .types = {.uint8_by_int8 = false, .int8_by_uint8 = false, .other_output = false},
                 .weight_zero_points = WeightZeroPoints::per_tensor_only};
+  if (!is_float32) {
+    rule.layer.unsigned_convolution_multiplier = std::optional(MultiplierFormula::float64_quotient);
+  }
   rule.dynamic = {.formula = ParamsFormula::nearer_end_away,
                   .input = {.ties = Ties::away_from_zero},
                   .block_ties = Ties::add_half,

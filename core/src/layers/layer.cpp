@@ -23,6 +23,10 @@ LayerOptions checked(LayerOptions options, const std::optional<ConvGeometry>& ge
       has_zero_zero_points(options.weight.params())) {
     rule.layer = *rule.symmetric_convolution;
   }
+  if (geometry && storage_of(options.weight.params().dtype()) == DType::uint8) {
+    rule.layer.multiplier =
+        rule.layer.unsigned_convolution_multiplier.value_or(rule.layer.multiplier);
+  }
   check_has_layers(rule);
   check_operands(options.input.dtype(), options.weight, rule);
   check_output(options.input.dtype(), options.output.dtype(), rule);

@@ -57,6 +57,20 @@ void make_text_valid(ModelDescription& description) {
   }
 }
 
+/// Parameters that cannot be count as unknown, and cost a note.
+void drop_invalid(ActivationRecord& record, std::string_view role, const ModelLayer& layer,
+                  std::vector<std::string>& notes) {
+  try {
+    const Params checked({.dtype = record.dtype.value_or(DType::int32),
+                          .scale = record.scale.value_or(1),
+                          .zero_point = record.zero_point.value_or(0)});
+  } catch (const Error& error) {
+    notes.push_back(concat("The parameters of the ", role, " of \"", layer.name,
+                           "\" were left out: ", error.what(), "."));
+    record.scale = record.zero_point = std::nullopt;
+  }
+}
+
 /// A layer can run only on a weight that has the right axes, and its parameters.
 void demote_unrunnable(ModelLayer& layer, const ModelDescription& description) {
   if (layer.form == LayerForm::listed) {
@@ -100,6 +114,8 @@ Model open_model(FileBytes file, OpenOptions options) {
     ModelLayer& layer = description.layers[i];
     layer.name = state->layers.add(layer.name, i);
     demote_unrunnable(layer, description);
+    drop_invalid(layer.input, "input", layer, description.notes);
+    drop_invalid(layer.output, "output", layer, description.notes);
     if (layer.weight) {
       state->tensors.add_alias(layer.name + ".weight", *layer.weight);
     }

@@ -26,11 +26,6 @@ Evidence format_evidence(const FlatTable& model) {
           .engines = {"tflite"}};
 }
 
-bool is_uint8_convolution(const ModelLayer& layer) {
-  return layer.op == "conv2d" && layer.form == LayerForm::requantized &&
-         layer.input.dtype == DType::uint8;
-}
-
 class ModelReader {
  public:
   ModelReader(std::string_view file, const FlatTable& model, Contents& contents)
@@ -109,12 +104,6 @@ Contents open(std::string_view file, const OpenOptions& options) {
                            options.progress((static_cast<double>(index) + part) /
                                             static_cast<double>(subgraphs.size()));
                          });
-  }
-  const std::vector<ModelLayer>& layers = contents.description.layers;
-  if (std::any_of(layers.begin(), layers.end(), is_uint8_convolution)) {
-    contents.description.notes.emplace_back(
-        "In a uint8 convolution LiteRT rounds the product of the scales to float32, which no rule "
-        "here does. An output that is very near a tie can be one off.");
   }
   return contents;
 }
