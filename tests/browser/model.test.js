@@ -101,7 +101,7 @@ describe("the Model view", () => {
     const [storage] = Object.entries(original).find(([, content]) =>
       Buffer.from(Int8Array.from(weights).buffer).equals(content),
     );
-    assert.deepEqual(unzipSync(bytes), { ...original, [storage]: Uint8Array.from(flipped) });
+    assert.deepEqual({ ...unzipSync(bytes) }, { ...original, [storage]: Uint8Array.from(flipped) });
   });
 
   test("keeps a file and its edits through a bad file and another view", async (t) => {
@@ -257,7 +257,7 @@ describe("the Model view", () => {
       for (const [panel, landmark] of Object.entries(landmarks)) {
         await showPanel(page, panel);
         await page.locator(landmark).waitFor();
-        await page.locator(".progress").waitFor({ state: "detached" });
+        await page.locator("[data-busy=false]").waitFor({ state: "attached" });
         await expectAccessible(page);
         assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width, panel);
       }

@@ -1,5 +1,5 @@
 # The readers: a second module, which a page loads on demand.
-add_executable(zeropoint_module_models
+set(sources
   description.cpp
   host.cpp
   model.cpp
@@ -8,6 +8,8 @@ add_executable(zeropoint_module_models
   ../bindings/keys.cpp
   ../bindings/to_js.cpp
 )
+add_executable(zeropoint_module_models ${sources})
+zeropoint_prefer_small_wasm(-Oz ${sources})
 zeropoint_configure_target(zeropoint_module_models)
 target_include_directories(zeropoint_module_models PRIVATE ../bindings)
 target_link_libraries(zeropoint_module_models PRIVATE zeropoint::core zeropoint::formats)
@@ -16,8 +18,7 @@ set_target_properties(zeropoint_module_models PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/js
 )
 
-# The bindings only convert data, so they are built for size.
-target_compile_options(zeropoint_module_models PRIVATE -Oz)
+# Linking at -O1 leaves out Binaryen's passes, which are most of the time that a link takes.
 target_link_options(zeropoint_module_models PRIVATE
   -O1
   --bind

@@ -62,7 +62,7 @@ export function LayerFlow({ selected, onSelect }: LayerFlowProps) {
                   <strong>
                     <Name>{layer.name}</Name>
                   </strong>
-                  <small>{titleOfOperator(layer)}</small>
+                  {layer.op !== layer.name && <small>{titleOfOperator(layer)}</small>}
                   {weight && <WeightPicture tensor={weight} />}
                   {weight && <small>{describeShape(weight.shape)}</small>}
                 </button>

@@ -4,9 +4,8 @@ import { Opening } from "../../components/Essay";
 import { messageOf } from "../../core";
 import { useForm } from "../../form/useForm";
 import { useReading } from "../../form/useReading";
-import { Progress } from "../../work/Progress";
 import { useWorker } from "../../work/useWorker";
-import { type Edit, readEdits } from "./edits";
+import { type Edit, readEdits, underOwnNames } from "./edits";
 import { type ModelForm, modelSpec } from "./fields";
 import { FileBar } from "./FileBar";
 import { Name } from "./Name";
@@ -16,6 +15,7 @@ import { type Connection, SessionContext, useAnswerFrom } from "./session";
 import { holdFiles, readSource } from "./source";
 import { useFileDrop } from "./useFileDrop";
 import type { ModelWorker } from "./worker/model.worker";
+import { WorkStatus } from "./WorkStatus";
 import "./model.css";
 import "./tables.css";
 
@@ -31,7 +31,6 @@ export function ModelView(navigation: Navigation) {
   const edits = useReading(form, readEdits);
   const [opening, setOpening] = useState<string>();
   const [refused, setRefused] = useState<{ name: string; problem: string; beside: unknown }>();
-  const [cancelled, setCancelled] = useState(false);
   const [resumptions, setResumptions] = useState(0);
   const latestForm = useRef(form);
   latestForm.current = form;
@@ -45,7 +44,6 @@ export function ModelView(navigation: Navigation) {
     try {
       const state = { source: candidate, edits: NO_EDITS };
       if (await work.run((worker, report) => worker.open(state, report))) {
-        setCancelled(false);
         latestForm.current.set({ file: candidate.key });
       }
     } catch (error) {
@@ -57,11 +55,6 @@ export function ModelView(navigation: Navigation) {
   const hovering = useFileDrop((files) => void openFiles(files));
   const shown = source.stale ? undefined : source.value;
 
-  function resume() {
-    setCancelled(false);
-    setResumptions(resumptions + 1);
-  }
-
   return (
     <article class={hovering ? "model-view hovering" : "model-view"}>
       <Opening form={form} title="Inside a quantized model">
@@ -70,6 +63,7 @@ export function ModelView(navigation: Navigation) {
         single product, and change a bit to see the <b class="error">error</b> spread.
       </Opening>
 
+      <WorkStatus work={work} opening={opening} onResume={() => setResumptions(resumptions + 1)} />
       <FileBar source={shown} onFiles={(files) => void openFiles(files)} />
       <div class="model-messages">
         {refused && refused.beside === source.value && (
@@ -94,22 +88,6 @@ export function ModelView(navigation: Navigation) {
           }}
         />
       )}
-
-      <div class="model-work">
-        <Progress
-          label={opening === undefined ? "Working on the model" : `Opening ${opening}`}
-          work={work}
-          onCancel={() => setCancelled(opening === undefined)}
-        />
-        {cancelled && work.progress === undefined && (
-          <div class="model-cancelled">
-            <span role="status">Cancelled, so what is shown may be incomplete.</span>
-            <button type="button" onClick={resume}>
-              Resume
-            </button>
-          </div>
-        )}
-      </div>
     </article>
   );
 }
@@ -126,16 +104,21 @@ function OpenedModel(props: { form: ModelForm; navigation: Navigation; connectio
     [model],
   );
 
+  const { source, edits: linked } = connection.state;
+  const edits = useMemo(() => (model ? underOwnNames(linked, model) : linked), [linked, model]);
+
   if (!model) {
     return problem ? (
       <Problem>
-        <Name>{connection.state.source.name}</Name> did not open: {problem}
+        <Name>{source.name}</Name> did not open: {problem}
       </Problem>
     ) : null;
   }
   const tensorNamed = (name: string | null) => (name === null ? undefined : tensors.get(name));
   return (
-    <SessionContext.Provider value={{ ...connection, model, tensorNamed }}>
+    <SessionContext.Provider
+      value={{ ...connection, state: { source, edits }, model, tensorNamed }}
+    >
       <Panels form={form} navigation={navigation} />
     </SessionContext.Provider>
   );

@@ -158,12 +158,13 @@ export function Grid(props: GridProps) {
   );
 }
 
-/** The positions shown along one axis. They stay put until `focus` leaves them. */
+/** The positions shown along one axis. They follow a step of `focus`, and centre on a leap. */
 function useWindow(focus: number, length: number, most: number): number[] {
-  const start = useRef(0);
+  const last = useRef({ start: 0, focus: 0 }).current;
   const count = Math.min(length, most);
-  const nearest = clamp(start.current, focus - count + 1, focus);
-  const jumps = Math.abs(nearest - start.current) > 1;
-  start.current = clamp(jumps ? focus - Math.floor(count / 2) : nearest, 0, length - count);
-  return sequence(start.current, count);
+  const nearest = clamp(last.start, focus - count + 1, focus);
+  const leaps = nearest !== last.start && Math.abs(focus - last.focus) > 1;
+  last.start = clamp(leaps ? focus - Math.floor(count / 2) : nearest, 0, length - count);
+  last.focus = focus;
+  return sequence(last.start, count);
 }

@@ -46,8 +46,8 @@ export function LayerPanel({ form, layer, navigation }: LayerPanelProps) {
           </h2>
           <p class="muted">{describeLayer(layer)}</p>
         </header>
-        <Operands layer={layer} drill={drill} stored={stored} />
         <Lacking form={form} layer={layer} names={lacking} />
+        <Operands layer={layer} drill={drill} stored={stored} />
         <Problem>{drill.problem}</Problem>
         {ran && !stale && <Outcome ran={ran} layer={layer} flat={drill.output} />}
         {stored && (
@@ -127,5 +127,5 @@ function describeLayer(layer: ModelLayer): string {
     floating: "Its weights are not quantized, so there are no integers to trace.",
     listed: `It is listed but not run: ${obstacle || "only Linear and Conv2d run here"}.`,
   };
-  return [`${facts.join(", ")}.`, reasons[form]].filter(Boolean).join(" ");
+  return [facts.join(", "), reasons[form]].filter(Boolean).join(". ");
 }

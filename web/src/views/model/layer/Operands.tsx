@@ -27,7 +27,7 @@ export function Operands({ layer, drill, stored }: OperandsProps) {
   const { ran, traced, request, stale } = drill;
   const options = request?.options ?? {};
   const weights = useMemo(() => traced && new Set(traced.weights), [traced]);
-  const vacancy = drill.waits && <p class="model-vacancy">Waiting for the parameters below</p>;
+  const vacancy = drill.waits && <p class="model-vacancy">Appears once the layer can run</p>;
 
   return (
     <div class={stored ? "model-operands" : "model-operands weightless"}>

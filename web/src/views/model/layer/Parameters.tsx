@@ -3,9 +3,8 @@
 import type { ComponentChildren } from "preact";
 import type { Activation } from "zeropoint/models";
 import { Value } from "../../../components/Value";
-import { useCore } from "../../../core";
 import { describeShape } from "../../../drawing/shape";
-import { abbreviate, countOf } from "../../../drawing/text";
+import { countOf, typeset } from "../../../drawing/text";
 import type { Stored } from "../grid/useStored";
 
 interface ListProps {
@@ -80,8 +79,12 @@ export function ActivationParameters(props: {
   );
 }
 
+/** The ends of a range. Every digit is in the table of channels. */
+function rough(value: number): string {
+  return typeset(String(Number.isInteger(value) ? value : Number(value.toPrecision(3))));
+}
+
 export function StoredParameters({ owner, stored }: { owner: string; stored: Stored }) {
-  const zp = useCore();
   const { tensor, summary } = stored;
   const group = summary?.blockSize ? "block" : "channel";
   function show(range: [number, number] | undefined) {
@@ -91,7 +94,7 @@ export function StoredParameters({ owner, stored }: { owner: string; stored: Sto
     if (least === greatest) return <Parameter value={least} />;
     return (
       <span title={`One for each of ${countOf(tensor.scales, group)}`}>
-        {abbreviate(zp, least)} to {abbreviate(zp, greatest)} <small>per {group}</small>
+        {rough(least)} to {rough(greatest)} <small>per {group}</small>
       </span>
     );
   }

@@ -45,7 +45,7 @@ export function RunControls({ form, layer, lacking, notes }: RunControlsProps) {
         name="input"
         label={`Your input, as ${contents}`}
         rows={3}
-        placeholder="Blank runs a random example. Type or paste a nested list, or drop a .npy file."
+        placeholder="Blank runs a random example"
       />
       <div class="pair">
         <ModelRuleField form={form} />

@@ -18,7 +18,7 @@ export function canRun({ form }: ModelLayer): boolean {
 
 export function titleOfOperator({ op, clamp }: ModelLayer): string {
   const name = op === "linear" ? "Linear" : op === "conv2d" ? "Conv2d" : op;
-  if (!clamp || op === "relu") return name;
+  if (!clamp || op === "relu" || ![clamp.min, clamp.max].some(Number.isFinite)) return name;
   if (clamp.min !== 0) return `${name}, clamped`;
   return `${name} + ReLU${Number.isFinite(clamp.max) ? clamp.max : ""}`;
 }

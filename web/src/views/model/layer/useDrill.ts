@@ -2,7 +2,7 @@
 
 import { useMemo } from "preact/hooks";
 import type { ModelLayer } from "zeropoint/models";
-import { flatIndex, indexOf } from "../../../drawing/shape";
+import { flatIndex, indexOf, sequence } from "../../../drawing/shape";
 import { useReading } from "../../../form/useReading";
 import type { ModelForm } from "../fields";
 import { useAnswer, useSession } from "../session";
@@ -12,16 +12,22 @@ import { readPosition, readRun } from "./readRun";
 
 export type Drill = ReturnType<typeof useDrill>;
 
-/** The greatest output that is not clamped, since a clamped one would hide what edits do. */
-function tellingOutput({ output, unedited, codes }: Ran): number {
+/** The output to open on: away from the padding, and far from a clamp, which would hide edits. */
+function tellingOutput(layer: ModelLayer, { output, unedited }: Ran): number {
+  const { shape } = output;
   const values = unedited ?? output.values;
-  const ceiling = codes?.clampMax ?? Infinity;
-  let best = 0;
-  for (let flat = 0, greatest = -Infinity; flat < values.length; flat++) {
-    const value = values[flat] ?? NaN;
-    if (value > greatest && value < ceiling) [best, greatest] = [flat, value];
-  }
-  return best;
+  const axis = channelAxis(layer, shape);
+  const centre = shape.map((length, along) => (along === 0 ? 0 : Math.floor(length / 2)));
+  const places = sequence(0, shape[axis] ?? 0).map((one) =>
+    flatIndex(shape, centre.with(axis, one)),
+  );
+  const found = Float64Array.from(places, (flat) => values[flat] ?? 0).sort();
+  const middle = ((found[0] ?? 0) + (found.at(-1) ?? 0)) / 2;
+  const distance = (flat: number) => Math.abs((values[flat] ?? 0) - middle);
+  return places.reduce(
+    (best, flat) => (distance(flat) < distance(best) ? flat : best),
+    places[0] ?? 0,
+  );
 }
 
 function weightOfGreatestProduct({ terms, weights }: Traced): number | undefined {
@@ -43,7 +49,7 @@ export function useDrill(form: ModelForm, layer: ModelLayer) {
   const shape = ran?.output.shape;
 
   const cell = useReading(form, (read) => readPosition(read, "cell", shape), [ran]);
-  const fallback = useMemo(() => ran && tellingOutput(ran), [ran]);
+  const fallback = useMemo(() => ran && tellingOutput(layer, ran), [ran]);
   const output = (cell.stale ? undefined : cell.value) ?? fallback ?? 0;
   const isTraceable = ran && run.isCurrent && !run.problem && ran.output.values.length > 0;
   const trace = useAnswer(

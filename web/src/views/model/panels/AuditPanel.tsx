@@ -1,7 +1,6 @@
 import type { Audit, Range, Verdict } from "zeropoint/models";
 import { Section } from "../../../components/Essay";
 import { Icon } from "../../../components/Icon";
-import { titleOfRule, useCore } from "../../../core";
 import { typeset } from "../../../drawing/text";
 import type { ModelForm } from "../fields";
 import { Problem } from "../Problem";
@@ -22,6 +21,17 @@ const REDUCE_RANGE: Record<Audit["reduceRange"], string> = {
   unknown: "unknown",
 };
 
+/** Engines that get the same verdict for the same reason share a line. */
+function merged(verdicts: readonly Verdict[]): Verdict[] {
+  const lines = new Map<string, Verdict>();
+  for (const verdict of verdicts) {
+    const key = verdict.safety + verdict.reason;
+    const where = [lines.get(key)?.where, verdict.where].filter(Boolean).join("; ");
+    lines.set(key, { ...verdict, where });
+  }
+  return [...lines.values()];
+}
+
 /** What the model was made for, and where it is safe to run. */
 export function AuditPanel({ form }: { form: ModelForm }) {
   const { edits } = useSession().state;
@@ -34,12 +44,12 @@ export function AuditPanel({ form }: { form: ModelForm }) {
 
   return (
     <div data-part="audit">
-      <section class="card model-verdicts" aria-label="Verdict" data-part="verdicts">
+      <section class="card" aria-label="Verdict" data-part="verdicts">
         <h2>Where is it safe to run?</h2>
         <p class="model-summary">{audit.summary}</p>
         {audit.verdicts.length > 0 && (
-          <ul>
-            {audit.verdicts.map(({ where, safety, reason }) => (
+          <ul class="model-engines">
+            {merged(audit.verdicts).map(({ where, safety, reason }) => (
               <li key={where}>
                 <span class={`model-badge ${safety}`}>
                   <Icon path={SAFETY[safety].icon} />
@@ -82,12 +92,10 @@ export function AuditPanel({ form }: { form: ModelForm }) {
 }
 
 function Origin({ audit }: { audit: Audit }) {
-  const zp = useCore();
   const range = (codes: Range | null) =>
     codes ? `${typeset(String(codes.min))}, ${typeset(String(codes.max))}` : "unknown";
   const facts = {
-    "Engine, likeliest first":
-      audit.engines.map((engine) => titleOfRule(zp, engine)).join(", ") || "unknown",
+    "Engine, likeliest first": audit.engines.join(", ") || "unknown",
     reduce_range: REDUCE_RANGE[audit.reduceRange],
     "Activations’ quant_min, quant_max": range(audit.activationRange),
     "Weights’ quant_min, quant_max": range(audit.weightRange),
