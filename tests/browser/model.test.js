@@ -178,18 +178,21 @@ describe("the Model view", () => {
     const files = Object.fromEntries(
       ["onnx_external.data", name].map((one) => [one, readFixture(one)]),
     );
-    const page = await openLayer(t, name, "gemm", files);
+    const page = await openLayer(t, name, "gemm_quant", files);
     await showPanel(page, "Export");
     await enter(page, { scope: "layer", format: "csv" });
     const { name: fileName, bytes } = await downloadedBy(page, "Download the export");
-    assert.equal(fileName, "onnx_external-gemm.csv");
+    assert.equal(fileName, "onnx_external-gemm_quant.csv");
     const column = (array) =>
       String(bytes)
         .split(/\r?\n/)
         .filter((line) => line.startsWith(`${array},`))
         .map((line) => Number(line.split(",").at(-1)));
-    assert.deepEqual(column("gemm.weight"), truthOf(name).arrays["gemm.weight"].values);
-    assert.deepEqual(column("gemm.golden_output"), runOf(truthOf(name), "gemm").output.values);
+    assert.deepEqual(column("gemm_quant.weight"), truthOf(name).arrays["gemm_quant.weight"].values);
+    assert.deepEqual(
+      column("gemm_quant.golden_output"),
+      runOf(truthOf(name), "gemm_quant").output.values,
+    );
   });
 
   test("audits a file", async (t) => {

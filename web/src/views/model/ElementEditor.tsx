@@ -94,10 +94,10 @@ export function ElementEditor({ form, stored, noun, field, pinned, children }: E
           )}
           {change && pending !== undefined && (
             <>
-              ; the file has <Value value={change.oldCode} precision="integer" kind="integer" />
+              . It was <Value value={change.oldCode} precision="integer" kind="integer" />
               {real && (
                 <>
-                  , for <Value value={change.oldValue} kind="real" />
+                  , or <Value value={change.oldValue} kind="real" />
                 </>
               )}
             </>

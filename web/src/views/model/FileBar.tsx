@@ -23,21 +23,23 @@ export function FileBar(props: { source: Source | undefined; onFiles(files: File
           </span>
         </p>
       )}
-      <p class="note model-file-hint">Drop a PyTorch, ONNX, TFLite or safetensors file, or</p>
-      <label class="model-file-button">
-        Open your model
-        <input
-          type="file"
-          name="model_file"
-          class="visually-hidden"
-          multiple
-          onChange={({ currentTarget: picker }) => {
-            onFiles([...(picker.files ?? [])]);
-            // Clearing it lets the same file be picked again after it has changed.
-            picker.value = "";
-          }}
-        />
-      </label>
+      <div>
+        <p class="note model-file-hint">Drop a PyTorch, ONNX, TFLite or safetensors file, or</p>
+        <label class="model-file-button">
+          Open your model
+          <input
+            type="file"
+            name="model_file"
+            class="visually-hidden"
+            multiple
+            onChange={({ currentTarget: picker }) => {
+              onFiles([...(picker.files ?? [])]);
+              // Clearing it lets the same file be picked again after it has changed.
+              picker.value = "";
+            }}
+          />
+        </label>
+      </div>
     </div>
   );
 }

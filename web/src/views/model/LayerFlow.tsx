@@ -1,3 +1,4 @@
+import { useEffect, useRef } from "preact/hooks";
 import type { ModelFormat, ModelLayer, ModelTensor } from "zeropoint/models";
 import { Pager } from "../../components/Pager";
 import { describeShape } from "../../drawing/shape";
@@ -41,6 +42,14 @@ export function LayerFlow({ selected, onSelect }: LayerFlowProps) {
     pageSize: LAYERS_PER_PAGE,
   });
 
+  // On a phone the flow is one row, which scrolls.
+  const list = useRef<HTMLOListElement>(null);
+  useEffect(() => {
+    const node = list.current?.querySelector<HTMLElement>("[aria-current]");
+    if (!list.current || !node) return;
+    list.current.scrollLeft = node.offsetLeft - (list.current.clientWidth - node.offsetWidth) / 2;
+  }, [selected, page.first]);
+
   return (
     <section class="model-flow" aria-label="Layers" data-part="layers">
       <p class="eyebrow">
@@ -48,7 +57,7 @@ export function LayerFlow({ selected, onSelect }: LayerFlowProps) {
       </p>
       {box}
       {shown.length > 0 && (
-        <ol class={isNarrowed ? "narrowed" : undefined}>
+        <ol ref={list} class={isNarrowed ? "narrowed" : undefined}>
           {shown.map((layer) => {
             const weight = tensorNamed(layer.weight);
             return (

@@ -102,7 +102,9 @@ export function Grid(props: GridProps) {
     return (
       <td
         key={flat}
-        class={[isLit?.(flat) === false && "unlit", mark && "marked"].filter(Boolean).join(" ")}
+        class={[isLit && (isLit(flat) ? "lit" : "unlit"), mark && "marked"]
+          .filter(Boolean)
+          .join(" ")}
         style={{ "--shade": props.shading(value ?? NaN) }}
         title={`${describeIndex(shape, flat)} = ${digits}${mark ? `, ${mark}` : ""}`}
         aria-selected={flat === selected}

@@ -18,8 +18,13 @@ export function useLacking(layer: ModelLayer | undefined): Override[] {
 }
 
 /** Asks for those by name. The fields stay once they are filled, so that typing is never cut off. */
-export function Lacking(props: { form: ModelForm; layer: ModelLayer; names: readonly Override[] }) {
-  const { form, layer, names } = props;
+export function Lacking(props: {
+  form: ModelForm;
+  layer: ModelLayer;
+  names: readonly Override[];
+  purpose: string;
+}) {
+  const { form, layer, names, purpose } = props;
   const zp = useCore();
   const { layers } = useSession().model;
   if (names.length === 0) return null;
@@ -28,7 +33,7 @@ export function Lacking(props: { form: ModelForm; layer: ModelLayer; names: read
   const { scale = null, zeroPoint = null } = before?.output ?? {};
   return (
     <fieldset class="model-lacking">
-      <legend>To run this layer, give what the file does not record</legend>
+      <legend>{purpose}, give what the file does not record</legend>
       <div class="fields">
         {names.map((name) => (
           <OverrideField key={name} form={form} name={name} blank="unknown" />
@@ -47,7 +52,10 @@ export function Lacking(props: { form: ModelForm; layer: ModelLayer; names: read
           >
             Use the output of <Name>{before.name}</Name>
           </button>{" "}
-          That is right unless something between the two, such as a sigmoid, has a scale of its own.
+          <span>
+            That is right unless something between the two, such as a sigmoid, has a scale of its
+            own.
+          </span>
         </p>
       )}
     </fieldset>

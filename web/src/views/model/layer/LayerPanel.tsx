@@ -46,10 +46,10 @@ export function LayerPanel({ form, layer, navigation }: LayerPanelProps) {
           </h2>
           <p class="muted">{describeLayer(layer)}</p>
         </header>
-        <Lacking form={form} layer={layer} names={lacking} />
+        <Lacking form={form} layer={layer} names={lacking} purpose="To run this layer" />
         <Operands layer={layer} drill={drill} stored={stored} />
         <Problem>{drill.problem}</Problem>
-        {ran && !stale && <Outcome ran={ran} layer={layer} flat={drill.output} />}
+        {ran && !stale && <Outcome ran={ran} flat={drill.output} />}
         {stored && (
           <ElementEditor
             form={form}

@@ -6,7 +6,7 @@ import { ActivationGrid } from "../grid/ActivationGrid";
 import { digitsOf, StoredGrid } from "../grid/StoredGrid";
 import type { Stored } from "../grid/useStored";
 import type { Ran } from "../worker/runs";
-import { imageChannelAxis, inputMetBy } from "./anatomy";
+import { endsInSums, imageChannelAxis, inputMetBy } from "./anatomy";
 import { ActivationParameters, StoredParameters } from "./Parameters";
 import type { Drill } from "./useDrill";
 
@@ -66,7 +66,7 @@ export function Operands({ layer, drill, stored }: OperandsProps) {
           record={layer.output}
           shape={ran?.output.shape}
           given={{ scale: options.outputScale, zeroPoint: options.outputZeroPoint }}
-          needless={NEEDLESS[layer.form]?.output}
+          needless={NEEDLESS[ran && endsInSums(ran) ? "accumulated" : layer.form]?.output}
         />
         {ran ? (
           <Results stale={stale}>
@@ -105,6 +105,7 @@ function Input(props: { layer: ModelLayer; drill: Drill; ran: Ran; weightShape: 
   const [wandered, setWandered] = useState<{ from: number; to: number }>();
   const selected = wandered?.from === anchor ? wandered.to : anchor;
   const isReal = layer.form === "dynamic";
+  const isPartly = met && !lit.has(undefined) && lit.size !== ran.input.values.length;
   return (
     <ActivationGrid
       label="Input"
@@ -113,7 +114,7 @@ function Input(props: { layer: ModelLayer; drill: Drill; ran: Ran; weightShape: 
       kind={isReal ? "real" : "integer"}
       digits={digitsOf(isReal ? "float32" : (layer.input.dtype ?? "int8"))}
       selected={Math.min(selected, ran.input.values.length - 1)}
-      isLit={met && !lit.has(undefined) ? (flat) => lit.has(flat) : undefined}
+      isLit={isPartly ? (flat) => lit.has(flat) : undefined}
       onSelect={(to) => setWandered({ from: anchor, to })}
     />
   );

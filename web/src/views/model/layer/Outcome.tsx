@@ -1,9 +1,9 @@
 import { useMemo } from "preact/hooks";
-import type { ModelLayer } from "zeropoint/models";
 import { Value } from "../../../components/Value";
 import { titleOfRule, useCore } from "../../../core";
 import { describeIndex } from "../../../drawing/shape";
 import type { Ran } from "../worker/runs";
+import { endsInSums } from "./anatomy";
 
 function OutputValue({ ran, value = NaN }: { ran: Ran; value: number | undefined }) {
   return ran.output.values instanceof Float32Array ? (
@@ -14,7 +14,7 @@ function OutputValue({ ran, value = NaN }: { ran: Ran; value: number | undefined
 }
 
 /** The selected output, in one sentence. */
-export function Outcome({ ran, layer, flat }: { ran: Ran; layer: ModelLayer; flat: number }) {
+export function Outcome({ ran, flat }: { ran: Ran; flat: number }) {
   const zp = useCore();
   const { output, codes, like } = ran;
   const value = output.values[flat];
@@ -25,7 +25,7 @@ export function Outcome({ ran, layer, flat }: { ran: Ran; layer: ModelLayer; fla
   return (
     <p class="model-outcome">
       Output {describeIndex(output.shape, flat)} in {titleOfRule(zp, like)}{" "}
-      {codes ? "is code" : layer.form === "accumulated" ? "sums to" : "is"}{" "}
+      {codes ? "is code" : endsInSums(ran) ? "sums to" : "is"}{" "}
       <output aria-label="selected output">
         <OutputValue ran={ran} value={value} />
       </output>

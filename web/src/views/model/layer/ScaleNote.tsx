@@ -39,7 +39,7 @@ export function ScaleNote({ layer, stored }: { layer: ModelLayer; stored: Stored
   return (
     <>
       <code>
-        <Name>{[layer.name, layer.name && ".", "scale"]}</Name>
+        <Name>{layer.name ? `${layer.name}.scale` : "scale"}</Name>
       </code>{" "}
       is not the weights’ scale. It is the output’s, <Parameter value={layer.output.scale} />,
       chosen from the results that calibration saw. The weights have {own}, which PyTorch keeps with

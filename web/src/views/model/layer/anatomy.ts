@@ -16,6 +16,11 @@ export function canRun({ form }: ModelLayer): boolean {
   return form !== "listed" && form !== "floating";
 }
 
+/** A dynamic convolution stops at its sums, as a layer that only accumulates does. */
+export function endsInSums({ codes, output }: Ran): boolean {
+  return !codes && output.values instanceof Int32Array;
+}
+
 export function titleOfOperator({ op, clamp }: ModelLayer): string {
   const name = op === "linear" ? "Linear" : op === "conv2d" ? "Conv2d" : op;
   if (!clamp || op === "relu" || ![clamp.min, clamp.max].some(Number.isFinite)) return name;

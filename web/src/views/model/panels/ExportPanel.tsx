@@ -88,7 +88,12 @@ export function ExportPanel({ form, layer }: { form: ModelForm; layer: ModelLaye
         label="Real values in place of the weights’ codes"
       />
       {layer && form.values.scope === "layer" && (
-        <Lacking form={form} layer={layer} names={lacking} />
+        <Lacking
+          form={form}
+          layer={layer}
+          names={lacking}
+          purpose="For constants and golden vectors"
+        />
       )}
       <div class="model-buttons">
         <button
