@@ -1,5 +1,6 @@
-import { proxy, type Remote, wrap } from "comlink";
+import { releaseProxy, type Remote, wrap } from "comlink";
 import { useEffect, useMemo, useState } from "preact/hooks";
+import { openReporter } from "./reporter";
 
 /** Takes how far a job has come, from 0 to 1. It may be passed to the worker. */
 export type ReportProgress = (fraction: number) => void;
@@ -19,7 +20,22 @@ interface Started<Api> {
   worker: Worker;
   api: Remote<Api>;
   /** One for each job under way. */
-  jobs: Set<{ resolve(nothing: undefined): void; reject(error: Error): void }>;
+  jobs: Set<Pending>;
+}
+
+interface Pending {
+  resolve(nothing: undefined): void;
+  reject(error: Error): void;
+  /** Closes the port that its progress comes through. */
+  close(): void;
+}
+
+/** Comlink keeps a worker while its proxy lives, and the worker's listeners keep the whole view. */
+function end<Api>({ worker, api, jobs }: Started<Api>) {
+  jobs.forEach((job) => job.close());
+  api[releaseProxy]();
+  worker.onerror = null;
+  worker.terminate();
 }
 
 /** A worker that exposes `Api` through Comlink, and lives as long as the component. */
@@ -30,7 +46,7 @@ export function useWorker<Api>(spawn: () => Worker): Work<Api> {
     let started: Started<Api> | undefined;
 
     function stop(error?: Error) {
-      started?.worker.terminate();
+      if (started) end(started);
       started?.jobs.forEach((job) => (error ? job.reject(error) : job.resolve(undefined)));
       started = undefined;
       setProgress(undefined);
@@ -45,15 +61,16 @@ export function useWorker<Api>(spawn: () => Worker): Work<Api> {
     const run: Work<Api>["run"] = (job) => {
       const own = (started ??= start());
       return new Promise((resolve, reject) => {
-        const pending = { resolve, reject };
+        const { report, close } = openReporter((fraction) => {
+          if (own === started && own.jobs.has(pending)) setProgress(fraction);
+        });
+        const pending: Pending = { resolve, reject, close };
         own.jobs.add(pending);
         setProgress(null);
-        const report = (fraction: number) => {
-          if (own === started && own.jobs.has(pending)) setProgress(fraction);
-        };
-        void job(own.api, proxy(report))
+        void job(own.api, report)
           .then(resolve, reject)
           .finally(() => {
+            close();
             own.jobs.delete(pending);
             if (own === started && own.jobs.size === 0) setProgress(undefined);
           });
