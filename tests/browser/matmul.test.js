@@ -25,6 +25,13 @@ describe("the Matmul view", () => {
   const open = usePlayground();
   const lit = (page, label) => numbersOf(cells(page, label).and(page.locator(".lit")));
 
+  test("takes the codes behind a quantized tensor's printout", async (t) => {
+    const page = await open(t, "#/matmul?inputs=codes&a=1,1&b=3,4");
+    await enter(page, { a: "tensor([1., 2.], dtype=torch.quint8, scale=0.1, zero_point=10)" });
+    await expectCells(page, "A codes", [20, 30]);
+    await expectSteps(page, STEPS, { products: "180", accumulator: "110" });
+  });
+
   test("quantizes real matrices, multiplies them and traces one output", async (t) => {
     const page = await open(t, GIVEN);
     await expectCells(page, "A codes", [3, 5, 7, 9]);

@@ -45,6 +45,20 @@ describe("the Tensor view", () => {
     await expectSteps(page, "Steps of cell [0]", { round: "-10", shift: "0", dequantize: "-1" });
   });
 
+  test("adopts the parameters of a quantized tensor's printout, until a scale is typed", async (t) => {
+    const page = await open(t, "#/tensor");
+    const printout =
+      "tensor([-1., 0., 1., 2.], size=(4,), dtype=torch.quint8,\n" +
+      "       quantization_scheme=torch.per_tensor_affine, scale=0.1, zero_point=10)";
+    await enter(page, { data: printout, got: printout });
+    await expectCells(page, "Codes", [0, 10, 20, 30]);
+    await page.getByText("The printout’s uint8 is used").waitFor();
+    await page.getByText("shows real values, rounded").first().waitFor();
+    await eventually(() => matchingRules(page), /PyTorch/);
+    await enter(page, { scale: "0.5" });
+    await expectCells(page, "Codes", [-2, 0, 2, 4]);
+  });
+
   test("moves one selection through all three maps by keyboard", async (t) => {
     const page = await open(t, "#/tensor?data=[[1,2],[3,4]]&scale=0.5");
     await cells(page, "Codes").first().press("ArrowDown");

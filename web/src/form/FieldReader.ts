@@ -1,4 +1,4 @@
-import type { ParsedTensor, Zeropoint } from "zeropoint";
+import type { ParsedTensor, Tensor, Zeropoint } from "zeropoint";
 import { findLocalData, isLocalToken } from "../address/localData";
 import { messageOf } from "../core";
 import { type Feedback, isOn, type Values } from "./useForm";
@@ -38,6 +38,12 @@ export class FieldReader<Name extends string> {
     }
   }
 
+  /** Adds a remark beside the field. */
+  note(name: Name, note: string): void {
+    const { notes = [], ...rest } = this.feedback[name] ?? {};
+    this.feedback[name] = { ...rest, notes: [...notes, note] };
+  }
+
   refuse(name: Name, problem: string): never {
     this.feedback[name] = { ...this.feedback[name], problem };
     throw new FieldError(problem);
@@ -67,6 +73,12 @@ export class FieldReader<Name extends string> {
       this.malformed.add(name);
       return this.refuse(name, messageOf(error));
     }
+  }
+
+  /** The same where codes are wanted, which a quantized tensor's printout does not show. */
+  codes(name: Name): Tensor {
+    const { shape, values, params } = this.tensor(name);
+    return { shape, values: params ? this.zp.quantize({ shape, values }, params).codes : values };
   }
 
   /** The field's numbers in one flat list; undefined where it is blank. */

@@ -58,6 +58,23 @@ export function readGivenParams<Name extends string>(
   return read.blame(names.zeroPoint, () => read.zp.params({ ...grid, scale, zeroPoint }));
 }
 
+/** A quantized tensor's printout brings parameters, which count until a scale or zero point is typed. */
+export function adoptPrinted<Name extends string>(
+  read: FieldReader<Name>,
+  printed: Params | undefined,
+  names: { dtype: Name; scale: Name; zeroPoint: Name },
+): Params | undefined {
+  if (!printed || !read.isBlank(names.scale) || !read.isBlank(names.zeroPoint)) return undefined;
+  const shown = (value: number | number[]) =>
+    Array.isArray(value) ? `one for each position along axis ${printed.axis}` : value;
+  read.note(names.scale, `From the printout: ${shown(printed.scale)}.`);
+  read.note(names.zeroPoint, `From the printout: ${shown(printed.zeroPoint)}.`);
+  if (read.text(names.dtype) !== printed.dtype) {
+    read.note(names.dtype, `The printout’s ${printed.dtype} is used until you type a scale.`);
+  }
+  return printed;
+}
+
 /** The flat position of the selected element, typed as one index per axis. */
 export function readCell<Name extends string>(
   read: Reader<Name, "cell">,

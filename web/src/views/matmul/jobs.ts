@@ -71,7 +71,7 @@ export const matmulJobs = {
     if (read.isBlank("got")) return undefined;
     const early = read.choice("got_is", ["output", "accumulator"]) === "accumulator";
     const diagnose = (early && operation.diagnoseAccumulators) || operation.diagnose;
-    return read.blame("got", () => diagnose(read.tensor("got"), flat));
+    return read.blame("got", () => diagnose(read.codes("got"), flat));
   },
 };
 

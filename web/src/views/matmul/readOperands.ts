@@ -7,7 +7,7 @@ import type {
 } from "zeropoint";
 import type { ExampleOperand } from "../../copy/example";
 import type { FieldReader } from "../../form/FieldReader";
-import { readDtype, readGivenParams } from "../../form/readOptions";
+import { adoptPrinted, readDtype, readGivenParams } from "../../form/readOptions";
 import type { MatmulField } from "./fields";
 import type { Operand } from "./operation";
 
@@ -71,7 +71,9 @@ function readOperand(
   const { zp } = read;
   const asCodes = read.choice("inputs", ["real", "codes"]) === "codes";
   const names = { scale: `${name}_scale`, zeroPoint: `${name}_zero_point` } as const;
-  const params = readGivenParams(read, names, grid, asCodes ? 1 : undefined);
+  const params =
+    adoptPrinted(read, read.tensor(name).params, { ...names, dtype: `${name}_dtype` }) ??
+    readGivenParams(read, names, grid, asCodes ? 1 : undefined);
   const rule = { like: calibration.like, unfused: calibration.unfused };
 
   if (params && tensor.values.length > 0) {
@@ -80,7 +82,7 @@ function readOperand(
   }
   const quantized: QuantizedTensor = read.blame(name, () =>
     asCodes
-      ? zp.fromCodes(tensor, params)
+      ? zp.fromCodes({ shape: tensor.shape, values: read.codes(name).values }, params)
       : zp.quantize(tensor, params ? { ...params, ...rule } : { ...grid, ...calibration }),
   );
   const real = asCodes ? { shape: tensor.shape, values: zp.dequantize(quantized, rule) } : tensor;

@@ -21,7 +21,7 @@ export function CodeEditor({ tensor, flat, bits, onChange }: CodeEditorProps) {
   const draft = typed?.code === code ? typed : undefined;
   const control = useControl(draft);
 
-  function codeAfter(change: (alone: QuantizedTensor) => void): number {
+  function newCode(change: (alone: QuantizedTensor) => void): number {
     const alone = { ...tensor, shape: [1], codes: tensor.codes.slice(flat, flat + 1) };
     change(alone);
     return alone.codes[0] ?? 0;
@@ -31,7 +31,7 @@ export function CodeEditor({ tensor, flat, bits, onChange }: CodeEditorProps) {
     const result = attempt(() => {
       const [value, ...others] = zp.readTensor(text).values;
       if (value === undefined || others.length > 0) throw new Error("Type one code.");
-      return codeAfter((alone) => zp.setCode(alone, 0, value));
+      return newCode((alone) => zp.setCode(alone, 0, value));
     });
     setTyped(result.ok ? { text, code: result.value } : { text, code, problem: result.message });
     if (result.ok) onChange(result.value);
@@ -63,7 +63,7 @@ export function CodeEditor({ tensor, flat, bits, onChange }: CodeEditorProps) {
               aria-label={`Bit ${bit} is ${digit}`}
               title={`Bit ${bit}`}
               aria-pressed={digit === "1"}
-              onClick={() => onChange(codeAfter((alone) => zp.flipBit(alone, 0, bit)))}
+              onClick={() => onChange(newCode((alone) => zp.flipBit(alone, 0, bit)))}
             >
               {digit}
             </button>

@@ -20,7 +20,7 @@ export const tensorJobs = {
   diagnosis(read: FieldReader<TensorField>) {
     const source = readQuantization(read);
     if (read.isBlank("got")) return undefined;
-    return read.blame("got", () => source.diagnose(read.tensor("got")));
+    return read.blame("got", () => source.diagnose(read.codes("got")));
   },
 };
 

@@ -4,6 +4,7 @@ import type {
   DynamicOptions,
   Method,
   Observer,
+  Params,
   ParamsOptions,
   QuantizedTensor,
   RuleOptions,
@@ -15,12 +16,14 @@ import type { Choice } from "../../copy/example";
 import { withHandle } from "../../core";
 import { sizeOf } from "../../drawing/shape";
 import type { FieldReader } from "../../form/FieldReader";
-import { readGivenParams, readGrid, readRule } from "../../form/readOptions";
+import { adoptPrinted, readGivenParams, readGrid, readRule } from "../../form/readOptions";
 import { advance, remembered } from "../../work/jobs";
 import type { TensorField } from "./fields";
 
 type Reader = FieldReader<TensorField>;
 type Data = Tensor<Float32Array>;
+
+const PARAMS_FIELDS = { scale: "scale", zeroPoint: "zero_point" } as const;
 
 /** A tensor's codes under given, calibrated or dynamic parameters. */
 interface Scheme {
@@ -39,18 +42,24 @@ export interface Quantization extends Scheme {
 }
 
 export const readQuantization = remembered((read: Reader): Quantization => {
-  const { shape, values } = read.tensor("data");
+  const { shape, values, params } = read.tensor("data");
   const data = { shape, values: toFloat32(values) };
   advance(0.25);
   const rule = readRule(read);
+  const printed = adoptPrinted(read, params, { ...PARAMS_FIELDS, dtype: "dtype" });
+  if (printed) {
+    const grid = { dtype: printed.dtype, axis: printed.axis };
+    return { data, rule, ...given(read, data, { params: printed, grid, rule }) };
+  }
   const grid = {
     ...readGrid(read),
     reduceRange: read.flag("reduce_range"),
     ...readGroups(read, data),
   };
-  const scheme =
-    readGiven(read, data, grid, rule) ??
-    (read.text("method") === "dynamic" ? readDynamic : readCalibrated)(read, data, grid, rule);
+  const typed = readGivenParams(read, PARAMS_FIELDS, grid);
+  const scheme = typed
+    ? given(read, data, { params: typed, grid, rule })
+    : (read.text("method") === "dynamic" ? readDynamic : readCalibrated)(read, data, grid, rule);
   return { data, rule, ...scheme };
 });
 
@@ -73,14 +82,11 @@ function readGroups(read: Reader, { shape }: Data): ParamsOptions {
   return { axis, blockSize };
 }
 
-function readGiven(
+function given(
   read: Reader,
   data: Data,
-  grid: ParamsOptions,
-  rule: RuleOptions,
-): Scheme | undefined {
-  const params = readGivenParams(read, { scale: "scale", zeroPoint: "zero_point" }, grid);
-  if (!params) return undefined;
+  { params, grid, rule }: { params: Params; grid: ParamsOptions; rule: RuleOptions },
+): Scheme {
   const options = { ...params, ...rule };
   return {
     quantized: read.blame("scale", () => read.zp.quantize(data, options)),

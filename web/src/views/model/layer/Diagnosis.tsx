@@ -11,7 +11,7 @@ import type { Drill } from "./useDrill";
 
 export function Diagnosis({ form, drill, ran }: { form: ModelForm; drill: Drill; ran: Ran }) {
   const { request, output } = drill;
-  const got = useReading(form, (read) => (read.isBlank("got") ? undefined : read.tensor("got")));
+  const got = useReading(form, (read) => (read.isBlank("got") ? undefined : read.codes("got")));
   const expected = got.stale || drill.stale ? undefined : got.value;
   const only = expected?.values.length === 1 ? output : undefined;
   const { value, problem } = useAnswer(

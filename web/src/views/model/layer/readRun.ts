@@ -25,11 +25,15 @@ export function readRule(read: Reader): RunOptions {
 }
 
 export function readRun(read: Reader, layer: ModelLayer): RunRequest {
+  const takesCodes = layer.form !== "dynamic";
+  const typed = read.isBlank("input") ? undefined : read.tensor("input");
+  const printed = takesCodes && typed?.params?.axis === null ? typed.params : undefined;
   const options: RunOptions = {
     ...readRule(read),
-    inputDtype: read.isBlank("input_dtype") ? undefined : readDtype(read, "input_dtype"),
-    inputScale: readScale(read, "input_scale"),
-    inputZeroPoint: read.optionalNumber("input_zero_point"),
+    inputDtype: read.isBlank("input_dtype") ? printed?.dtype : readDtype(read, "input_dtype"),
+    inputScale: readScale(read, "input_scale") ?? (printed && Number(printed.scale)),
+    inputZeroPoint:
+      read.optionalNumber("input_zero_point") ?? (printed && Number(printed.zeroPoint)),
     outputScale: readScale(read, "output_scale"),
     outputZeroPoint: read.optionalNumber("output_zero_point"),
     stride: read.oneOrMany("stride"),
@@ -38,7 +42,7 @@ export function readRun(read: Reader, layer: ModelLayer): RunRequest {
     relu: readSwitch(read, "relu"),
     reduceRange: readSwitch(read, "reduce_range"),
   };
-  const input = read.isBlank("input") ? undefined : read.tensor("input");
+  const input = typed && takesCodes ? read.codes("input") : typed;
   const seed = read.optionalNumber("seed");
   const key = JSON.stringify([layer.name, options, read.text("input"), seed]);
   return { key, layer, options, input, seed };
