@@ -103,7 +103,7 @@ void linear(benchmark::State& state, const Size& size, const Rule& rule) {
                              .rule = rule};
   // The same input for every rule, though TFLite itself would want it signed.
   layer_options.rule.layer.types = {};
-  const Layer layer = make_linear(context, layer_options);
+  const Layer layer = linear(context, layer_options);
   const Shape shape = {problem.rows, problem.depth};
   std::vector<std::uint8_t> output(problem.expected.size());
   measure(state, context, "ops", problem.operations(),

@@ -77,12 +77,12 @@ Contender* make_linear(const Problem* problem, const std::int8_t* weights, const
                        const float* bias, std::uint8_t* output) {
   const std::size_t columns = problem->columns;
   const Params activations({.zero_point = 128});
-  const Layer layer = zeropoint::make_linear(
+  const Layer layer = zeropoint::linear(
       Context(),
       {.weight = {Params({.dtype = DType::int8, .scale = std::span(scales, columns), .axis = 0}),
                   {columns, problem->depth},
                   std::span(weights, columns * problem->depth)},
-       .bias = {.real = {bias, bias + columns}},
+       .bias = {bias, bias + columns},
        .input = activations,
        .output = activations});
   const Shape shape = {problem->rows, problem->depth};

@@ -4,7 +4,7 @@
 #include <cctype>
 #include <filesystem>
 #include <zeropoint/error.hpp>
-#include <zeropoint/formats.hpp>
+#include <zeropoint/tensor_files.hpp>
 
 #include "io/files.hpp"
 #include "io/values.hpp"

@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 #include <zeropoint/dtype.hpp>
-#include <zeropoint/formats.hpp>
 #include <zeropoint/tensor.hpp>
+#include <zeropoint/tensor_files.hpp>
 
 namespace zeropoint::cli {
 

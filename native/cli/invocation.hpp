@@ -6,7 +6,7 @@
 #include <zeropoint/codes.hpp>
 #include <zeropoint/context.hpp>
 #include <zeropoint/diagnosis.hpp>
-#include <zeropoint/formats.hpp>
+#include <zeropoint/tensor_files.hpp>
 
 #include "arguments.hpp"
 #include "report/report.hpp"

@@ -1,10 +1,8 @@
 // Lists a model's quantized layers, says where it is safe to run, and exports its integers:
 //   export_model model.pt weights.npz
 
-#include <fstream>
 #include <iostream>
-#include <zeropoint/model_audit.hpp>
-#include <zeropoint/model_export.hpp>
+#include <zeropoint/formats.hpp>
 
 int main(int argc, char** argv) try {
   using namespace zeropoint;
@@ -22,11 +20,7 @@ int main(int argc, char** argv) try {
   std::cout << audit(model).summary << '\n';
 
   Context context;
-  std::ofstream file(argv[2], std::ios::binary);
-  file.exceptions(std::ios::failbit | std::ios::badbit);
-  export_model(context, model, {.format = export_format_of_file(argv[2])},
-               [&](std::string_view piece) { file << piece; });
-  file.close();
+  export_model_file(context, model, argv[2]);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -12,11 +12,11 @@ int main() try {
   const Params input_params = calibrate(context, input);
   const Params weight_params =
       calibrate(context, weight, {.dtype = DType::int8, .axis = 0, .symmetric = true});
-  const Layer layer = make_linear(context, {.weight = quantize(context, weight, weight_params),
-                                            .bias = {.real = {0.1F, 0}},
-                                            .input = input_params,
-                                            .output = Params({.scale = 0.01, .zero_point = 128}),
-                                            .rule = like("qnnpack")});
+  const Layer layer = linear(context, {.weight = quantize(context, weight, weight_params),
+                                       .bias = {0.1F, 0},
+                                       .input = input_params,
+                                       .output = Params({.scale = 0.01, .zero_point = 128}),
+                                       .rule = like("qnnpack")});
 
   const QuantizedTensor codes = quantize(context, input, input_params);
   const QuantizedTensor output = layer.run(context, codes);

@@ -156,7 +156,7 @@ describe("the Faults view", () => {
     const row = Object.fromEntries(header.split(",").map((name, at) => [name, Number(cells[at])]));
     assert.equal(row.correct, harmed.correct);
     assert.equal(row.baseline_accuracy, sound.correct / 500);
-    assert.equal(row.code_after, row.code_before + 128);
+    assert.equal(row.new_code, row.old_code + 128);
 
     await button(page, "bit 7 of layer 3, weight [1, 6]").click();
     await expectAccuracy(page, harmed);

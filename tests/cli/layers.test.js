@@ -126,7 +126,7 @@ test("network reads weights beside its file and reports each layer", (context) =
 
 test("network calibrates, and pools with the kernel as its stride", () => {
   const batch = [[[[0, 1, 2, 127]]]];
-  const spec = { layers: [{ kind: "max_pool", kernel: [1, 2] }, { kind: "flatten" }] };
+  const spec = { layers: [{ kind: "max_pool", kernel_size: [1, 2] }, { kind: "flatten" }] };
   const result = json("network -", { input: JSON.stringify({ ...spec, calibration: [batch] }) });
   hasFields(result, { scale: 1, codes: [[1, 127]] });
 });

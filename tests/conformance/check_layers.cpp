@@ -10,18 +10,18 @@ std::vector<float> real_bias_of(const Json& layer) {
 void check_static_layer(const std::string& op, const Json& test, Check& check) {
   const QuantizedTensor input = quantized_of(test.at("input"));
   LayerOptions options{.weight = quantized_of(test.at("weight")),
-                       .bias = {.real = real_bias_of(test)},
+                       .bias = real_bias_of(test),
                        .input = input.params(),
                        .output = params_of(test.at("output")),
                        .relu = test.at("relu"),
                        .rule = rule_of(test),
                        .saturate_pairs = test.at("saturate_pairs")};
   if (test.contains("integer_bias")) {
-    test.at("integer_bias").at("values").get_to(options.bias.integer);
+    test.at("integer_bias").at("values").get_to(options.integer_bias);
   }
   Context& context = check.context();
-  const Layer layer = op == "linear" ? make_linear(context, options)
-                                     : make_conv2d(context, options, geometry_of(test));
+  const Layer layer =
+      op == "linear" ? linear(context, options) : conv2d(context, options, geometry_of(test));
   const QuantizedTensor output = layer.run(context, input);
   check.codes(output.to_vector(), test.at("expected"));
 
@@ -36,7 +36,7 @@ void check_conv_integer(const Json& test, Check& check) {
   // Sums need no framework's rule, and ONNX allows zero points that ONNX Runtime does not.
   const LayerOptions options{
       .weight = quantized_of(test.at("weight")), .input = input.params(), .rule = {}};
-  const Layer layer = make_conv2d(check.context(), options, geometry_of(test));
+  const Layer layer = conv2d(check.context(), options, geometry_of(test));
   check.codes(layer.accumulate(check.context(), input).values, test.at("expected"));
 }
 
@@ -72,7 +72,7 @@ std::vector<FloatLayer> float_layers_of(const Json& list) {
     FloatLayer layer{.kind = parse_layer_kind(given.at("kind").get<std::string>()),
                      .bias = real_bias_of(given),
                      .geometry = geometry_of(given)};
-    layer.kernel = given.value("kernel", layer.kernel);
+    layer.kernel_size = given.value("kernel", layer.kernel_size);
     if (given.contains("weight")) {
       layer.weight = floats_of(given.at("weight"));
     }

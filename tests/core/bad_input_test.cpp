@@ -121,16 +121,16 @@ TEST_CASE("what a framework refuses gets a message, and no guess") {
   Context context;
   const QuantizedTensor offset = tensor_of({.dtype = DType::int8, .zero_point = 3}, {1, 1}, {1});
   CHECK_REFUSED("the weight zero point 3 is refused by PyTorch's onednn engine: here it must be 0",
-                make_linear(context, {.weight = offset, .rule = like("onednn")}));
+                linear(context, {.weight = offset, .rule = like("onednn")}));
   CHECK_REFUSED(
       "uint8 input × uint8 weights is outside the rule fbgemm, whose layers take uint8 × int8",
-      make_linear(context, {.weight = tensor_of({}, {1, 1}, {1}), .rule = like("fbgemm")}));
+      linear(context, {.weight = tensor_of({}, {1, 1}, {1}), .rule = like("fbgemm")}));
   CHECK_REFUSED(
       "int8 output from uint8 input is outside the rule pytorch, whose layers keep the type",
-      make_linear(context, {.weight = offset, .output = Params({.dtype = DType::int8})}));
+      linear(context, {.weight = offset, .output = Params({.dtype = DType::int8})}));
   CHECK_REFUSED(
       "pair saturation does not arise in PyTorch's qnnpack engine: its sums are always exact",
-      make_linear(context, {.weight = offset, .rule = like("qnnpack"), .saturate_pairs = true}));
+      linear(context, {.weight = offset, .rule = like("qnnpack"), .saturate_pairs = true}));
   CHECK_REFUSED("a float zero point does not exist in TFLite: its zero points are integers",
                 quantize(context, row({1}), Params({.zero_point = 0.5}), like("tflite")));
   CHECK_REFUSED(
@@ -142,7 +142,7 @@ TEST_CASE("what a framework refuses gets a message, and no guess") {
       "the bias of channel 0 does not fit int32 beside the sum: its code is 2147483647, the sum "
       "can be 510, "
       "and the limit is 2147483647",
-      make_linear(context, {.weight = offset, .bias = {.integer = {INT32_MAX}}}));
+      linear(context, {.weight = offset, .integer_bias = {INT32_MAX}}));
 }
 
 }  // namespace

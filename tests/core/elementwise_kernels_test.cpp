@@ -225,8 +225,8 @@ TEST_CASE("requantization matches the reference under every rule") {
     }
     if (random.below(2) == 0) {
       for (std::size_t column = 0; column < columns; ++column) {
-        options.bias.real.push_back(random.uniform(-50, 50) *
-                                    static_cast<float>(scales[column % scales.size()]));
+        options.bias.push_back(random.uniform(-50, 50) *
+                               static_cast<float>(scales[column % scales.size()]));
       }
       std::transform(
           sums.values.begin(), sums.values.end(), sums.values.begin(),

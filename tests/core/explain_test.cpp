@@ -88,7 +88,7 @@ TEST_CASE("saturation names the pairs that clipped") {
 TEST_CASE("rescaling shows each rule's own constants") {
   const auto steps = [](const char* rule) {
     const RequantizeOptions options{.input_scale = 0.5,
-                                    .bias = {.real = {1}},
+                                    .bias = {1},
                                     .output = Params({.scale = 2, .zero_point = 1}),
                                     .rule = like(rule)};
     Names lines = worked_of(explain_requantize({{1}, {3}}, options, 0));
@@ -141,7 +141,7 @@ TEST_CASE("both switches are tried, and refusing rules are skipped") {
   // A tie that fusing decides; both codes were derived in exact fractions.
   const RequantizeOptions tenths{.input_scale = 0.1F,
                                  .weight_scale = 0.1F,
-                                 .bias = {.real = {0.03F}},
+                                 .bias = {0.03F},
                                  .output = Params({.scale = 0.1F})};
   CHECK(
       contains(matches_of(diagnose_requantize(context, {{1}, {2}}, tenths, seen({0}))), "fbgemm"));

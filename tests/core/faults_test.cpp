@@ -114,9 +114,9 @@ std::size_t check_group(PlainNetwork plain, const FaultSummary& summary,
   for (std::size_t index = 0; index < trials.size(); ++index) {
     const FaultTrial& trial = trials[index];
     REQUIRE((trial.layer == summary.layer && trial.bit == summary.bit && trial.index == index));
-    CHECK_EQ(trial.code_after, plain.flip(trial.layer, index, trial.bit));
+    CHECK_EQ(trial.new_code, plain.flip(trial.layer, index, trial.bit));
     const Codes faulty = plain.predict();
-    CHECK_EQ(trial.code_before, plain.flip(trial.layer, index, trial.bit));
+    CHECK_EQ(trial.old_code, plain.flip(trial.layer, index, trial.bit));
     correct.push_back(matches(faulty, plain.data.labels));
     CHECK_EQ(trial.accuracy.correct, correct.back());
     CHECK_EQ(trial.changed, kSamples - matches(faulty, sound));
@@ -213,16 +213,16 @@ TEST_CASE("a campaign's shortcuts change nothing through convolution, pooling an
 TEST_CASE("a campaign reports each trial, and an exception from the report ends it") {
   Context context;
   const PlainNetwork plain(2);
-  std::vector<std::size_t> reports;
-  const auto report = [&](std::size_t done, std::size_t total) {
-    reports.insert(reports.end(), {done, total});
-    if (done == 3) {
+  std::vector<double> reports;
+  const auto report = [&](double fraction) {
+    reports.push_back(fraction);
+    if (reports.size() == 3) {
       throw Error("enough");
     }
   };
   CHECK_REFUSED("enough", run_fault_campaign(context, plain.quantized(context), plain.data,
                                              {.trials = 20, .on_progress = report}));
-  CHECK_EQ(reports, std::vector<std::size_t>{1, 70, 2, 70, 3, 70});
+  CHECK_EQ(reports, std::vector{1.0 / 70, 2.0 / 70, 3.0 / 70});
 }
 
 TEST_CASE("a weight changes within its width, and a refused change leaves it alone") {

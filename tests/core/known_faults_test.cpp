@@ -54,9 +54,9 @@ TEST_CASE("saturation acts on raw codes, before the zero point is taken out") {
     LayerOptions options{.weight = tensor_of({.dtype = DType::int8}, {1, 2}, {114, 113}),
                          .input = input.params(),
                          .rule = like("fbgemm")};
-    CHECK_EQ(make_linear(context, options).run(context, input).to_vector(), Codes{255});
+    CHECK_EQ(linear(context, options).run(context, input).to_vector(), Codes{255});
     options.saturate_pairs = true;
-    CHECK_EQ(make_linear(context, options).run(context, input).to_vector(), Codes{79});
+    CHECK_EQ(linear(context, options).run(context, input).to_vector(), Codes{79});
   });
 }
 
@@ -99,10 +99,7 @@ TEST_CASE("a bias that does not fit int32 is refused") {
   for (const char* rule : {"qnnpack", "onnxruntime", "tflite"}) {
     const std::string message = error_of([&] {
       requantize(context, {{1}, {0}},
-                 {.input_scale = 0.5,
-                  .weight_scale = 7.843e-10,
-                  .bias = {.real = {5}},
-                  .rule = like(rule)});
+                 {.input_scale = 0.5, .weight_scale = 7.843e-10, .bias = {5}, .rule = like(rule)});
     });
     CHECK(message.starts_with(
         "the bias 5 does not fit int32: at input scale 0.5 and weight scale 7.843e-10"));
@@ -126,9 +123,8 @@ TEST_CASE("a convolution pads with the input zero point") {
         .input = input.params(),
         .output = Params({.zero_point = 100})};
     // The one real value is 3. Padding with code 0 would add 8 × −10.
-    CHECK_EQ(
-        make_conv2d(context, options, {.padding = {1, 1, 1, 1}}).run(context, input).to_vector(),
-        Codes{103});
+    CHECK_EQ(conv2d(context, options, {.padding = {1, 1, 1, 1}}).run(context, input).to_vector(),
+             Codes{103});
   });
 }
 

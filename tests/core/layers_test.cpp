@@ -64,16 +64,16 @@ TEST_CASE("convolutions equal the direct sum, and fuse the same rescaling") {
                        .zero_point = std::vector<double>(zero_points.begin(), zero_points.end()),
                        .axis = 0},
                       kernel, random.codes(DType::int8, element_count(kernel))),
-        .bias = {.integer = random.codes(DType::int16, kernel[0])},
+        .integer_bias = random.codes(DType::int16, kernel[0]),
         .input = input.params(),
         .output = Params({.dtype = round % 3 == 0 ? DType::int16 : DType::uint8, .zero_point = 99}),
         .rule = {.layer = {.rescaling = static_cast<Rescaling>(1 + round % 6)}}};
 
-    const Layer reference = make_conv2d(scalar, options, geometry);
+    const Layer reference = conv2d(scalar, options, geometry);
     const QuantizedTensor expected = reference.run(scalar, input);
     const Codes sums = convolve(input, options.weight, geometry, expected.shape());
     for_each_kernel([&](Context& context) {
-      const Layer layer = make_conv2d(context, options, geometry);
+      const Layer layer = conv2d(context, options, geometry);
       REQUIRE_EQ(layer.accumulate(context, input).values, sums);
       REQUIRE_EQ(layer.run(context, input).to_vector(), expected.to_vector());
     });
@@ -97,15 +97,15 @@ TEST_CASE("a Linear is its matrix product, requantized") {
     for_each_kernel([&](Context& context) {
       for (const char* name : {"fbgemm", "qnnpack", "onednn"}) {
         const Params output({.scale = 0.1, .zero_point = 120});
-        const Layer layer = make_linear(
+        const Layer layer = linear(
             context, {.weight = tensor_of({.dtype = DType::int8, .scale = 0.01}, {83, 45}, weights),
-                      .bias = {bias},
+                      .bias = bias,
                       .input = input.params(),
                       .output = output,
                       .rule = like(name)});
         const RequantizeOptions rescaling{.input_scale = 0.02,
                                           .weight_scale = 0.01,
-                                          .bias = {bias},
+                                          .bias = bias,
                                           .output = output,
                                           .rule = like(name)};
         const GuardedCodes fused(DType::uint8, Codes(rows * 83));
@@ -123,7 +123,7 @@ TEST_CASE("PyTorch's engines part on the smallest layers") {
     options.rule = like(rule);
     return requantize(context, {{1}, {sum}}, options).code(0);
   };
-  const RequantizeOptions quarter_bias{.bias = {.real = {0.25F}}, .output = Params({.scale = 2})};
+  const RequantizeOptions quarter_bias{.bias = {0.25F}, .output = Params({.scale = 2})};
   CHECK_EQ(output("fbgemm", 1, quarter_bias), 1);
   CHECK_EQ(output("qnnpack", 1, quarter_bias), 0);
   const RequantizeOptions odd_zero_point{.output = Params({.scale = 2, .zero_point = 1})};
@@ -131,7 +131,7 @@ TEST_CASE("PyTorch's engines part on the smallest layers") {
   CHECK_EQ(output("onednn", 1, odd_zero_point), 2);
   RequantizeOptions tenths{.input_scale = 0.1F,
                            .weight_scale = 0.1F,
-                           .bias = {.real = {0.03F}},
+                           .bias = {0.03F},
                            .output = Params({.scale = 0.1F})};
   CHECK_EQ(output("fbgemm", 2, tenths), 0);
   tenths.per_channel = true;
@@ -158,8 +158,7 @@ TEST_CASE("TFLite's roundings part on ties") {
 TEST_CASE("layers take empty batches") {
   Context context;
   const QuantizedTensor weight = tensor_of({.dtype = DType::int8}, {1, 2}, {1, 2});
-  CHECK_EQ(make_linear(context, {weight}).run(context, tensor_of({}, {0, 2}, {})).shape(),
-           Shape{0, 1});
+  CHECK_EQ(linear(context, {weight}).run(context, tensor_of({}, {0, 2}, {})).shape(), Shape{0, 1});
   CHECK_EQ(DynamicLinear(context, {weight}).run(context, {{0, 2}, {}}).shape, Shape{0, 1});
 }
 

@@ -99,7 +99,7 @@ TEST_CASE("codes are read and changed in place, per channel too") {
   Context context;
   QuantizedTensor tensor =
       tensor_of({.dtype = DType::int8, .scale = {0.5, 2}, .axis = 0}, {2, 2}, {1, 2, 3, 4});
-  tensor.set_code(flat_index(tensor.shape(), Shape{1, 0}), -5);
+  tensor.set_code(flat_index(tensor.shape(), {1, 0}), -5);
   tensor.flip_bit(0, 7);
   tensor.codes().set(1, 6);
   CHECK_EQ(tensor.to_vector(), Codes{-127, 6, -5, 4});

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 #include <zeropoint/error.hpp>
-#include <zeropoint/formats.hpp>
+#include <zeropoint/tensor_files.hpp>
 
 namespace zeropoint::testing {
 

@@ -22,7 +22,7 @@ TEST_CASE("tables: the lines decide the rank") {
   check_reads("1\n2\n", {2, 1}, {1, 2});
   check_reads("Title\n\"\"\nw\n1\n2\n", {2, 1}, {1, 2});
   check_reads("1 2\n3 4", {2, 2}, {1, 2, 3, 4});
-  CHECK(read_tensor("1,2\n3,4\n\n").notes.empty());
+  CHECK(read_tensor("1,2,3\n4,5,6\n\n").notes.empty());
 }
 
 TEST_CASE("tables: every everyday form gives the same matrix") {

@@ -1,3 +1,6 @@
+# Only the parsers report their coverage, which would slow the kernels' tests in the same build.
+target_compile_options(zeropoint_formats PRIVATE -fsanitize=fuzzer-no-link)
+
 add_library(zeropoint_fuzzing STATIC ../support/model_exercise.cpp ../support/zip_builder.cpp)
 zeropoint_configure_target(zeropoint_fuzzing)
 target_include_directories(zeropoint_fuzzing PUBLIC ..)

@@ -1,6 +1,6 @@
 #include <cstdint>
 #include <cstdlib>
-#include <zeropoint/formats.hpp>
+#include <zeropoint/tensor_files.hpp>
 
 #include "support/model_exercise.hpp"
 

@@ -62,7 +62,7 @@ test("a campaign's trial gives what PyTorch gives after the same flip", (t) => {
     const changed = [...predictions].filter((digit, at) => digit !== sound.predictions[at]);
     assert.deepEqual(trial.accuracy, { correct, total: 500, fraction: correct / 500 });
     assert.equal(trial.changed, changed.length);
-    assert.equal(trial.codeAfter, Int8Array.of(trial.codeBefore ^ (1 << bit))[0]);
+    assert.equal(trial.newCode, Int8Array.of(trial.oldCode ^ (1 << bit))[0]);
   }
 });
 
@@ -91,8 +91,8 @@ test("a campaign reports its progress, and the report may end it or free the net
   const network = classifier(t, 2);
   const run = (onProgress) => zp.runFaultCampaign(network, heldOut, { trials: 1, onProgress });
   const reports = [];
-  const whole = run((done, total) => reports.push(`${done}/${total}`));
-  assert.deepEqual(reports, ["1/6", "2/6", "3/6", "4/6", "5/6", "6/6"]);
+  const whole = run((fraction) => reports.push(fraction));
+  assert.deepEqual(reports, [1 / 6, 2 / 6, 3 / 6, 4 / 6, 5 / 6, 1]);
 
   const reason = new RangeError("enough");
   const stop = () => {

@@ -1,8 +1,8 @@
 #include <doctest/doctest.h>
 
 #include <zeropoint/error.hpp>
-#include <zeropoint/formats.hpp>
 #include <zeropoint/model.hpp>
+#include <zeropoint/tensor_files.hpp>
 
 #include "support/zip_builder.hpp"
 

@@ -12,14 +12,14 @@ namespace {
 LayerOptions two_outputs(const char* rule) {
   const DType dtype = like(rule).layer.types.uint8_by_int8 ? DType::uint8 : DType::int8;
   return {.weight = tensor_of({.dtype = DType::int8, .scale = 0.25}, {2, 1}, {1, 1}),
-          .bias = {.real = {1.0625F, -2}},
+          .bias = {1.0625F, -2},
           .input = Params({.dtype = dtype, .scale = 0.5}),
           .output = Params({.dtype = dtype, .scale = 3, .zero_point = 7}),
           .rule = like(rule)};
 }
 
 RescaleConstants constants_for(LayerOptions options) {
-  return rescale_constants(make_linear(Context(), std::move(options)));
+  return rescale_constants(linear(Context(), std::move(options)));
 }
 
 TEST_CASE("TFLite's constants are an integer bias, a multiplier and a shift") {
@@ -68,7 +68,7 @@ TEST_CASE("oneDNN's constants pass through the real value") {
 }
 
 TEST_CASE("the approximation in integers counts the outputs that it changes") {
-  const Layer layer = make_linear(Context(), two_outputs("fbgemm"));
+  const Layer layer = linear(Context(), two_outputs("fbgemm"));
   // With the real biases, channel 0 has 11.5, 12.5 and 60.5 twenty-fourths: 0, 1 and 3. With the
   // bias 8 it has 11, 12 and 60, and a multiplier just under 1/24 takes both ties down. Channel 1
   // has 0, 12 and 36, whose ties go to even as floats: 0, 0 and 2.
@@ -87,8 +87,8 @@ TEST_CASE("the approximation in integers counts the outputs that it changes") {
 TEST_CASE("a bias that does not fit int32 has no approximation") {
   LayerOptions options = two_outputs("fbgemm");
   options.weight = tensor_of({.dtype = DType::int8, .scale = 7.843e-10}, {2, 1}, {1, 1});
-  options.bias.real = {5, 0};
-  const Layer layer = make_linear(Context(), options);
+  options.bias = {5, 0};
+  const Layer layer = linear(Context(), options);
   const std::string error = error_of([&] { approximate_in_fixed_point(layer, {{2}, {0, 0}}, 0); });
   CHECK(error.starts_with("the bias 5 does not fit int32"));
 }

@@ -82,8 +82,8 @@ CampaignOptions campaign_from(const val& given) {
   if (const val trials = given[key("trials")]; is_set(trials)) {
     options.trials = count_from(trials, "trials");
   }
-  options.on_progress = [&given](std::size_t done, std::size_t total) {
-    if (!given.call<bool>("report", done, total)) {
+  options.on_progress = [&given](double fraction) {
+    if (!given.call<bool>("report", fraction)) {
       throw Error("the campaign was stopped");
     }
   };
@@ -104,7 +104,7 @@ val run_campaign(Context& context, const NetworkHandle& handle, const val& data,
       run_fault_campaign(context, handle.network, labelled_from(data), campaign_from(options));
   std::vector<double> trials;
   for (const FaultTrial& trial : campaign.trials) {
-    append_row(trials, trial.layer, trial.index, trial.bit, trial.code_before, trial.code_after,
+    append_row(trials, trial.layer, trial.index, trial.bit, trial.old_code, trial.new_code,
                trial.changed, trial.accuracy.correct, trial.accuracy.total,
                trial.accuracy.fraction());
   }

@@ -75,12 +75,18 @@ std::vector<std::int32_t> int32s_from(const val& array) {
   return values;
 }
 
-Bias bias_from(const val& options) {
-  const auto list = [&](const char* name) {
-    const val value = options[key(name)];
-    return value.isNumber() ? val::global("Array").call<val>("of", value) : value;
-  };
-  return {vector_from<float>(list("bias")), int32s_from(list("integerBias"))};
+/// One number counts as a list.
+val list_at(const val& options, const char* name) {
+  const val value = options[key(name)];
+  return value.isNumber() ? val::global("Array").call<val>("of", value) : value;
+}
+
+std::vector<float> bias_from(const val& options) {
+  return vector_from<float>(list_at(options, "bias"));
+}
+
+std::vector<std::int32_t> integer_bias_from(const val& options) {
+  return int32s_from(list_at(options, "integerBias"));
 }
 
 val required(const val& options, const char* name) {
@@ -251,6 +257,7 @@ RequantizeOptions requantize_from(const val& options) {
   RequantizeOptions requantize{.weight_scale = numbers_of(options, "weightScale", 1),
                                .per_channel = flag_of(options, "perChannel"),
                                .bias = bias_from(options),
+                               .integer_bias = integer_bias_from(options),
                                .output = params_from(required(options, "output")),
                                .relu = flag_of(options, "relu"),
                                .rule = rule_from(options)};
@@ -265,6 +272,7 @@ RequantizeOptions requantize_from(const val& options) {
 LayerOptions layer_from(const val& options) {
   return {.weight = quantized_from(required(options, "weight")),
           .bias = bias_from(options),
+          .integer_bias = integer_bias_from(options),
           .input = params_from(required(options, "input")),
           .output = params_from(required(options, "output")),
           .relu = flag_of(options, "relu"),
@@ -283,14 +291,14 @@ ConvGeometry geometry_from(const val& options) {
 
 FloatLayer float_layer_from(const val& layer) {
   FloatLayer result{.kind = parse_layer_kind(text_from(layer[key("kind")], "kind")),
-                    .bias = bias_from(layer).real,
+                    .bias = bias_from(layer),
                     .geometry = geometry_from(layer)};
   if (is_set(layer[key("weight")])) {
     result.weight = tensor_from<float>(layer[key("weight")]);
   }
-  read_lengths(layer, "kernel", result.kernel);
+  read_lengths(layer, "kernelSize", result.kernel_size);
   if (result.kind == LayerKind::max_pool && !is_set(layer[key("stride")])) {
-    result.geometry.stride = result.kernel;
+    result.geometry.stride = result.kernel_size;
   }
   return result;
 }

@@ -97,12 +97,12 @@ val diagnose_sums(Context& context, const val& sums, const val& seen, const val&
 }
 
 val linear(Context& context, const val& options) {
-  return val(LayerHandle{make_linear(context, layer_from(options)), std::nullopt});
+  return val(LayerHandle{linear(context, layer_from(options)), std::nullopt});
 }
 
 val conv2d(Context& context, const val& options) {
   const ConvGeometry geometry = geometry_from(options);
-  return val(LayerHandle{make_conv2d(context, layer_from(options), geometry), geometry});
+  return val(LayerHandle{conv2d(context, layer_from(options), geometry), geometry});
 }
 
 val run_layer(Context& context, const LayerHandle& handle, const val& input) {

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <zeropoint/formats.hpp>
+#include <zeropoint/tensor_files.hpp>
 
 #include "from_js.hpp"
 #include "guarded.hpp"

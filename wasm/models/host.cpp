@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <memory>
-#include <zeropoint/formats.hpp>
+#include <zeropoint/tensor_files.hpp>
 
 #include "from_js.hpp"
 #include "guarded.hpp"
@@ -58,7 +58,7 @@ OpenOptions open_options_from(const val& host) {
           [host](std::string_view name) {
             return checked_result(host.call<val>("openExternal", to_js(name))).as<FileBytes>();
           },
-      .progress = progress_from(host[key("progress")]),
+      .on_progress = progress_from(host[key("progress")]),
   };
 }
 

@@ -23,8 +23,8 @@ export interface CampaignOptions {
    * with no more weights than this has all of them tried.
    */
   trials?: number;
-  /** Called after each trial. An exception from it ends the campaign, and reaches the caller. */
-  onProgress?: (done: number, total: number) => void;
+  /** Is told, from 0 to 1, after each trial. An exception from it ends the campaign. */
+  onProgress?: (fraction: number) => void;
 }
 
 /** One flipped bit, with every other as it was. */
@@ -33,8 +33,8 @@ export interface FaultTrial {
   layer: number;
   index: number;
   bit: number;
-  codeBefore: number;
-  codeAfter: number;
+  oldCode: number;
+  newCode: number;
   accuracy: Accuracy;
   /** The predictions that differ from those without the fault, for better or worse. */
   changed: number;

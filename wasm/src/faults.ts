@@ -9,8 +9,8 @@ const TRIAL = [
   "layer",
   "index",
   "bit",
-  "codeBefore",
-  "codeAfter",
+  "oldCode",
+  "newCode",
   "changed",
   "correct",
   "total",
@@ -67,9 +67,9 @@ export function runFaultCampaign(
   }
   // An exception must not pass through wasm, which would not restore its stack.
   const thrown: unknown[] = [];
-  function report(done: number, total: number): boolean {
+  function report(fraction: number): boolean {
     try {
-      if (onProgress) onProgress(done, total);
+      if (onProgress) onProgress(fraction);
     } catch (error) {
       thrown.push(error);
     }

@@ -37,7 +37,7 @@ export const REQUANTIZE = [
 ];
 export const LINEAR = [...RESCALING, "weight", "input", "saturatePairs"];
 export const DYNAMIC_LINEAR = [...RULE, "weight", "bias", "relu", "reduceRange", "saturatePairs"];
-export const FLOAT_LAYER = [...GEOMETRY, "kind", "weight", "bias", "kernel"];
+export const FLOAT_LAYER = [...GEOMETRY, "kind", "weight", "bias", "kernelSize"];
 export const NETWORK = [
   ...RULE,
   "config",

@@ -182,7 +182,7 @@ export interface FloatLayer extends ConvGeometry {
   weight?: TensorLike;
   bias?: ArrayLike<number>;
   /** The window of max_pool, 2 by default, and its stride unless that is given. */
-  kernel?: OneOrMany;
+  kernelSize?: OneOrMany;
 }
 
 export interface ActivationParams {

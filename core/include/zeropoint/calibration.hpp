@@ -23,6 +23,7 @@ enum class Method : std::uint8_t {
 
 /// Reads "min-max", "moving-average", "percentile" or "histogram"; underscores do as well.
 Method parse_method(std::string_view name);
+/// The name that parse_method reads.
 std::string_view name_of(Method method);
 
 /// The fields that ParamsOptions also has mean the same here.
@@ -49,6 +50,7 @@ struct CalibrationOptions {
 /// Chooses scales and zero points from batches of data, in memory that does not grow with them.
 class Observer {
  public:
+  /// Throws for options that contradict each other or the rule.
   explicit Observer(const CalibrationOptions& options = {});
   Observer(Observer&&) noexcept;
   Observer& operator=(Observer&&) noexcept;
@@ -63,7 +65,6 @@ class Observer {
 
   /// Opaque outside the library.
   struct State;
-  const State& state() const { return *state_; }
 
  private:
   std::unique_ptr<State> state_;

@@ -35,23 +35,28 @@ class BasicCodeSpan {
   using Element = std::remove_cv_t<std::remove_pointer_t<Pointer<Container>>>;
 
  public:
+  /// Views `size` codes of `dtype`, held in its storage type.
   BasicCodeSpan(Void* data, std::size_t size, DType dtype)
       : data_(data), size_(size), storage_(storage_of(dtype)) {}
 
+  /// Views the elements of a contiguous container.
   template <class Container>
     requires CodeStorage<Element<Container>> && std::is_convertible_v<Pointer<Container>, Void*>
   BasicCodeSpan(Container&& codes)  // NOLINT(bugprone-forwarding-reference-overload): constrained
       : BasicCodeSpan(std::data(codes), std::size(codes), dtype_of<Element<Container>>()) {}
 
+  /// A writable view converts to a read-only one.
   operator BasicCodeSpan<const void>() const
     requires(!std::is_const_v<Void>)
   {
     return {data_, size_, storage_};
   }
 
+  /// As in std::span.
   Void* data() const { return data_; }
   std::size_t size() const { return size_; }
   std::size_t size_bytes() const { return size_ * static_cast<std::size_t>(bits_of(storage_) / 8); }
+  /// The type of the elements in memory.
   DType storage() const { return storage_; }
 
   /// Calls `function` with a pointer to the first code, in its real type.
@@ -78,6 +83,7 @@ class BasicCodeSpan {
     visit([=]<class T>(T* codes) { codes[index] = static_cast<T>(code); });
   }
 
+  /// A part of the view. It does not check the bounds.
   BasicCodeSpan subspan(std::size_t offset, std::size_t count) const {
     return {visit([offset](auto* codes) -> Void* { return codes + offset; }), count, storage_};
   }
@@ -93,6 +99,7 @@ class BasicCodeSpan {
   DType storage_;
 };
 
+/// Codes to write, and codes to read.
 using CodeSpan = BasicCodeSpan<void>;
 using ConstCodeSpan = BasicCodeSpan<const void>;
 

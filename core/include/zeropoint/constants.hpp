@@ -37,6 +37,7 @@ struct RescaleConstants {
   std::optional<float> bias_factor = {};
   std::optional<float> input_factor = {};
   std::optional<float> output_factor = {};
+  /// The output's.
   std::int32_t zero_point = 0;
   /// A fused ReLU is part of it.
   Range clamp = {};

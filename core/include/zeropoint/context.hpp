@@ -11,6 +11,7 @@ namespace zeropoint {
 /// The kernels that this CPU can run, fastest first. The last is always "scalar".
 std::vector<std::string_view> available_kernels();
 
+/// How a Context runs.
 struct ContextOptions {
   /// One of available_kernels(). Empty means $ZEROPOINT_KERNEL if that is set, else the fastest.
   std::string kernel = {};
@@ -21,11 +22,13 @@ struct ContextOptions {
 /// Owns the kernel choice, the thread pool and scratch memory. Use it from one thread at a time.
 class Context {
  public:
+  /// Throws for a kernel that this CPU cannot run.
   explicit Context(const ContextOptions& options = {});
   Context(Context&&) noexcept;
   Context& operator=(Context&&) noexcept;
   ~Context();
 
+  /// What it runs with.
   std::string_view kernel() const;
   int threads() const;
 
@@ -34,7 +37,6 @@ class Context {
 
   /// Opaque outside the library.
   struct State;
-  State& state() const { return *state_; }
 
  private:
   std::unique_ptr<State> state_;

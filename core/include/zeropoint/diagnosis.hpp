@@ -68,6 +68,7 @@ struct Diagnosis {
 // Each tries every rule and switch, whatever its options name. `expected` is what the user saw: it
 // has the result's shape, or is flat and as long.
 
+/// Which rule gave these codes?
 Diagnosis diagnose_quantize(Context& context, const Tensor<float>& tensor, const Params& params,
                             const Tensor<double>& expected);
 
@@ -77,21 +78,25 @@ Diagnosis diagnose_quantize(Context& context, const Tensor<float>& tensor,
 Diagnosis diagnose_quantize(Context& context, const Tensor<float>& tensor,
                             const DynamicOptions& options, const Tensor<double>& expected);
 
+/// Which rule gave these real values?
 Diagnosis diagnose_dequantize(Context& context, const QuantizedTensor& tensor,
                               const Tensor<double>& expected);
 
+/// Are these sums exact, or did pairs saturate?
 Diagnosis diagnose_matmul(Context& context, const QuantizedTensor& a, const QuantizedTensor& b,
                           const Tensor<double>& expected);
 
+/// Which rule rescaled the accumulators to these codes?
 Diagnosis diagnose_requantize(Context& context, const Tensor<std::int32_t>& accumulators,
                               const RequantizeOptions& options, const Tensor<double>& expected);
 
-/// A Linear, or with `geometry` a Conv2d. With `only`, `expected` is the one output at that
+/// A Linear, or with `geometry` a Conv2d. With `flat`, `expected` is the one output at that
 /// row-major position.
 Diagnosis diagnose_layer(Context& context, const LayerOptions& options,
                          const std::optional<ConvGeometry>& geometry, const QuantizedTensor& input,
-                         const Tensor<double>& expected, std::optional<std::size_t> only = {});
+                         const Tensor<double>& expected, std::optional<std::size_t> flat = {});
 
+/// The same for a dynamic Linear, whose outputs are real.
 Diagnosis diagnose_layer(Context& context, const DynamicLinearOptions& options,
                          const Tensor<float>& input, const Tensor<double>& expected);
 

@@ -19,8 +19,11 @@ struct Range {
 /// Reads "uint8" and its like, and PyTorch's spellings such as "torch.quint8".
 DType parse_dtype(std::string_view name);
 
+/// The name that parse_dtype reads.
 std::string_view name_of(DType dtype);
+/// The width of a code.
 int bits_of(DType dtype);
+/// Every code that the type holds.
 Range range_of(DType dtype);
 
 /// The type that holds one code in memory: uint8 for uint4, int8 for int2, and so on.

@@ -60,6 +60,7 @@ struct Trace {
   Steps steps;
 };
 
+/// The sum behind one element of a × b.
 Trace explain_matmul(const QuantizedTensor& a, const QuantizedTensor& b, std::size_t row,
                      std::size_t column, const MatmulOptions& options = {});
 

@@ -9,14 +9,16 @@
 
 namespace zeropoint {
 
+/// Which flips a campaign tries.
 struct CampaignOptions {
   /// The same seed picks the same weights on every platform and kernel.
   std::uint32_t seed = 0;
   /// The weights to try for each layer and bit position, none of them twice. A layer with no more
   /// weights than this has all of them tried. A larger number only adds to a smaller one's picks.
   std::size_t trials = 100;
-  /// Called after each trial. An exception from it ends the campaign, and reaches the caller.
-  std::function<void(std::size_t done, std::size_t total)> on_progress = {};
+  /// Is told, from 0 to 1, after each trial. An exception from it ends the campaign, and reaches
+  /// the caller.
+  std::function<void(double)> on_progress = {};
 };
 
 /// One flipped bit, with every other as it was.
@@ -25,8 +27,8 @@ struct FaultTrial {
   std::size_t layer = 0;
   std::size_t index = 0;
   int bit = 0;
-  std::int32_t code_before = 0;
-  std::int32_t code_after = 0;
+  std::int32_t old_code = 0;
+  std::int32_t new_code = 0;
   Accuracy accuracy = {};
   /// The predictions that differ from those without the fault, for better or worse.
   std::size_t changed = 0;
@@ -45,6 +47,7 @@ struct FaultSummary {
   std::size_t worst_index = 0;
 };
 
+/// What a campaign found.
 struct FaultCampaign {
   /// The network's accuracy as it was given.
   Accuracy baseline = {};

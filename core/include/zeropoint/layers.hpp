@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
@@ -15,11 +16,14 @@
 
 namespace zeropoint {
 
+/// What a static Linear or Conv2d is made from.
 struct LayerOptions {
   /// [N, K] for Linear; [out, in / groups, height, width] for Conv2d. Per tensor, or per channel
   /// on axis 0.
   QuantizedTensor weight = {};
-  Bias bias = {};
+  /// One form or the other, or neither; see RequantizeOptions.
+  std::vector<float> bias = {};
+  std::vector<std::int32_t> integer_bias = {};
   /// Per-tensor parameters of the input and of the output.
   Params input = {};
   Params output = {};
@@ -41,6 +45,7 @@ struct ConvGeometry {
 /// A static quantized layer, with its weights packed. Threads and copies can share it.
 class Layer {
  public:
+  /// What it was made from.
   const LayerOptions& options() const;
 
   /// Throws unless the layer takes an input of this shape.
@@ -57,22 +62,22 @@ class Layer {
 
   /// Opaque outside the library.
   struct State;
-  const State& state() const { return *state_; }
 
  private:
-  friend Layer make_linear(const Context&, LayerOptions);
-  friend Layer make_conv2d(const Context&, LayerOptions, const ConvGeometry&);
+  friend Layer linear(const Context&, LayerOptions);
+  friend Layer conv2d(const Context&, LayerOptions, const ConvGeometry&);
   explicit Layer(std::shared_ptr<const State> state);
 
   std::shared_ptr<const State> state_;
 };
 
 /// Maps [..., K] to [..., N].
-Layer make_linear(const Context& context, LayerOptions options);
+Layer linear(const Context& context, LayerOptions options);
 
 /// Maps [batch, in, height, width] to [batch, out, height', width'].
-Layer make_conv2d(const Context& context, LayerOptions options, const ConvGeometry& geometry = {});
+Layer conv2d(const Context& context, LayerOptions options, const ConvGeometry& geometry = {});
 
+/// What a DynamicLinear is made from. The other fields are as in LayerOptions.
 struct DynamicLinearOptions {
   /// [N, K], per tensor or per channel on axis 0.
   QuantizedTensor weight = {};
@@ -87,8 +92,10 @@ struct DynamicLinearOptions {
 /// A Linear from floats to floats that quantizes each input as it comes.
 class DynamicLinear {
  public:
+  /// Packs the weights for the kernel of `context`.
   DynamicLinear(const Context& context, DynamicLinearOptions options);
 
+  /// What it was made from.
   const DynamicLinearOptions& options() const;
 
   /// Throws unless the layer takes an input of this shape.
@@ -99,7 +106,6 @@ class DynamicLinear {
 
   /// Opaque outside the library.
   struct State;
-  const State& state() const { return *state_; }
 
  private:
   std::shared_ptr<const State> state_;

@@ -13,11 +13,13 @@
 
 namespace zeropoint {
 
+/// How a matrix of weights lies in memory.
 enum class WeightLayout : std::uint8_t {
   k_by_n,  ///< one column per output, as in A × B
   n_by_k,  ///< one row per output, as in PyTorch's Linear
 };
 
+/// Describes the codes that are packed.
 struct PackOptions {
   /// [K, N], or [N, K] with WeightLayout::n_by_k.
   Shape shape = {};
@@ -34,17 +36,19 @@ class PackedWeights {
 
   std::size_t depth() const;    ///< K
   std::size_t columns() const;  ///< N
+  /// The memory that they take.
   std::size_t size_bytes() const;
+  /// The kernel that they were packed for.
   std::string_view kernel() const;
 
   /// Opaque outside the library.
   struct State;
-  const State& state() const { return *state_; }
 
  private:
   std::shared_ptr<const State> state_;
 };
 
+/// Describes the left side of a product.
 struct InputOptions {
   /// [M, K].
   Shape shape = {};
@@ -56,6 +60,7 @@ struct InputOptions {
 void matmul(Context& context, ConstCodeSpan input, const InputOptions& options,
             const PackedWeights& weights, std::span<std::int32_t> accumulators);
 
+/// For a product of two tensors.
 struct MatmulOptions {
   /// Clips each sum of two neighbouring products to 16 bits, as fast libraries do on x86 without
   /// VNNI. It needs uint8 × int8.

@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <zeropoint/files.hpp>
 #include <zeropoint/model_description.hpp>
 #include <zeropoint/quantized_tensor.hpp>
 #include <zeropoint/tensor.hpp>
@@ -30,13 +31,13 @@ struct OpenOptions {
   /// Opens a file that an ONNX model names for its data. The name is relative, and has no "..".
   std::function<FileBytes(std::string_view name)> open_external = {};
   /// Is told, from 0 to 1, how far reading has come.
-  std::function<void(double)> progress = {};
+  std::function<void(double)> on_progress = {};
 };
 
 /// One stored integer that was changed.
 struct Change {
   std::string tensor;
-  std::vector<std::size_t> index;
+  Index index;
   std::int32_t old_code = 0;
   std::int32_t new_code = 0;
   /// What the two codes stand for; the codes themselves where the tensor has no scale.
@@ -45,9 +46,6 @@ struct Change {
   /// Other tensors that the file keeps in the same bytes, and that changed with it.
   std::vector<std::string> shared_with;
 };
-
-/// Takes the pieces of a file, in order.
-using Sink = std::function<void(std::string_view)>;
 
 /// An open model file. A tensor's data is read when it is asked for. Use it from one thread at a
 /// time.
@@ -60,6 +58,7 @@ class Model {
   Model& operator=(Model&&) noexcept;
   ~Model();
 
+  /// Its tensors and layers, without their data.
   const ModelDescription& description() const;
 
   /// The error for an unknown name suggests those that are close to it.
@@ -79,12 +78,14 @@ class Model {
   std::string bytes(std::string_view name) const;
 
   /// These change the model in memory; save() gives the file.
-  Change set_code(std::string_view name, std::span<const std::size_t> index, std::int64_t code);
-  Change flip_bit(std::string_view name, std::span<const std::size_t> index, int bit);
+  Change set_code(std::string_view name, const Index& index, std::int64_t code);
+  Change flip_bit(std::string_view name, const Index& index, int bit);
 
   /// The file in its own format, with the changes and nothing else changed.
   void save(const Sink& write) const;
   std::string save() const;
+  /// The same through write_file, so `path` may be the file that is open.
+  void save_file(const std::string& path) const;
 
  private:
   friend Model open_model(FileBytes, OpenOptions);

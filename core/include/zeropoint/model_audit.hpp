@@ -42,6 +42,7 @@ struct Verdict {
   std::string reason;
 };
 
+/// What audit() found.
 struct Audit {
   std::vector<LayerAudit> layers;
   /// "no" (proved), "likely", "unlikely" or "unknown". It is about activations, except in ONNX
@@ -58,7 +59,7 @@ struct Audit {
   std::string summary;
 };
 
-/// Reads every quantized weight, one layer at a time. `progress` is told from 0 to 1.
-Audit audit(const Model& model, const std::function<void(double)>& progress = {});
+/// Reads every quantized weight, one layer at a time. `on_progress` is told from 0 to 1.
+Audit audit(const Model& model, const std::function<void(double)>& on_progress = {});
 
 }  // namespace zeropoint

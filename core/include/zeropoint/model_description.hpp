@@ -17,6 +17,7 @@
 
 namespace zeropoint {
 
+/// A tensor of the file, without its data.
 struct ModelTensor {
   /// Unique in the model.
   std::string name = {};
@@ -47,6 +48,7 @@ enum class LayerForm : std::uint8_t {
   accumulated,  ///< codes to int32 sums, as ONNX's MatMulInteger and ConvInteger
 };
 
+/// "listed", "requantized" and so on.
 std::string_view name_of(LayerForm form);
 
 /// The order of a weight's axes in the file.
@@ -77,6 +79,7 @@ struct OutputClamp {
   float max = std::numeric_limits<float>::infinity();
 };
 
+/// One operator of the model.
 struct ModelLayer {
   /// Unique in the model: the module's path in PyTorch, the node's name in ONNX, and the operator's
   /// index and kind in TFLite.
@@ -114,6 +117,7 @@ struct Evidence {
   std::vector<std::string> engines = {};
 };
 
+/// All that a reader found.
 struct ModelDescription {
   /// "pytorch", "pytorch-legacy", "torchscript", "onnx", "tflite", "safetensors", "npy" or "npz".
   std::string format = {};

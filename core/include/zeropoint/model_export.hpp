@@ -12,12 +12,14 @@
 
 namespace zeropoint {
 
+/// The formats of docs/export.md.
 enum class ExportFormat : std::uint8_t { npz, safetensors, json, csv, c_header, hex };
 
 /// The format that a file name's extension stands for: .npz, .safetensors, .json, .csv, .h, and
 /// .hex or .mem.
 ExportFormat export_format_of_file(std::string_view file_name);
 
+/// What to export, and how.
 struct ExportOptions {
   ExportFormat format = ExportFormat::npz;
   /// A layer or a tensor. Empty means every layer, and every tensor that belongs to none.
@@ -38,6 +40,7 @@ struct ExportOptions {
   std::uint32_t seed = 0;
 };
 
+/// What an export wrote.
 struct ExportReport {
   /// The arrays that were written, in order.
   std::vector<ModelTensor> arrays;
@@ -48,5 +51,9 @@ struct ExportReport {
 /// Writes one file, an array at a time. docs/export.md lists the arrays and describes the formats.
 ExportReport export_model(Context& context, const Model& model, const ExportOptions& options,
                           const Sink& write);
+
+/// The same through write_file, in the format of the path's extension.
+ExportReport export_model_file(Context& context, const Model& model, const std::string& path,
+                               ExportOptions options = {});
 
 }  // namespace zeropoint

@@ -61,6 +61,7 @@ class LayerRun {
   LayerRun(Context& context, const Model& model, std::string_view layer,
            const Tensor<double>& input, const RunOptions& options = {});
 
+  /// The rule that it ran under.
   const Rule& rule() const;
   /// What was assumed or converted, one sentence each.
   const std::vector<std::string>& notes() const;
@@ -89,9 +90,9 @@ class LayerRun {
   /// For each term of that trace, the row-major position of its weight in the file's tensor.
   std::vector<std::size_t> weight_positions(std::size_t flat) const;
 
-  /// Tries every rule. With `only`, `expected` is the one output at that row-major position.
+  /// Tries every rule. With `flat`, `expected` is the one output at that row-major position.
   Diagnosis diagnose(Context& context, const Tensor<double>& expected,
-                     std::optional<std::size_t> only = {}) const;
+                     std::optional<std::size_t> flat = {}) const;
 
  private:
   struct State;

@@ -14,10 +14,12 @@
 
 namespace zeropoint {
 
+/// The layers that a sequential network can hold.
 enum class LayerKind : std::uint8_t { linear, conv2d, relu, sigmoid, max_pool, flatten };
 
 /// Reads "linear", "conv2d", "relu", "sigmoid", "max_pool" or "flatten".
 LayerKind parse_layer_kind(std::string_view name);
+/// The name that parse_layer_kind reads.
 std::string_view name_of(LayerKind kind);
 
 /// Whether it is linear or conv2d.
@@ -34,7 +36,7 @@ struct FloatLayer {
   /// For conv2d and max_pool.
   ConvGeometry geometry = {};
   /// The window of max_pool.
-  std::array<std::size_t, 2> kernel = {2, 2};
+  std::array<std::size_t, 2> kernel_size = {2, 2};
 };
 
 /// Runs one layer in floating point, summing in double precision. Flatten keeps the first axis.
@@ -81,6 +83,7 @@ struct LabelledInputs {
   std::vector<std::int32_t> labels = {};
 };
 
+/// How many predictions were right.
 struct Accuracy {
   std::size_t correct = 0;
   std::size_t total = 0;
@@ -91,11 +94,13 @@ struct Accuracy {
 /// A sequential network that runs in integers. A ReLU after linear or conv2d is fused into it.
 class QuantizedNetwork {
  public:
+  /// Quantizes the weights. `activations` usually come from calibrate_network.
   QuantizedNetwork(Context& context, std::vector<FloatLayer> layers, ActivationParams activations,
                    const NetworkConfig& config);
 
   /// The number of layers, those without weights included.
   std::size_t size() const { return layers_.size(); }
+  /// The kind of the layer at this position.
   LayerKind kind(std::size_t index) const;
 
   /// The quantized form of the linear or conv2d layer at this position of the network.
@@ -115,6 +120,7 @@ class QuantizedNetwork {
   /// The class of each input of a batch: the position of its greatest output, or of the first such.
   /// The last layer must give [batch, classes].
   std::vector<std::int32_t> predict(Context& context, const Tensor<float>& inputs) const;
+  /// Compares those predictions with the labels.
   Accuracy accuracy(Context& context, const LabelledInputs& data) const;
 
   /// The same for the float network, which no change to a code touches.

@@ -22,6 +22,7 @@ struct OneOrMany {
   std::vector<double> values;
 };
 
+/// What Params are built from.
 struct ParamsOptions {
   DType dtype = DType::uint8;
   /// One, one per channel along `axis`, or one per block in row-major order.
@@ -48,9 +49,12 @@ struct ParamsOptions {
 /// the whole tensor, a channel or a block.
 class Params {
  public:
+  /// uint8, with s = 1 and z = 0.
   Params() : Params(ParamsOptions{}) {}
+  /// Throws for any value that is invalid, and names it.
   explicit Params(ParamsOptions options);
 
+  /// These give back what ParamsOptions describes.
   DType dtype() const { return dtype_; }
   std::span<const double> scales() const { return scales_; }
   /// As many as there are scales.

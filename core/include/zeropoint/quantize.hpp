@@ -14,6 +14,7 @@ namespace zeropoint {
 void quantize(Context& context, std::span<const float> values, const Shape& shape,
               const Params& params, CodeSpan codes, const Rule& rule = default_rule());
 
+/// The same into a new tensor.
 QuantizedTensor quantize(Context& context, const Tensor<float>& tensor, const Params& params,
                          const Rule& rule = default_rule());
 
@@ -21,6 +22,7 @@ QuantizedTensor quantize(Context& context, const Tensor<float>& tensor, const Pa
 void dequantize(Context& context, ConstCodeSpan codes, const Shape& shape, const Params& params,
                 std::span<float> values, const Rule& rule = default_rule());
 
+/// The same into a new tensor.
 Tensor<float> dequantize(Context& context, const QuantizedTensor& tensor,
                          const Rule& rule = default_rule());
 
@@ -28,6 +30,7 @@ Tensor<float> dequantize(Context& context, const QuantizedTensor& tensor,
 Tensor<float> fake_quantize(Context& context, const Tensor<float>& tensor, const Params& params,
                             const Rule& rule = default_rule());
 
+/// For dynamic_quantize.
 struct DynamicOptions {
   /// uint8 or int8.
   DType dtype = DType::uint8;

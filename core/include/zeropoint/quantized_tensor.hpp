@@ -22,6 +22,7 @@ class QuantizedTensor {
   /// The same from parsed numbers, which must be whole.
   QuantizedTensor(Params params, const Tensor<double>& codes);
 
+  /// Its parameters, its shape, and the number of its codes.
   const Params& params() const { return params_; }
   const Shape& shape() const { return shape_; }
   std::size_t size() const { return size_; }

@@ -11,14 +11,6 @@
 
 namespace zeropoint {
 
-/// A bias per output channel, in one form or the other. Both empty means no bias.
-struct Bias {
-  /// Real values. A rule that wants integers converts them as its framework does.
-  std::vector<float> real = {};
-  /// Codes at scale input_scale × weight_scale, as ONNX and TFLite files hold them.
-  std::vector<std::int32_t> integer = {};
-};
-
 /// A real multiplier as TFLite holds it: multiplier × 2^(shift − 31).
 struct FixedPoint {
   std::int32_t multiplier = 0;
@@ -30,14 +22,17 @@ struct FixedPoint {
 /// Splits a positive real multiplier into 31 bits and a shift.
 FixedPoint to_fixed_point(double real_multiplier);
 
+/// What lies between accumulators and output codes.
 struct RequantizeOptions {
   double input_scale = 1;
   /// One, or one per channel along the last axis.
   OneOrMany weight_scale = 1.0;
   /// Takes a single weight scale for one channel's, which some rules treat apart from a tensor's.
   bool per_channel = false;
-  /// One value per channel along the last axis.
-  Bias bias = {};
+  /// A real value for each channel, or none. A rule that wants integers converts it.
+  std::vector<float> bias = {};
+  /// In its place, codes at scale input_scale × weight_scale, as ONNX and TFLite files hold them.
+  std::vector<std::int32_t> integer_bias = {};
   /// Per-tensor parameters of the result, 16 bits wide at most.
   Params output = {};
   /// Clamps below at the output zero point.

@@ -15,18 +15,21 @@ enum class Scaling : std::uint8_t {
   inverted_thrice,    ///< x × (1 / (1 / (1 / s))), the innermost in double precision
 };
 
+/// Where a value halfway between two integers goes.
 enum class Ties : std::uint8_t {
   to_even,
   away_from_zero,
   add_half,  ///< trunc(v ± 0.5): away from zero, and 0.49999997 becomes 1 as well
 };
 
+/// When z is added.
 enum class ZeroPointOrder : std::uint8_t {
   after_rounding,   ///< round(x / s) + z
   before_rounding,  ///< round(x / s + z)
   fused,            ///< the same in one multiply-add, if Rule::fused
 };
 
+/// How a real value becomes a code.
 struct QuantizeRule {
   Scaling scaling = Scaling::reciprocal;
   Ties ties = Ties::to_even;
@@ -41,6 +44,7 @@ enum class Dequantizing : std::uint8_t {
   float64,           ///< (q − z) × s, both in double precision
 };
 
+/// How a code becomes a real value, for each kind of parameters.
 struct DequantizeRule {
   /// Also for blocks, and for fake quantization.
   Dequantizing per_tensor = Dequantizing::exact_difference;
@@ -58,6 +62,7 @@ enum class ParamsFormula : std::uint8_t {
   nearer_end_away,  ///< the same with ties away from zero, and no least scale
 };
 
+/// How observers choose parameters.
 struct CalibrationRule {
   ParamsFormula formula = ParamsFormula::observer;
   /// The least scale. With none, a range of zero width gets the scale 1.
@@ -121,6 +126,7 @@ enum class WeightZeroPoints : std::uint8_t {
   per_tensor_only,  ///< 0 per channel, and 0 in every int8 convolution
 };
 
+/// How a static Linear or Conv2d computes, and what it takes.
 struct LayerRule {
   Rescaling rescaling = Rescaling::float32;
   MultiplierFormula multiplier = MultiplierFormula::divide;

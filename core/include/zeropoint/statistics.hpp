@@ -16,6 +16,7 @@ struct ErrorStatistics {
   std::size_t left_out = 0;
 };
 
+/// Compares two lists of the same length.
 ErrorStatistics measure_error(std::span<const float> original, std::span<const float> approximate);
 
 /// approximate − original, element by element.
@@ -28,6 +29,7 @@ struct Histogram {
   std::vector<std::size_t> counts;
 };
 
+/// Counts the values into `bins` bins.
 Histogram histogram_of(std::span<const float> values, std::size_t bins);
 
 }  // namespace zeropoint

@@ -39,6 +39,7 @@ struct Step {
   std::string note;
 };
 
+/// A calculation, in order.
 using Steps = std::vector<Step>;
 
 }  // namespace zeropoint

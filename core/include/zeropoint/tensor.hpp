@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -9,6 +8,9 @@ namespace zeropoint {
 
 /// The length of each axis. An empty shape is a single value.
 using Shape = std::vector<std::size_t>;
+
+/// The position of one element along each axis.
+using Index = std::vector<std::size_t>;
 
 /// Plain values in row-major order.
 template <class T>
@@ -21,10 +23,10 @@ struct Tensor {
 std::size_t element_count(const Shape& shape);
 
 /// The row-major position of one element. Throws if `index` is outside `shape`.
-std::size_t flat_index(const Shape& shape, std::span<const std::size_t> index);
+std::size_t flat_index(const Shape& shape, const Index& index);
 
 /// The inverse of flat_index.
-std::vector<std::size_t> unflatten_index(const Shape& shape, std::size_t flat);
+Index unflatten_index(const Shape& shape, std::size_t flat);
 
 /// Writes a shape or an index as "[2, 3]".
 std::string format_shape(const Shape& shape);

@@ -2,6 +2,7 @@
 
 // zeropoint::formats: tensors from and to text and files.
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -13,6 +14,7 @@
 
 namespace zeropoint {
 
+/// A tensor, and what else its text said.
 struct ParsedTensor {
   Tensor<double> tensor;
   /// What the reader skipped or assumed, one sentence each, for the user to see.
@@ -21,9 +23,13 @@ struct ParsedTensor {
   std::optional<Params> params = {};
 };
 
+/// The most that read_tensor takes.
+inline constexpr std::size_t max_tensor_file_bytes = std::size_t{1} << 30U;
+
 /// Reads a tensor from text or from the bytes of a .npy file, which it recognises by content.
 ParsedTensor read_tensor(std::string_view content);
 
+/// The formats that a tensor is written in.
 enum class TensorFormat : std::uint8_t { npy, csv, tsv, txt, json };
 
 /// The format that a file name's extension stands for. The error for any other lists them.

@@ -1,6 +1,6 @@
 #pragma once
 
-// The whole of zeropoint::core. The readers of zeropoint::formats are in <zeropoint/formats.hpp>.
+// The whole of zeropoint::core. zeropoint::formats is in <zeropoint/formats.hpp>.
 
 #include <zeropoint/calibration.hpp>
 #include <zeropoint/codes.hpp>

@@ -149,7 +149,7 @@ void Observer::observe(Context& context, std::span<const float> values, const Sh
   }
   std::vector<float> mins(groups.count(), std::numeric_limits<float>::infinity());
   std::vector<float> maxs(groups.count(), -std::numeric_limits<float>::infinity());
-  if (!find_extremes(*context.state().kernel.elementwise, values.data(), groups, mins, maxs)) {
+  if (!find_extremes(*state_of(context).kernel.elementwise, values.data(), groups, mins, maxs)) {
     check_finite(values, shape, "calibration");
   }
   state.batch_mins = std::move(mins);

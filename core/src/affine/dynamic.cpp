@@ -12,7 +12,7 @@ DynamicChoice choose_dynamic_params(Context& context, std::span<const float> val
   if (bits_of(options.dtype) != 8) {
     fail("dynamic quantization to ", options.dtype, " does not exist: it gives uint8 or int8");
   }
-  Extremes extremes = context.state().kernel.elementwise->extremes(values.data(), values.size());
+  Extremes extremes = state_of(context).kernel.elementwise->extremes(values.data(), values.size());
   if (!extremes.all_finite) {
     check_finite(values, shape, "dynamic quantization");
   }

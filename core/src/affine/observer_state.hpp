@@ -11,6 +11,8 @@ namespace zeropoint {
 
 /// The running statistics of every group.
 struct Observer::State {
+  static const State& of(const Observer& observer) { return *observer.state_; }
+
   /// The real range that the method picks for one group. The error is set by Method::histogram.
   Fit chosen_range(std::size_t group) const;
 
@@ -28,5 +30,9 @@ struct Observer::State {
   std::vector<float> earlier_maxs = {};
   std::vector<StreamingHistogram> histograms = {};
 };
+
+inline const Observer::State& state_of(const Observer& observer) {
+  return Observer::State::of(observer);
+}
 
 }  // namespace zeropoint

@@ -53,12 +53,12 @@ Dequantizing dequantize_kind(const Params& params, const Rule& rule) {
 void quantize(Context& context, std::span<const float> values, const Shape& shape,
               const Params& params, CodeSpan codes, const Rule& rule) {
   const QuantizeMode mode = quantize_mode(params, rule);
-  const ElementwiseKernels& kernels = *context.state().kernel.elementwise;
+  const ElementwiseKernels& kernels = *state_of(context).kernel.elementwise;
   const auto params_of = [&](std::size_t group) {
     return std::pair(quantize_factor(params.scales()[group], rule.quantize.scaling),
                      static_cast<float>(params.zero_points()[group]));
   };
-  for_each_run<float>(context.state(), checked_groups(values.size(), codes, shape, params),
+  for_each_run<float>(state_of(context), checked_groups(values.size(), codes, shape, params),
                       params_of,
                       [&](std::size_t offset, std::size_t count, const RunParams<float>& run) {
                         kernels.quantize(values.data() + offset, count, run, mode,
@@ -78,7 +78,7 @@ void dequantize(Context& context, ConstCodeSpan codes, const Shape& shape, const
                 std::span<float> values, const Rule& rule) {
   const Dequantizing kind = dequantize_kind(params, rule);
   const Groups groups = checked_groups(values.size(), codes, shape, params);
-  const ElementwiseKernels& kernels = *context.state().kernel.elementwise;
+  const ElementwiseKernels& kernels = *state_of(context).kernel.elementwise;
   const auto codes_from = [&](std::size_t offset) {
     return codes.visit([=](const auto* first) -> const void* { return first + offset; });
   };
@@ -93,14 +93,14 @@ void dequantize(Context& context, ConstCodeSpan codes, const Shape& shape, const
     const auto params_of = [&](std::size_t group) {
       return std::pair<float, float>(wide_params_of(group));
     };
-    for_each_run<float>(context.state(), groups, params_of,
+    for_each_run<float>(state_of(context), groups, params_of,
                         [&](std::size_t offset, std::size_t count, const RunParams<float>& run) {
                           kernels.dequantize(codes_from(offset), codes.storage(), count, run,
                                              values.data() + offset);
                         });
     return;
   }
-  for_each_run<double>(context.state(), groups, wide_params_of,
+  for_each_run<double>(state_of(context), groups, wide_params_of,
                        [&](std::size_t offset, std::size_t count, const RunParams<double>& run) {
                          kernels.dequantize_wide(codes_from(offset), codes.storage(), count, run,
                                                  kind, values.data() + offset);

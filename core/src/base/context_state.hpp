@@ -18,6 +18,8 @@ struct Scratch {
 };
 
 struct Context::State {
+  static State& of(const Context& context) { return *context.state_; }
+
   State(const Kernel& chosen, std::size_t workers)
       : kernel(chosen), pool(workers), scratch(workers) {}
 
@@ -28,5 +30,7 @@ struct Context::State {
   AlignedBuffer patches;
   AlignedBuffer layer_output;
 };
+
+inline Context::State& state_of(const Context& context) { return Context::State::of(context); }
 
 }  // namespace zeropoint

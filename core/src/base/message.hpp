@@ -79,6 +79,15 @@ inline void check_size(std::size_t size, const Shape& shape, std::string_view wh
   }
 }
 
+/// Returns the shape of a result. A few bytes of input can ask for any amount, so it has a limit.
+inline Shape checked_result(Shape shape) {
+  constexpr std::size_t kMostElements = std::size_t{1} << 31U;
+  if (element_count(shape) > kMostElements) {
+    fail("a result of shape ", shape, " is too large: the limit is ", kMostElements, " elements");
+  }
+  return shape;
+}
+
 /// Throws unless `flat` is a position within `shape`.
 inline void check_position(std::size_t flat, const Shape& shape) {
   if (flat >= element_count(shape)) {

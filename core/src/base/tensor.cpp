@@ -23,23 +23,21 @@ std::size_t element_count(const Shape& shape) {
   return is_empty ? 0 : count;
 }
 
-std::size_t flat_index(const Shape& shape, std::span<const std::size_t> index) {
+std::size_t flat_index(const Shape& shape, const Index& index) {
   if (index.size() != shape.size()) {
-    fail("the index ", Shape(index.begin(), index.end()), " does not fit the shape ", shape,
-         ": it needs one number per axis");
+    fail("the index ", index, " does not fit the shape ", shape, ": it needs one number per axis");
   }
   std::size_t flat = 0;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     if (index[axis] >= shape[axis]) {
-      fail("the index ", Shape(index.begin(), index.end()), " is outside the shape ", shape,
-           ": indices start at 0");
+      fail("the index ", index, " is outside the shape ", shape, ": indices start at 0");
     }
     flat = flat * shape[axis] + index[axis];
   }
   return flat;
 }
 
-std::vector<std::size_t> unflatten_index(const Shape& shape, std::size_t flat) {
+Index unflatten_index(const Shape& shape, std::size_t flat) {
   check_position(flat, shape);
   std::vector<std::size_t> index(shape.size());
   for (std::size_t axis = shape.size(); axis-- > 0;) {

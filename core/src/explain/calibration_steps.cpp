@@ -155,7 +155,7 @@ Steps choice_steps(float min, float max, const Target& target) {
 }  // namespace
 
 Steps explain_calibration(const Observer& observer, std::size_t group) {
-  const Observer::State& state = observer.state();
+  const Observer::State& state = state_of(observer);
   if (state.batches == 0) {
     const std::string reason = "No values were seen, so the default stands.";
     return {make_step("scale", "Choose the scale", "1", {}, float32("s", 1), reason),

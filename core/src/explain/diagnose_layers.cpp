@@ -22,7 +22,7 @@ std::optional<Slipped> slip_in_rescaling(SlipKind kind, std::int32_t sum, const 
 
 std::optional<Slipped> slip_in_layer(SlipKind kind, const Layer& layer,
                                      const QuantizedTensor& input, std::size_t flat) {
-  const Layer::State& state = layer.state();
+  const Layer::State& state = state_of(layer);
   const Shape output_shape = layer.output_shape(input.shape());
   const std::size_t channel = state.channel_of(output_shape, flat);
   const Rescale& rescale = state.plan.view();
@@ -95,13 +95,13 @@ Diagnosis diagnose_requantize(Context& context, const Tensor<std::int32_t>& accu
 
 Diagnosis diagnose_layer(Context& context, const LayerOptions& options,
                          const std::optional<ConvGeometry>& geometry, const QuantizedTensor& input,
-                         const Tensor<double>& expected, std::optional<std::size_t> only) {
+                         const Tensor<double>& expected, std::optional<std::size_t> flat) {
   const auto attempt = [&](const Rule& rule, bool saturate_pairs) {
     LayerOptions own = options;
     own.rule = rule;
     own.saturate_pairs = saturate_pairs;
-    const Layer layer = geometry ? make_conv2d(context, std::move(own), *geometry)
-                                 : make_linear(context, std::move(own));
+    const Layer layer =
+        geometry ? conv2d(context, std::move(own), *geometry) : linear(context, std::move(own));
     const QuantizedTensor output = layer.run(context, input);
     const auto explain = [layer, &input](std::size_t flat) {
       return explain_layer(layer, input, flat).steps;
@@ -112,7 +112,7 @@ Diagnosis diagnose_layer(Context& context, const LayerOptions& options,
     return Outcome{output.shape(), widened(output.to_vector()), explain, slip};
   };
   return search_rules(
-      {.attempt = attempt, .has_sums = true, .only = only, .preferred = options.rule.name},
+      {.attempt = attempt, .has_sums = true, .only = flat, .preferred = options.rule.name},
       expected);
 }
 

@@ -16,7 +16,7 @@ Trace explain_layer(const Layer& layer, const QuantizedTensor& input, std::size_
   check_layer_input(layer, input);
   const Shape output_shape = layer.output_shape(input.shape());
   check_position(flat, output_shape);
-  const Layer::State& state = layer.state();
+  const Layer::State& state = state_of(layer);
   SumOperands operands;
   state.gather(input.codes(), input.shape(), output_shape, flat, operands);
   Trace trace = trace_sum(operands, state.options.saturate_pairs);
@@ -30,7 +30,7 @@ Trace explain_layer(const Layer& layer, const QuantizedTensor& input, std::size_
 
 Trace explain_layer(Context& context, const DynamicLinear& layer, const Tensor<float>& input,
                     std::size_t flat) {
-  const DynamicLinear::State& state = layer.state();
+  const DynamicLinear::State& state = state_of(layer);
   check_size(input.values.size(), input.shape, "the input");
   const Shape output_shape = layer.output_shape(input.shape);
   check_position(flat, output_shape);

@@ -108,7 +108,7 @@ Trace trace_sum(const SumOperands& operands, bool saturate_pairs) {
 Trace explain_matmul(const QuantizedTensor& a, const QuantizedTensor& b, std::size_t row,
                      std::size_t column, const MatmulOptions& options) {
   check_matmul(a, b, options);
-  flat_index({a.shape()[0], b.shape()[1]}, std::array{row, column});
+  flat_index({a.shape()[0], b.shape()[1]}, {row, column});
   SumOperands operands;
   gather_operands(a, b, row, column, options, operands);
   return trace_sum(operands, options.saturate_pairs);

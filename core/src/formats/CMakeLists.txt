@@ -34,6 +34,7 @@ add_library(zeropoint_formats
   table_labels.cpp
   table_reader.cpp
   text.cpp
+  write_file.cpp
   write_tensor.cpp
   zip/crc32.cpp
   zip/inflate.cpp

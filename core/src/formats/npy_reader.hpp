@@ -1,7 +1,7 @@
 #pragma once
 
 #include <string_view>
-#include <zeropoint/formats.hpp>
+#include <zeropoint/tensor_files.hpp>
 
 namespace zeropoint::formats {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <string>
 #include <zeropoint/error.hpp>
-#include <zeropoint/formats.hpp>
+#include <zeropoint/tensor_files.hpp>
 
 #include "encoding.hpp"
 #include "nested_reader.hpp"
@@ -29,6 +29,9 @@ void check_empty_extent(const Shape& shape) {
 }
 
 ParsedTensor read_by_content(std::string_view content) {
+  if (content.size() > max_tensor_file_bytes) {
+    throw Error("the data is too large: the limit for one tensor is 1 GiB");
+  }
   if (content.starts_with(formats::npy_magic)) {
     return formats::read_npy(content);
   }

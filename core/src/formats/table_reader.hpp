@@ -1,6 +1,6 @@
 #pragma once
 
-#include <zeropoint/formats.hpp>
+#include <zeropoint/tensor_files.hpp>
 
 #include "text.hpp"
 

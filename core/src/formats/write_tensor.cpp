@@ -5,8 +5,8 @@
 #include <string>
 #include <utility>
 #include <zeropoint/error.hpp>
-#include <zeropoint/formats.hpp>
 #include <zeropoint/numbers.hpp>
+#include <zeropoint/tensor_files.hpp>
 
 #include "model/bytes.hpp"
 #include "npy_header.hpp"

@@ -72,7 +72,7 @@ void sum_rows(const Code* codes, std::size_t rows, std::size_t depth, std::int32
 
 void check_call(const Context& context, const GemmInput& input,
                 const PackedWeights::State& weights) {
-  if (weights.kernel != &context.state().kernel) {
+  if (weights.kernel != &state_of(context).kernel) {
     fail("the weights were packed for the kernel ", weights.kernel->name, ", but the context runs ",
          context.kernel(), ": pack them again");
   }
@@ -103,12 +103,12 @@ std::int64_t input_reach(DType storage, std::int32_t zero_point) {
 
 void run_gemm(Context& context, const GemmInput& input, const PackedWeights& packed_weights,
               const Rescale& rescale, std::size_t first_column, void* output) {
-  const PackedWeights::State& weights = packed_weights.state();
+  const PackedWeights::State& weights = state_of(packed_weights);
   check_call(context, input, weights);
   if (input.rows == 0 || weights.columns == 0) {
     return;
   }
-  Context::State& state = context.state();
+  Context::State& state = state_of(context);
   const GemmMethod& method = *weights.method;
   const Plan plan = make_plan(input.rows, weights, state.pool.workers());
 

@@ -77,7 +77,7 @@ Tensor<std::int32_t> matmul(Context& context, const QuantizedTensor& a, const Qu
                             const MatmulOptions& options) {
   check_matmul(a, b, options);
   const std::size_t columns = b.shape()[1];
-  Tensor<std::int32_t> result{{a.shape()[0], columns}};
+  Tensor<std::int32_t> result{checked_result({a.shape()[0], columns})};
   result.values.resize(element_count(result.shape));
   if (options.saturate_pairs) {
     SumOperands operands;

@@ -166,7 +166,7 @@ PackedWeights::PackedWeights(const Context& context, ConstCodeSpan codes,
 
   auto state = std::make_shared<State>();
   const bool k_first = options.layout == WeightLayout::k_by_n;
-  state->kernel = &context.state().kernel;
+  state->kernel = &state_of(context).kernel;
   state->method = state->kernel->gemm;
   state->depth = options.shape[k_first ? 0 : 1];
   state->columns = options.shape[k_first ? 1 : 0];

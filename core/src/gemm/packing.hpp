@@ -12,6 +12,8 @@ namespace zeropoint {
 
 /// Kernels multiply by int8 alone: uint8 weights and their zero points are both lowered by 128.
 struct PackedWeights::State {
+  static const State& of(const PackedWeights& weights) { return *weights.state_; }
+
   /// The panel that starts at this column, with the next one as what is upcoming.
   Panel panel(std::size_t first_column) const {
     const std::size_t column_bytes = groups * method->group;
@@ -38,6 +40,10 @@ struct PackedWeights::State {
   /// The greatest Σ |b − zb| of any column, which bounds every result.
   std::int64_t greatest_magnitude = 0;
 };
+
+inline const PackedWeights::State& state_of(const PackedWeights& weights) {
+  return PackedWeights::State::of(weights);
+}
 
 /// Throws unless codes held this way are int8 or uint8.
 void check_byte_codes(DType storage, std::string_view what);

@@ -24,7 +24,7 @@ RescaleForm form_of(const Rescale& rescale) {
 
 bool keeps_bias_real(const LayerOptions& layer) {
   const LayerRule& rule = layer.rule.layer;
-  return !layer.bias.real.empty() &&
+  return !layer.bias.empty() &&
          (rule.rescaling == Rescaling::through_real ||
           (rule.rescaling == Rescaling::float32 && rule.bias == BiasFormula::real));
 }
@@ -72,7 +72,7 @@ Rule in_fixed_point(Rule rule) {
 
 RescaleConstants rescale_constants(const Layer& layer) {
   const LayerOptions& options = layer.options();
-  return copy_constants(layer.state().plan.view(), options.weight.shape()[0],
+  return copy_constants(state_of(layer).plan.view(), options.weight.shape()[0],
                         keeps_bias_real(options));
 }
 
@@ -92,8 +92,8 @@ Approximation approximate_in_fixed_point(const Layer& layer,
     run_length *= shape[axis];
   }
 
-  const RescalePlan& exact = layer.state().plan;
-  const RescalePlan fixed(layer.state().constants(), options.output, options.relu,
+  const RescalePlan& exact = state_of(layer).plan;
+  const RescalePlan fixed(state_of(layer).constants(), options.output, options.relu,
                           in_fixed_point(options.rule));
   Approximation result{copy_constants(fixed.view(), channels, false), {shape}};
   for (std::size_t flat = 0; flat < accumulators.values.size(); ++flat) {

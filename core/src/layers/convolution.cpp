@@ -60,8 +60,8 @@ void run_convolution(Context& context, const Layer::State& layer, const ConvGeom
   const std::size_t strip = std::min(area, std::clamp(kStripBytes / std::max<std::size_t>(depth, 1),
                                                       kLeastStripRows, kMostStripRows));
   auto* const patches =
-      context.state().patches.reserve<std::uint8_t>(element_count({strip, depth}));
-  void* const results = context.state().layer_output.reserve<std::uint8_t>(
+      state_of(context).patches.reserve<std::uint8_t>(element_count({strip, depth}));
+  void* const results = state_of(context).layer_output.reserve<std::uint8_t>(
       element_count({strip, outputs, rescale.output_bytes}));
 
   // Each image's groups follow one another, in the input and in the output.

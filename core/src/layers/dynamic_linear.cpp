@@ -35,7 +35,7 @@ LayerConstants DynamicLinear::State::constants(double input_scale) const {
   return {.input_scale = input_scale,
           .weight_scales = weight.scales(),
           .per_channel = !weight.is_per_tensor(),
-          .bias = bias,
+          .bias = {.real = options.bias},
           .columns = options.weight.shape()[0],
           .op = Operator::linear};
 }
@@ -75,8 +75,7 @@ DynamicLinear::DynamicLinear(const Context& context, DynamicLinearOptions option
     check_saturation(input_dtype(options.rule), options.weight.params().dtype(), options.rule);
   }
   LayerWeights weights(context, options.weight, 1);
-  Bias bias{.real = options.bias};
-  state_ = std::make_shared<State>(State{std::move(options), std::move(bias), std::move(weights)});
+  state_ = std::make_shared<State>(State{std::move(options), std::move(weights)});
   check_constants(state_->constants(1), state_->options.rule);
 }
 

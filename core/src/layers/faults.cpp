@@ -89,8 +89,8 @@ class CleanRun {
     return {.layer = layer,
             .index = index,
             .bit = bit,
-            .code_before = sound.options().weight.code(index),
-            .code_after = code,
+            .old_code = sound.options().weight.code(index),
+            .new_code = code,
             .accuracy = accuracy_of(predictions, labels_),
             .changed = predictions.size() - accuracy_of(predictions, predictions_).correct};
   }
@@ -179,7 +179,8 @@ FaultCampaign run_fault_campaign(Context& context, const QuantizedNetwork& netwo
     for (const std::size_t index : pick_weights(weights, group, options.seed)) {
       campaign.trials.push_back(clean.try_flip(context, group.layer, index, group.bit));
       if (options.on_progress) {
-        options.on_progress(campaign.trials.size(), total);
+        options.on_progress(static_cast<double>(campaign.trials.size()) /
+                            static_cast<double>(total));
       }
     }
     summarize(std::span(campaign.trials).last(group.trials), group);

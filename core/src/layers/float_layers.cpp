@@ -92,12 +92,12 @@ std::string_view name_of(LayerKind kind) { return kKinds.at(static_cast<std::siz
 
 Window pooling_window(const FloatLayer& layer, const Shape& input) {
   for (std::size_t side = 0; side < layer.geometry.padding.size(); ++side) {
-    if (layer.geometry.padding[side] > layer.kernel[side % 2] / 2) {
+    if (layer.geometry.padding[side] > layer.kernel_size[side % 2] / 2) {
       fail("a padding of ", layer.geometry.padding[side], " is too much for pooling over ",
-           layer.kernel[side % 2], ": it may be half the window at most");
+           layer.kernel_size[side % 2], ": it may be half the window at most");
     }
   }
-  return {input, layer.kernel, layer.geometry};
+  return {input, layer.kernel_size, layer.geometry};
 }
 
 Shape flattened(const Shape& shape) {

@@ -97,7 +97,7 @@ LayerConstants Layer::State::constants() const {
   return {.input_scale = options.input.scale(),
           .weight_scales = weight.scales(),
           .per_channel = !weight.is_per_tensor(),
-          .bias = options.bias,
+          .bias = {options.bias, options.integer_bias},
           .columns = options.weight.shape()[0],
           .op = geometry ? Operator::convolution : Operator::linear};
 }
@@ -135,11 +135,11 @@ void check_layer_input(const Layer& layer, const QuantizedTensor& input) {
 
 Layer::Layer(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
-Layer make_linear(const Context& context, LayerOptions options) {
+Layer linear(const Context& context, LayerOptions options) {
   return Layer(std::make_shared<Layer::State>(context, std::move(options), std::nullopt));
 }
 
-Layer make_conv2d(const Context& context, LayerOptions options, const ConvGeometry& geometry) {
+Layer conv2d(const Context& context, LayerOptions options, const ConvGeometry& geometry) {
   return Layer(std::make_shared<Layer::State>(context, std::move(options), geometry));
 }
 

@@ -11,6 +11,8 @@
 namespace zeropoint {
 
 struct Layer::State {
+  static const State& of(const Layer& layer) { return *layer.state_; }
+
   State(const Context& context, LayerOptions given, std::optional<ConvGeometry> window);
 
   LayerConstants constants() const;
@@ -29,6 +31,8 @@ struct Layer::State {
   RescalePlan plan;
 };
 
+inline const Layer::State& state_of(const Layer& layer) { return Layer::State::of(layer); }
+
 /// Throws unless the tensor's codes mean what the layer expects.
 void check_layer_input(const Layer& layer, const QuantizedTensor& input);
 
@@ -41,6 +45,8 @@ void gather_patch(const Layer::State& layer, const ConvGeometry& geometry, Const
                   const Shape& input_shape, std::size_t flat, SumOperands& operands);
 
 struct DynamicLinear::State {
+  static const State& of(const DynamicLinear& layer) { return *layer.state_; }
+
   /// Rows that are quantized together, and what follows from their range.
   struct Batch {
     std::size_t first_row;
@@ -58,8 +64,11 @@ struct DynamicLinear::State {
   void gather(const Batch& batch, std::size_t flat, SumOperands& operands) const;
 
   DynamicLinearOptions options;
-  Bias bias;
   LayerWeights weights;
 };
+
+inline const DynamicLinear::State& state_of(const DynamicLinear& layer) {
+  return DynamicLinear::State::of(layer);
+}
 
 }  // namespace zeropoint

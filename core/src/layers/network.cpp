@@ -65,11 +65,11 @@ Layer convert_layer(Context& context, const FloatLayer& layer, LayerOptions opti
                     const NetworkConfig& config) {
   const Params params = calibrate(context, layer.weight, config.weights);
   options.weight = quantize(context, layer.weight, params, config.weights.rule);
-  options.bias.real = layer.bias;
+  options.bias = layer.bias;
   options.rule = config.rule;
   options.saturate_pairs = config.saturate_pairs;
-  return layer.kind == LayerKind::linear ? make_linear(context, std::move(options))
-                                         : make_conv2d(context, std::move(options), layer.geometry);
+  return layer.kind == LayerKind::linear ? linear(context, std::move(options))
+                                         : conv2d(context, std::move(options), layer.geometry);
 }
 
 }  // namespace

@@ -68,9 +68,9 @@ Layer with_weight(const Context& context, const Layer& layer, std::size_t flat, 
   }
   LayerOptions options = layer.options();
   options.weight.set_code(flat, code);
-  const std::optional<ConvGeometry>& geometry = layer.state().geometry;
-  return geometry ? make_conv2d(context, std::move(options), *geometry)
-                  : make_linear(context, std::move(options));
+  const std::optional<ConvGeometry>& geometry = state_of(layer).geometry;
+  return geometry ? conv2d(context, std::move(options), *geometry)
+                  : linear(context, std::move(options));
 }
 
 int QuantizedNetwork::weight_bits(std::size_t index) const { return width_of(layer(index)).bits; }

@@ -29,8 +29,8 @@ void rescale_sums(Context& context, std::span<const std::int32_t> sums, std::siz
           .columns = width,
           .data = static_cast<std::uint8_t*>(output) + column * rescale.output_bytes,
           .stride = columns * rescale.output_bytes};
-      context.state().kernel.elementwise->store_tile({tile, kTileColumns, row, height},
-                                                     destination);
+      state_of(context).kernel.elementwise->store_tile({tile, kTileColumns, row, height},
+                                                       destination);
     }
   }
 }
@@ -39,8 +39,12 @@ void rescale_sums(Context& context, std::span<const std::int32_t> sums, std::siz
 
 LayerConstants constants_of(const RequantizeOptions& options, std::size_t columns) {
   const std::vector<double>& scales = options.weight_scale.values;
-  return {options.input_scale, scales,  options.per_channel || scales.size() != 1,
-          options.bias,        columns, Operator::linear,
+  return {options.input_scale,
+          scales,
+          options.per_channel || scales.size() != 1,
+          {options.bias, options.integer_bias},
+          columns,
+          Operator::linear,
           options.fixed_point};
 }
 

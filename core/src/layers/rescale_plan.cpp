@@ -109,7 +109,7 @@ void check_constants(const LayerConstants& layer, const Rule& rule) {
   for (const double scale : layer.weight_scales) {
     check_scale(scale, "weight scale");
   }
-  const Bias& bias = layer.bias;
+  const BiasView& bias = layer.bias;
   if (!bias.real.empty() && !bias.integer.empty()) {
     fail("got both a real and an integer bias: give one or the other");
   }
@@ -140,7 +140,7 @@ void RescalePlan::allocate(const LayerConstants& layer) {
     values.resize(layer.columns + kWidestVector);
     return values.data();
   };
-  biases_ = layer.bias.integer;
+  biases_.assign(layer.bias.integer.begin(), layer.bias.integer.end());
   view_.biases = padded(biases_);
   view_.multipliers = padded(multipliers_);
   view_.addends = padded(addends_);
@@ -218,7 +218,7 @@ RescalePlan::RescalePlan(const LayerConstants& layer, bool relu, const Rule& rul
   view_.kind = rule.dynamic.fuses_bias && rule.fused ? RescaleKind::fused_real : RescaleKind::real;
   view_.output_bytes = sizeof(float);
   view_.relu = relu;
-  addends_ = layer.bias.real;
+  addends_.assign(layer.bias.real.begin(), layer.bias.real.end());
   allocate(layer);
   for (std::size_t column = 0; column < layer.columns; ++column) {
     const auto [first, second] = real_multipliers(layer, column, rule);

@@ -13,6 +13,12 @@ namespace zeropoint {
 /// Some frameworks prepare the scales of a convolution apart from those of a Linear.
 enum class Operator : std::uint8_t { linear, convolution };
 
+/// One of the two is empty, or both.
+struct BiasView {
+  std::span<const float> real = {};
+  std::span<const std::int32_t> integer = {};
+};
+
 /// The scales and the bias of one layer, as it was given them.
 struct LayerConstants {
   double weight_scale(std::size_t column) const {
@@ -27,7 +33,7 @@ struct LayerConstants {
   double input_scale;
   std::span<const double> weight_scales;
   bool per_channel;
-  const Bias& bias;
+  BiasView bias;
   std::size_t columns;
   Operator op;
   std::optional<FixedPoint> fixed_point = {};

@@ -47,7 +47,7 @@ Window::Window(const Shape& input, std::array<std::size_t, 2> kernel, const Conv
 }
 
 Shape Window::output_shape(std::size_t channels) const {
-  return {batch_, channels, output_[0], output_[1]};
+  return checked_result({batch_, channels, output_[0], output_[1]});
 }
 
 void check_convolution(const Shape& weight, const ConvGeometry& geometry) {
@@ -94,7 +94,7 @@ Shape linear_output_shape(const Shape& input, const Shape& weight) {
   }
   Shape output = input;
   output.back() = weight[0];
-  return output;
+  return checked_result(output);
 }
 
 }  // namespace zeropoint

@@ -4,7 +4,6 @@
 #include "command.hpp"
 #include "invocation.hpp"
 #include "io/external_data.hpp"
-#include "io/files.hpp"
 #include "io/values.hpp"
 #include "options/common_options.hpp"
 #include "options/model_options.hpp"
@@ -75,7 +74,7 @@ void run(Invocation& invocation) {
        carry_external_data(model.description().external_files, arguments.text("MODEL"), output)) {
     invocation.note(note);
   }
-  write_file(output, [&](const Sink& write) { model.save(write); });
+  model.save_file(output);
   invocation.report().name("saved", output);
   invocation.report().changes(changes);
 }

@@ -5,7 +5,6 @@
 
 #include "command.hpp"
 #include "invocation.hpp"
-#include "io/files.hpp"
 #include "options/common_options.hpp"
 #include "options/model_options.hpp"
 
@@ -67,10 +66,7 @@ void run(Invocation& invocation) {
   refuse_to_overwrite(arguments.text("MODEL"), model, target);
   const ExportOptions options = read_options(arguments, model, format);
 
-  ExportReport written;
-  write_file(target, [&](const Sink& sink) {
-    written = export_model(invocation.context(), model, options, sink);
-  });
+  const ExportReport written = export_model_file(invocation.context(), model, target, options);
 
   for (const std::string& note : written.notes) {
     invocation.note(note);

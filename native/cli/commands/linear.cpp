@@ -18,7 +18,7 @@ void run_dynamic(Invocation& invocation) {
 
   const Tensor<float> input = to_float32(read_layer_input(arguments));
   DynamicLinearOptions options{.weight = read_weight(invocation),
-                               .bias = read_bias(arguments).real,
+                               .bias = read_bias(arguments),
                                .relu = arguments.has("--relu"),
                                .reduce_range = arguments.has("--reduce-range"),
                                .saturate_pairs = arguments.has("--saturate-pairs")};

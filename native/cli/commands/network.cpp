@@ -51,8 +51,8 @@ void run(Invocation& invocation) {
 
 constexpr std::string_view details = R"(SPEC is a JSON object with these keys:
   "layers"       a list of {"kind": ...}: linear and conv2d with "weight" and perhaps "bias";
-                 relu, sigmoid, flatten, and max_pool with "kernel". conv2d and max_pool take
-                 "stride", "padding" and "dilation", and conv2d takes "groups".
+                 relu, sigmoid, flatten, and max_pool with "kernel_size". conv2d and max_pool
+                 take "stride", "padding" and "dilation", and conv2d takes "groups".
   "calibration"  a list of batches of real inputs
   "activations"  instead of calibrating: {"input": P, "outputs": [P, ...]}, with an output for
                  each linear and conv2d layer. P is {"scale": S, "zero_point": Z}.

@@ -28,6 +28,7 @@ void run(Invocation& invocation) {
                             .weight_scale = arguments.list("--weight-scale", {1}),
                             .per_channel = arguments.has("--per-channel"),
                             .bias = read_bias(arguments),
+                            .integer_bias = read_integer_bias(arguments),
                             .output = read_output_params(arguments, DType::uint8),
                             .relu = arguments.has("--relu"),
                             .fixed_point = read_fixed_point(arguments)};

@@ -4,9 +4,9 @@
 #include <cerrno>
 #include <cstdio>
 #include <memory>
-#include <random>
 #include <system_error>
 #include <zeropoint/error.hpp>
+#include <zeropoint/tensor_files.hpp>
 
 namespace zeropoint::cli {
 namespace {
@@ -21,8 +21,6 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
 std::string in_quotes(const fs::path& path) { return '"' + path.string() + '"'; }
-
-using Producer = std::function<void(const Sink&)>;
 
 void read_blocks(std::FILE* file, const std::string& name, const Sink& take) {
   std::array<char, 65536> block{};
@@ -49,70 +47,44 @@ std::error_code write_all(std::FILE* file, std::string_view content) {
   return written && std::fflush(file) == 0 ? std::error_code() : last_error();
 }
 
-/// Throws std::system_error.
-void write_directly(const fs::path& path, const Producer& produce) {
-  File file(std::fopen(path.string().c_str(), "wb"));
-  if (!file) {
-    throw std::system_error(last_error());
-  }
-  produce([&](std::string_view piece) {
-    if (!piece.empty() && std::fwrite(piece.data(), 1, piece.size(), file.get()) != piece.size()) {
-      throw std::system_error(last_error());
-    }
-  });
-  if (std::fclose(file.release()) != 0) {
-    throw std::system_error(last_error());
-  }
+[[noreturn]] void refuse_size(const std::string& name) {
+  throw Error(name + " is too large: the limit for one tensor is 1 GiB");
 }
 
-void write_and_rename(const fs::path& path, const Producer& produce) {
-  std::error_code ignored;
-  const fs::path target = fs::weakly_canonical(path);  // a symbolic link stays one
-  fs::path temporary = target;
-  temporary.replace_filename(".zeropoint-" + std::to_string(std::random_device()()) + ".tmp");
-  try {
-    write_directly(temporary, produce);
-    if (const fs::file_status old = fs::status(target, ignored); fs::exists(old)) {
-      fs::permissions(temporary, old.permissions(), ignored);
+/// A device or a pipe may never end, so this stops at the limit.
+Sink appending_to(std::string& content, const std::string& name) {
+  return [&content, name](std::string_view block) {
+    if (block.size() > max_tensor_file_bytes - content.size()) {
+      refuse_size(name);
     }
-    fs::rename(temporary, target);
-  } catch (...) {
-    fs::remove(temporary, ignored);
-    throw;
-  }
+    content += block;
+  };
 }
 
 }  // namespace
 
 std::string read_file(const fs::path& path) {
   std::string content;
-  read_blocks(path, [&](std::string_view block) { content += block; });
+  std::error_code has_no_size;
+  if (const std::uintmax_t size = fs::file_size(path, has_no_size); !has_no_size) {
+    if (size > max_tensor_file_bytes) {
+      refuse_size(in_quotes(path));
+    }
+    content.reserve(size);
+  }
+  read_blocks(path, appending_to(content, in_quotes(path)));
   return content;
 }
 
 std::string read_standard_input() {
+  const std::string name = "standard input";
   std::string content;
-  read_blocks(stdin, "standard input", [&](std::string_view block) { content += block; });
+  read_blocks(stdin, name, appending_to(content, name));
   return content;
 }
 
-void write_file(const fs::path& path, const Producer& produce) {
-  std::error_code ignored;
-  // Renaming would replace a pipe or a device instead of writing to it.
-  const auto write = fs::is_other(path, ignored) ? write_directly : write_and_rename;
-  try {
-    write(path, produce);
-  } catch (const std::system_error& error) {
-    throw Error("cannot write " + in_quotes(path) + ": " + error.code().message());
-  }
-}
-
-void write_file(const fs::path& path, std::string_view content) {
-  write_file(path, [content](const Sink& write) { write(content); });
-}
-
 void copy_file_whole(const fs::path& source, const fs::path& target) {
-  write_file(target, [&](const Sink& write) { read_blocks(source, write); });
+  write_file(target.string(), [&](const Sink& write) { read_blocks(source, write); });
 }
 
 void write_standard_output(std::string_view content) {

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 #include <zeropoint/error.hpp>
-#include <zeropoint/formats.hpp>
+#include <zeropoint/tensor_files.hpp>
 
 #include "io/files.hpp"
 #include "io/values.hpp"
@@ -116,7 +116,7 @@ Keys keys_of(LayerKind kind) {
     case LayerKind::linear: return {"kind", "weight", "bias"};
     case LayerKind::conv2d:
       return {"kind", "weight", "bias", "stride", "padding", "dilation", "groups"};
-    case LayerKind::max_pool: return {"kind", "kernel", "stride", "padding", "dilation"};
+    case LayerKind::max_pool: return {"kind", "kernel_size", "stride", "padding", "dilation"};
     default: return {"kind"};
   }
 }
@@ -172,8 +172,8 @@ class SpecReader {
       layer.weight.shape = {1, layer.weight.values.size()};  // one line of text is one output
     }
     if (layer.kind == LayerKind::max_pool) {
-      read_optional(json, "kernel", to_pair, layer.kernel);
-      layer.geometry.stride = layer.kernel;  // as in PyTorch
+      read_optional(json, "kernel_size", to_pair, layer.kernel_size);
+      layer.geometry.stride = layer.kernel_size;  // as in PyTorch
     }
     read_optional(json, "stride", to_pair, layer.geometry.stride);
     read_optional(json, "padding", to_padding, layer.geometry.padding);

@@ -10,8 +10,8 @@
 #include <vector>
 #include <zeropoint/context.hpp>
 #include <zeropoint/error.hpp>
-#include <zeropoint/formats.hpp>
 #include <zeropoint/tensor.hpp>
+#include <zeropoint/tensor_files.hpp>
 
 namespace zeropoint::cli {
 

@@ -44,13 +44,16 @@ OptionGroup operand_options() {
            saturate_pairs_option}};
 }
 
-Bias read_bias(Arguments& arguments) {
+std::vector<float> read_bias(Arguments& arguments) {
   if (arguments.has("--bias")) {
     arguments.refuse({"--integer-bias"}, "and --bias are two forms of one bias; give one of them");
   }
-  const std::vector<double> integer = arguments.list("--integer-bias");
-  return {.real = as_floats(arguments.list("--bias")),
-          .integer = naming("--integer-bias", [&] { return as_int32(integer); })};
+  return as_floats(arguments.list("--bias"));
+}
+
+std::vector<std::int32_t> read_integer_bias(Arguments& arguments) {
+  const std::vector<double> codes = arguments.list("--integer-bias");
+  return naming("--integer-bias", [&] { return as_int32(codes); });
 }
 
 Params read_output_params(Arguments& arguments, DType default_dtype) {
@@ -98,13 +101,14 @@ void run_static_layer(Invocation& invocation, const std::optional<ConvGeometry>&
   const QuantizedTensor input = read_input_codes(arguments);
   LayerOptions options{.weight = read_weight(invocation),
                        .bias = read_bias(arguments),
+                       .integer_bias = read_integer_bias(arguments),
                        .input = input.params(),
                        .output = read_output_params(arguments, input.params().dtype()),
                        .relu = arguments.has("--relu"),
                        .saturate_pairs = arguments.has("--saturate-pairs")};
   const auto make_layer = [&](const Rule& rule) {
-    return geometry ? make_conv2d(context, with_rule(options, rule), *geometry)
-                    : make_linear(context, with_rule(options, rule));
+    return geometry ? conv2d(context, with_rule(options, rule), *geometry)
+                    : linear(context, with_rule(options, rule));
   };
   options.rule = choose_rule(invocation, make_layer);
   const Layer layer = make_layer(options.rule);

@@ -16,7 +16,8 @@ OptionGroup rescaling_options();
 /// The dtypes and zero points of a layer's input and weights, and pair saturation.
 OptionGroup operand_options();
 
-Bias read_bias(Arguments& arguments);
+std::vector<float> read_bias(Arguments& arguments);
+std::vector<std::int32_t> read_integer_bias(Arguments& arguments);
 Params read_output_params(Arguments& arguments, DType default_dtype);
 
 /// Reads the positional argument INPUT. A bare number is a list of one.

@@ -124,7 +124,7 @@ function writeLayer(listing: Listing, example: LayerExample) {
   const dynamic = example.kind === "dynamic";
   const options = braces([
     ".weight = weight",
-    ...(bias ? [dynamic ? `.bias = ${bias}` : `.bias = {.real = ${bias}}`] : []),
+    ...(bias ? [`.bias = ${bias}`] : []),
     ...(dynamic
       ? fields(listing, "layer", { relu: example.relu, reduceRange: example.reduceRange })
       : [
@@ -140,7 +140,7 @@ function writeLayer(listing: Listing, example: LayerExample) {
   } else {
     const geometry = fields(listing, "layer", geometryOptions(example.geometry), "int32");
     const last = geometry.length > 0 ? `, ${braces(geometry)}` : "";
-    listing.add(`const zp::Layer layer = zp::make_${example.kind}(context, ${options}${last});`);
+    listing.add(`const zp::Layer layer = zp::${example.kind}(context, ${options}${last});`);
   }
   listing.add("const auto output = layer.run(context, input);", "");
   print(listing, dynamic ? "output.values" : "output.to_vector()", example.result);

@@ -53,7 +53,7 @@ Contents open_npz(std::string_view file, const OpenOptions& options) {
   std::vector<std::string>& notes = contents.description.notes;
   const std::size_t count = archive.entries().size();
   for (std::size_t entry = 0; entry < count; ++entry) {
-    options.progress(static_cast<double>(entry) / static_cast<double>(count));
+    options.on_progress(static_cast<double>(entry) / static_cast<double>(count));
     std::string_view name = archive.entries()[entry].name;
     if (!name.ends_with(kExtension)) {
       notes.push_back("Skipped " + quote(name) + ", which is no array.");

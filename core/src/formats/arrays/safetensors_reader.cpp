@@ -116,10 +116,10 @@ Contents open_safetensors(std::string_view file, const OpenOptions& options) {
   contents.description.format = "safetensors";
   contents.container = std::move(container);
   for (const Entry& entry : read_entries(file)) {
-    options.progress(static_cast<double>(entry.data.data() - file.data()) /
-                     static_cast<double>(file.size()));
-    const auto type = std::find_if(
-        kTypes.begin(), kTypes.end(), [&](const auto& each) { return each.first == entry.dtype; });
+    options.on_progress(static_cast<double>(entry.data.data() - file.data()) /
+                        static_cast<double>(file.size()));
+    const auto type = std::find_if(kTypes.begin(), kTypes.end(),
+                                   [&](const auto& each) { return each.first == entry.dtype; });
     if (type == kTypes.end()) {
       contents.add_tensor({entry.name, to_lower(entry.dtype), entry.shape},
                           {.obstacle = "its dtype, " + quote(entry.dtype) + ", is not supported"});

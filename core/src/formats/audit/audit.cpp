@@ -18,7 +18,7 @@ std::optional<double> least_activation_scale(const ModelDescription& model) {
 
 }  // namespace
 
-Audit audit(const Model& model, const std::function<void(double)>& progress) {
+Audit audit(const Model& model, const std::function<void(double)>& on_progress) {
   const ModelDescription& description = model.description();
   const std::optional<double> least_scale = least_activation_scale(description);
   std::vector<formats::LayerFacts> layers;
@@ -28,8 +28,8 @@ Audit audit(const Model& model, const std::function<void(double)>& progress) {
       result.layers.push_back(facts->audit);
       layers.push_back(std::move(*facts));
     }
-    if (progress) {
-      progress(static_cast<double>(i + 1) / static_cast<double>(description.layers.size()));
+    if (on_progress) {
+      on_progress(static_cast<double>(i + 1) / static_cast<double>(description.layers.size()));
     }
   }
   result.evidence = description.evidence;

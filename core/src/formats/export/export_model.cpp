@@ -75,4 +75,13 @@ ExportReport export_model(Context& context, const Model& model, const ExportOpti
   return report;
 }
 
+ExportReport export_model_file(Context& context, const Model& model, const std::string& path,
+                               ExportOptions options) {
+  options.format = export_format_of_file(path);
+  ExportReport report;
+  write_file(path,
+             [&](const Sink& write) { report = export_model(context, model, options, write); });
+  return report;
+}
+
 }  // namespace zeropoint

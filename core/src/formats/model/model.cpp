@@ -56,7 +56,7 @@ std::string_view Model::State::storage_of(std::size_t tensor) const {
   return edited != changed.end() ? edited->second : contents.container->storage(storage);
 }
 
-Change Model::State::change(std::string_view name, std::span<const std::size_t> index,
+Change Model::State::change(std::string_view name, const Index& index,
                             const std::function<std::int32_t(std::int32_t, DType)>& new_code) {
   const std::vector<ModelTensor>& all = contents.description.tensors;
   const std::size_t position = readable(name);
@@ -153,14 +153,13 @@ Tensor<float> Model::values(std::string_view name) const {
   return tensor;
 }
 
-Change Model::set_code(std::string_view name, std::span<const std::size_t> index,
-                       std::int64_t code) {
+Change Model::set_code(std::string_view name, const Index& index, std::int64_t code) {
   return state_->change(name, index, [code](std::int32_t /*old*/, DType dtype) {
     return checked_code(static_cast<double>(code), dtype);
   });
 }
 
-Change Model::flip_bit(std::string_view name, std::span<const std::size_t> index, int bit) {
+Change Model::flip_bit(std::string_view name, const Index& index, int bit) {
   return state_->change(name, index, [bit](std::int32_t old, DType dtype) {
     return zeropoint::flip_bit(old, bit, dtype);
   });

@@ -97,7 +97,7 @@ Model open_model_file(const std::string& path) {
   options.open_external = [path](std::string_view name) { return open_beside(path, name); };
 #ifdef __linux__
   // Each header that a reader touches brings its neighbouring pages in, and thousands add up.
-  options.progress = [file, calls = 0U](double /*fraction*/) mutable {
+  options.on_progress = [file, calls = 0U](double /*fraction*/) mutable {
     if (file.mapping != nullptr && ++calls % 16 == 0) {
       madvise(file.mapping, file.bytes.content.size(), MADV_DONTNEED);
     }
@@ -108,6 +108,10 @@ Model open_model_file(const std::string& path) {
   } catch (const Error& error) {
     fail(path, ": ", error.what());
   }
+}
+
+void Model::save_file(const std::string& path) const {
+  write_file(path, [this](const Sink& write) { save(write); });
 }
 
 }  // namespace zeropoint

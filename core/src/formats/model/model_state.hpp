@@ -19,7 +19,7 @@ struct Model::State {
   /// The storage of a tensor, with the changes so far.
   std::string_view storage_of(std::size_t tensor) const;
 
-  Change change(std::string_view name, std::span<const std::size_t> index,
+  Change change(std::string_view name, const Index& index,
                 const std::function<std::int32_t(std::int32_t, DType)>& new_code);
 
   FileBytes file;

@@ -32,8 +32,8 @@ OpenOptions with_defaults(OpenOptions options) {
       fail("its data is in another file, \"", name, "\", which was not given");
     };
   }
-  if (!options.progress) {
-    options.progress = [](double /*fraction*/) {};
+  if (!options.on_progress) {
+    options.on_progress = [](double /*fraction*/) {};
   }
   return options;
 }
@@ -123,7 +123,7 @@ Model open_model(FileBytes file, OpenOptions options) {
       state->tensors.add_alias(layer.name + ".bias", *layer.bias);
     }
   }
-  state->options.progress(1);
+  state->options.on_progress(1);
   return Model(std::move(state));
 }
 

@@ -116,8 +116,8 @@ Contents open(std::string_view file, const OpenOptions& options) {
 
   Graph graph;
   read_graph(model.graph.value_or(Field{}), container, contents, graph,
-             [&](double part) { options.progress(part / 2); });
-  read_layers(graph, contents, [&](double part) { options.progress((1 + part) / 2); });
+             [&](double part) { options.on_progress(part / 2); });
+  read_layers(graph, contents, [&](double part) { options.on_progress((1 + part) / 2); });
   return contents;
 }
 

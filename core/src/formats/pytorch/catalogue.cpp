@@ -53,8 +53,8 @@ std::size_t Catalogue::module_at(std::string_view path) {
 
 void Catalogue::report_progress() {
   ++tensors_found_;
-  options_.progress(static_cast<double>(tensors_found_) /
-                    static_cast<double>(std::max(storages_, tensors_found_ + 1)));
+  options_.on_progress(static_cast<double>(tensors_found_) /
+                       static_cast<double>(std::max(storages_, tensors_found_ + 1)));
 }
 
 void Catalogue::add_tensor(const Node& node, const std::string& path) {

@@ -24,6 +24,12 @@ const Shape& stored_weight_shape(const Model& model, const ModelLayer& layer);
 /// With its outputs first.
 QuantizedTensor weight_of(const Model& model, const ModelLayer& layer);
 
+/// A bias as a file holds it: real values or codes, or neither.
+struct Bias {
+  std::vector<float> real = {};
+  std::vector<std::int32_t> integer = {};
+};
+
 Bias bias_of(const Model& model, const ModelLayer& layer);
 
 DType input_dtype_of(const Model& model, const ModelLayer& layer, const RunOptions& options);

@@ -56,7 +56,7 @@ LayerRun::State::State(Context& context, std::shared_ptr<const formats::Recipe> 
 
 void LayerRun::State::run_dynamic_linear(Context& context, bool saturate_pairs) {
   DynamicLinearOptions options{.weight = recipe->layer.weight,
-                               .bias = recipe->layer.bias.real,
+                               .bias = recipe->layer.bias,
                                .relu = recipe->layer.relu,
                                .reduce_range = recipe->reduce_range,
                                .rule = rule,
@@ -76,15 +76,16 @@ void LayerRun::State::run_on_codes(Context& context, const QuantizedTensor& give
   options.saturate_pairs = saturate_pairs;
   if (!requantizes) {
     // Only the sums are wanted, so an output that no rule can refuse stands in.
-    options.bias = {};
+    options.bias.clear();
+    options.integer_bias.clear();
     options.output = options.input;
   }
   formats::fit_types_to_rule(options, notes);
   own_input =
       formats::in_dtype(formats::permuted(given, recipe->input_order), options.input.dtype());
 
-  const Layer made = recipe->geometry ? make_conv2d(context, std::move(options), *recipe->geometry)
-                                      : make_linear(context, std::move(options));
+  const Layer made = recipe->geometry ? conv2d(context, std::move(options), *recipe->geometry)
+                                      : linear(context, std::move(options));
   layer = made;
   own_shape = made.output_shape(own_input.shape());
   shape = formats::permuted(own_shape, recipe->output_order);
@@ -166,7 +167,7 @@ std::vector<std::size_t> LayerRun::weight_positions(std::size_t flat) const {
 }
 
 Diagnosis LayerRun::diagnose(Context& context, const Tensor<double>& expected,
-                             std::optional<std::size_t> only) const {
+                             std::optional<std::size_t> flat) const {
   const auto attempt = [&](const Rule& rule, bool saturate_pairs) {
     const auto run = std::make_shared<State>(context, state_->recipe, rule, saturate_pairs);
     Outcome outcome{run->shape, run->outputs(), [run, &context](std::size_t flat) {
@@ -186,7 +187,7 @@ Diagnosis LayerRun::diagnose(Context& context, const Tensor<double>& expected,
   return search_rules({.attempt = attempt,
                        .has_sums = true,
                        .is_real = state_->values.has_value(),
-                       .only = only,
+                       .only = flat,
                        .preferred = state_->rule.name},
                       expected);
 }

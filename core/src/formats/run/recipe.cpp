@@ -62,7 +62,9 @@ Recipe::Recipe(const Model& model, std::string_view name, const Tensor<double>& 
     input_codes = as_codes(given, input_params_of(model, record, options));
   }
   if (form != LayerForm::accumulated) {
-    layer.bias = bias_of(model, record);
+    Bias bias = bias_of(model, record);
+    layer.bias = std::move(bias.real);
+    layer.integer_bias = std::move(bias.integer);
   }
   if (form == LayerForm::requantized) {
     layer.output = output_params_of(model, record, options, notes);

@@ -101,8 +101,8 @@ Contents open(std::string_view file, const OpenOptions& options) {
   for (std::size_t index = 0; index < subgraphs.size(); ++index) {
     reader.read_subgraph(subgraphs[index], index == 0 ? "" : concat("subgraph", index, "_"),
                          [&](double part) {
-                           options.progress((static_cast<double>(index) + part) /
-                                            static_cast<double>(subgraphs.size()));
+                           options.on_progress((static_cast<double>(index) + part) /
+                                               static_cast<double>(subgraphs.size()));
                          });
   }
   return contents;

@@ -4,7 +4,7 @@ import type { CampaignPlan } from "./campaignWorker";
 import { layerAt } from "./classifier";
 
 const HEADER =
-  "bits,seed,layer,output,input,bit,code_before,code_after,correct,total,accuracy,baseline_accuracy,changed";
+  "bits,seed,layer,output,input,bit,old_code,new_code,correct,total,accuracy,baseline_accuracy,changed";
 
 /** One row for each trial, with the layers numbered as on the page. */
 function toCsv({ bits, seed }: CampaignPlan, { baseline, trials }: FaultCampaign): string {
@@ -12,7 +12,7 @@ function toCsv({ bits, seed }: CampaignPlan, { baseline, trials }: FaultCampaign
     const layer = layerAt(trial.layer);
     const { correct, total, fraction } = trial.accuracy;
     const flip = [layer.number, ...indexOf(layer.shape, trial.index), trial.bit];
-    const codes = [trial.codeBefore, trial.codeAfter];
+    const codes = [trial.oldCode, trial.newCode];
     const outcome = [correct, total, fraction, baseline.fraction, trial.changed];
     return [bits, seed, ...flip, ...codes, ...outcome].join();
   });

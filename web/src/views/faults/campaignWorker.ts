@@ -17,8 +17,9 @@ const api: PlannedApi<CampaignPlan, FaultCampaign> = {
   async run({ bits, seed, trials }, report) {
     const zp = await loading;
     const network = quantizeClassifier(zp, bits);
-    const onProgress = (done: number, total: number) => {
-      if (done % TRIALS_BETWEEN_REPORTS === 0) report(done / total);
+    let done = 0;
+    const onProgress = (fraction: number) => {
+      if (++done % TRIALS_BETWEEN_REPORTS === 0) report(fraction);
     };
     try {
       return zp.runFaultCampaign(network, heldOut, { seed, trials, onProgress });
