@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { compileCpp } from "../support/compile.js";
 import { eventually, expectAccessible, field, npyFile, usePlayground } from "./playground.js";
 import { follow, promisedBy, readPage, takeSnippet } from "./snippets.js";
 
@@ -76,12 +77,7 @@ async function runJavaScript(folder, programs) {
 }
 
 async function runCpp(folder, code) {
-  await writeFile(join(folder, "example.cpp"), code);
-  const flags = ["-std=c++20", "-Wall", "-Wextra", "-Werror", "-pthread", `-I${ROOT}core/include`];
-  const library = `${ROOT}build/core/libzeropoint_core.a`;
-  await execute(process.env.CXX ?? "c++", [...flags, "example.cpp", library, "-o", "example"], {
-    cwd: folder,
-  });
+  await compileCpp(folder, code);
   return outputOf(folder, "./example");
 }
 

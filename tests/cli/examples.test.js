@@ -1,29 +1,12 @@
 // Every example in the help and in the manual is run as written.
 import assert from "node:assert/strict";
-import { cpSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
-import { folderWith, root, shell, text } from "./cli.js";
-
-const pages = [
-  "README.md",
-  "docs/command-line.md",
-  "docs/input.md",
-  "docs/models.md",
-  "docs/export.md",
-];
-const manual = pages.map((page) => readFileSync(join(root, page), "utf8")).join("\n");
-
-function blocksOf(language) {
-  const fenced = new RegExp("^```" + language + "\n(.*?)^```$", "gms");
-  return [...manual.matchAll(fenced)].map((match) => match[1]);
-}
+import { blocksOf, folderWithSamples, manual } from "../manual/pages.js";
+import { shell, text } from "./cli.js";
 
 /** The examples use the page's sample models, and for `network` the manual's first JSON block. */
 function exampleFolder(context) {
-  const folder = folderWith(context, { "network.json": blocksOf("json")[0] });
-  cpSync(join(root, "web/public/samples"), folder, { recursive: true });
-  return folder;
+  return folderWithSamples(context, { "network.json": blocksOf("json")[0] });
 }
 
 /** A line of "..." in the manual stands for any lines. */
