@@ -10,32 +10,31 @@ run_tests() {
   build_wasm zeropoint_tests
   run_as_wasm zeropoint_tests --no-colors
   need chromium firefox
-  say "Testing the JavaScript API, the command line and the page"
-  node --test tests/js/*.test.js tests/cli/*.test.js tests/browser/*.test.js
+  say "Testing the JavaScript API, the command line, the manual and the page"
+  node --test tests/{js,cli,manual,compatibility,browser}/*.test.js
 }
 
-# Builds the suite in build/$1, with the CMake options that follow.
+# Builds the target $2 in build/$1, with the CMake options that follow.
 build_suite() {
-  local folder=build/$1
-  shift
-  configure "$folder" -DZEROPOINT_BUILD_BENCHMARKS=OFF "$@"
-  compile "$folder" zeropoint_tests
+  configure "build/$1" -DZEROPOINT_BUILD_BENCHMARKS=OFF "${@:3}"
+  compile "build/$1" "$2"
 }
 
+# It shares the fuzzers' build, which is also the one that shows Clang's warnings.
 test_under_sanitizers() {
-  local optimise=(-DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG="-O1 -g1")
-  say "Testing under AddressSanitizer and UndefinedBehaviorSanitizer"
-  build_suite sanitized "${optimise[@]}" -DZEROPOINT_SANITIZE=address,undefined,float-cast-overflow
+  say "Testing with Clang, under AddressSanitizer and UndefinedBehaviorSanitizer"
+  build_sanitized zeropoint_tests
   build/sanitized/bin/zeropoint_tests
   say "Testing the threads under ThreadSanitizer"
-  build_suite threads "${optimise[@]}" -DZEROPOINT_SANITIZE=thread
+  build_suite threads zeropoint_core_tests -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG="-O1 -g1" \
+    -DZEROPOINT_SANITIZE=thread
   # Its runtime cannot start where addresses are randomised as widely as newer kernels do.
-  setarch "$(uname -m)" --addr-no-randomize build/threads/bin/zeropoint_tests --source-file='*threads_test*'
+  setarch "$(uname -m)" --addr-no-randomize build/threads/bin/zeropoint_core_tests --source-file='*threads_test*'
 }
 
 test_as_neon() {
   local cpu
-  build_suite aarch64 -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
+  build_suite aarch64 zeropoint_tests -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
     -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DCMAKE_EXE_LINKER_FLAGS=-static
   # The second has no dot product, so it also shows that dispatch keeps that kernel away.
   for cpu in cortex-a76 cortex-a53; do
@@ -49,18 +48,29 @@ test_other_x86() {
   qemu-x86_64 -cpu qemu64 build/bin/zeropoint_tests
   say "Testing every x86 kernel, with the instructions beyond AVX2 emulated"
   need simde
-  build_suite emulated -DZEROPOINT_EMULATE_X86=ON
-  build/emulated/bin/zeropoint_tests
+  build_suite emulated zeropoint_core_tests -DZEROPOINT_EMULATE_X86=ON
+  build/emulated/bin/zeropoint_core_tests
 }
 
 test_packages() {
   say "Testing the CMake and npm packages from outside the checkout"
-  ZEROPOINT_LIBRARIES=$TOOLCHAIN/libraries node --test tests/packages/*.test.js
+  ZEROPOINT_LIBRARIES=$TOOLCHAIN/libraries node --test tests/packages/{cmake,npm}.test.js
+}
+
+# Installing from git builds the wasm anew, which is the occasion to try the oldest Emscripten.
+test_git_install() {
+  local emcc=""
+  if [[ -d $TOOLCHAIN/emscripten ]] && { has_emscripten || debian_packages emscripten; }; then
+    emcc=$(type -P emcc)
+  fi
+  say "Testing npm install from a git URL, built with ${emcc:-the same Emscripten}"
+  ZEROPOINT_EMCC=$emcc ZEROPOINT_TOOLCHAIN=$TOOLCHAIN node --test tests/packages/git.test.js
 }
 
 run_slow_tests() {
   need emulators
   test_packages
+  test_git_install
   test_under_sanitizers
   fuzz_briefly
   test_as_neon

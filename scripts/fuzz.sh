@@ -4,13 +4,14 @@
 # Each is PARSER:PROGRAM. A parser has its own folder of inputs, which tests/fuzz/seeds.js starts.
 FUZZED=(tensor:tensor arrays:model legacy:model onnx:model tflite:model pickle:archive torchscript:archive)
 
-build_fuzzers() {
+# Builds the targets named in build/sanitized.
+build_sanitized() {
   need node clang cmake libraries
   need_npm_packages .
-  configure build/fuzz -DCMAKE_CXX_COMPILER="$clang" -DZEROPOINT_BUILD_BENCHMARKS=OFF \
+  configure build/sanitized -DCMAKE_CXX_COMPILER="$clang" -DZEROPOINT_BUILD_BENCHMARKS=OFF \
     -DZEROPOINT_BUILD_FUZZERS=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG="-O1 -g1" \
-    -DZEROPOINT_SANITIZE=address,undefined,float-cast-overflow,fuzzer-no-link
-  compile build/fuzz zeropoint_fuzzers
+    -DZEROPOINT_SANITIZE=address,undefined,float-cast-overflow
+  compile build/sanitized "$@"
 }
 
 # Fuzzes each parser on the inputs under folder $1, with the libFuzzer options that follow.
@@ -20,7 +21,7 @@ fuzz_parsers() {
   node tests/fuzz/seeds.js "$inputs"
   for pair in "${FUZZED[@]}"; do
     parser=${pair%:*}
-    if ! "build/fuzz/bin/fuzz_${pair#*:}" "$inputs/$parser" -rss_limit_mb=2048 -timeout=20 \
+    if ! "build/sanitized/bin/fuzz_${pair#*:}" "$inputs/$parser" -rss_limit_mb=2048 -timeout=20 \
       -artifact_prefix="build/fuzz/$parser-" "$@" 2>"build/fuzz/$parser.log"; then
       tail -n 60 "build/fuzz/$parser.log" >&2
       die "fuzzing found a fault in: $parser"
@@ -31,12 +32,12 @@ fuzz_parsers() {
 
 fuzz_briefly() {
   say "Fuzzing each parser briefly, from a fixed seed"
-  build_fuzzers
+  build_sanitized zeropoint_fuzzers
   rm -rf build/fuzz/seeds
   fuzz_parsers build/fuzz/seeds -seed=1 -runs=2000
 }
 
 fuzz_at_length() {
-  build_fuzzers
+  build_sanitized zeropoint_fuzzers
   fuzz_parsers build/fuzz/corpus -max_total_time="${FUZZ_SECONDS:-600}"
 }

@@ -24,7 +24,9 @@ run_benchmarks() {
     say "Leaving out the peers, which are compared only on Linux on x86-64"
     return
   fi
-  need frameworks onednn
+  need gnu_time frameworks onednn
+  say "Time and memory at ten times the size"
+  node bench/scaling.js
   say "Opening large model files"
   "$TOOLCHAIN/frameworks/bin/python" -m bench.models
   need_npm_packages bench/wasm

@@ -1,8 +1,9 @@
 # shellcheck shell=bash
 # Finds or installs each tool: from PATH, else from conda-forge into .toolchain/, else from Debian.
 
-# It may be a link to a folder that several checkouts share.
-TOOLCHAIN=$(mkdir -p .toolchain && cd .toolchain && pwd -P)
+# Several checkouts may share one.
+TOOLCHAIN=${ZEROPOINT_TOOLCHAIN:-.toolchain}
+TOOLCHAIN=$(mkdir -p "$TOOLCHAIN" && cd "$TOOLCHAIN" && pwd -P)
 
 say() { printf '==> %s\n' "$*" >&2; }
 
@@ -121,7 +122,13 @@ get_emscripten() {
   wanted="Emscripten 3.1.6 or later (Debian: emscripten)"
   # Debian's copy finds its JavaScript modules there only if told, when Node is not Debian's own.
   emscripten=(env "NODE_PATH=${NODE_PATH:+$NODE_PATH:}/usr/share/nodejs")
-  has_emscripten && return
+  if [[ -n ${ZEROPOINT_EMCC:-} ]]; then
+    PATH=$(dirname "$ZEROPOINT_EMCC"):$PATH
+    has_emscripten
+    return
+  fi
+  # Once conda's is there it stays the choice, though the tests install Debian's beside it.
+  [[ ! -d $TOOLCHAIN/emscripten ]] && has_emscripten && return
   # conda-forge pairs this Emscripten with a Binaryen too old to link it, hence a second prefix.
   if conda_prefix emscripten emscripten=4.0.9 && conda_prefix binaryen binaryen=121; then
     emscripten=(env "PATH=$TOOLCHAIN/emscripten/bin:$PATH" "EM_BINARYEN_ROOT=$TOOLCHAIN/binaryen")
@@ -162,6 +169,11 @@ get_clang() {
   else
     debian_packages clang libclang-rt-dev && clang=clang++
   fi
+}
+
+get_gnu_time() {
+  wanted="GNU time (Debian: time)"
+  type -P time >/dev/null || debian_packages time
 }
 
 get_simde() {

@@ -9,21 +9,33 @@ zeropoint_configure_target(zeropoint_conformance)
 target_include_directories(zeropoint_conformance PUBLIC .)
 target_link_libraries(zeropoint_conformance PUBLIC zeropoint::core PRIVATE deps::json)
 
-file(GLOB sources CONFIGURE_DEPENDS core/*.cpp formats/*.cpp models/*.cpp support/*.cpp)
-add_executable(zeropoint_tests ${sources})
-zeropoint_configure_target(zeropoint_tests)
-target_link_libraries(zeropoint_tests PRIVATE zeropoint_conformance zeropoint::formats deps::doctest deps::json)
-target_compile_definitions(zeropoint_tests PRIVATE
-  ZEROPOINT_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
-  ZEROPOINT_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/models/fixtures"
-  DOCTEST_CONFIG_SUPER_FAST_ASSERTS
-)
-
 # The code under test is optimised. Optimising the tests as well would only slow the build.
+function(zeropoint_configure_tests target)
+  zeropoint_configure_target(${target})
+  target_link_libraries(${target} PRIVATE zeropoint_conformance deps::doctest deps::json)
+  target_compile_definitions(${target} PRIVATE
+    ZEROPOINT_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
+    ZEROPOINT_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/models/fixtures"
+    DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+  )
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+    target_compile_options(${target} PRIVATE -O0)
+  endif()
+endfunction()
+
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
-  target_compile_options(zeropoint_tests PRIVATE -O0)
   target_compile_options(zeropoint_conformance PRIVATE -O1)
 endif()
+
+file(GLOB sources CONFIGURE_DEPENDS core/*.cpp formats/*.cpp models/*.cpp support/*.cpp)
+add_executable(zeropoint_tests ${sources})
+zeropoint_configure_tests(zeropoint_tests)
+target_link_libraries(zeropoint_tests PRIVATE zeropoint::formats)
+
+# The part without the readers, for builds that vary only the kernels or the threads.
+file(GLOB core_sources CONFIGURE_DEPENDS core/*.cpp)
+add_executable(zeropoint_core_tests EXCLUDE_FROM_ALL ${core_sources} support/helpers.cpp support/main.cpp)
+zeropoint_configure_tests(zeropoint_core_tests)
 
 add_executable(zeropoint_compare EXCLUDE_FROM_ALL conformance/compare.cpp)
 zeropoint_configure_target(zeropoint_compare)
