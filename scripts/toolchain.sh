@@ -167,7 +167,7 @@ get_clang() {
   if conda_prefix clang clangxx=22.1.0 compiler-rt=22.1.0; then
     clang=$TOOLCHAIN/clang/bin/clang++
   else
-    debian_packages clang libclang-rt-dev && clang=clang++
+    debian_packages clang libclang-rt-dev && clang="clang++"
   fi
 }
 

@@ -21,6 +21,8 @@ function(zeropoint_configure_tests target)
   if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     target_compile_options(${target} PRIVATE -O0)
   endif()
+  # Under Clang, doctest includes <ciso646>, which newer libstdc++ warns about.
+  target_compile_options(${target} PRIVATE "$<$<CXX_COMPILER_ID:Clang>:-Wno-cpp>")
 endfunction()
 
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")

@@ -8,7 +8,7 @@ const PAGES = {
   "#/formula": '[data-part="frameworks"] li',
   "#/tensor": '[data-part="granularity"] td',
   "#/matmul": '[data-part="lanes"] li',
-  "#/model?sample=convnet": '[data-part="products"] td',
+  "#/model?sample=convnet": '[data-part="products"] tbody td',
   "#/model?sample=convnet&panel=audit": '[data-part="overflow"]',
   "#/faults?flips=3[1,6]:7&trials=8": '[data-part="campaign"] details',
   "#/speed?size=small&rounds=1": ".race-verdict",

@@ -225,3 +225,19 @@ test("steps and slips are data", () => {
     "multiply-by-scale",
   ]);
 });
+
+test("a number is written in the fewest digits that identify it", () => {
+  const fewest = (value, round) => {
+    for (let digits = 1; ; digits++) {
+      const near = Number(value.toPrecision(digits));
+      if (round(near) === value) return near;
+    }
+  };
+  // Every size down to the subnormals, with few digits and with many.
+  for (let n = 1; n <= 4000; n++) {
+    const value = Number((Math.sin(n) * 10 ** (4 - (n % 48))).toPrecision(1 + (n % 17)));
+    assert.equal(Number(zp.formatNumber(value, "float64")), value);
+    const single = Math.fround(value);
+    assert.equal(Number(zp.formatNumber(single)), fewest(single, Math.fround) + 0, `${single}`);
+  }
+});

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <limits>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <zeropoint/numbers.hpp>
@@ -35,9 +36,36 @@ Decimal round_to_digits(double magnitude, int count) {
   return decimal;
 }
 
+/// Where the digits and the power of ten are both exact doubles, one operation rounds them rightly.
+std::optional<double> nearest_double(const std::string& digits, int exponent) {
+  if (digits.size() > 15 || std::abs(exponent) > 22) {
+    return std::nullopt;
+  }
+  double whole = 0;
+  for (const char digit : digits) {
+    whole = whole * 10 + (digit - '0');
+  }
+  double power = 1;
+  for (int i = 0; i < std::abs(exponent); ++i) {
+    power *= 10;
+  }
+  return exponent < 0 ? whole / power : whole * power;
+}
+
+/// Whether a double is so near the midpoint of two floats that rounding it again could go wrong.
+bool is_float_tie(double value) {
+  return static_cast<float>(std::nextafter(value, 0.0)) !=
+         static_cast<float>(std::nextafter(value, 2 * value));
+}
+
 template <class T>
 T read_back(const Decimal& decimal) {
   const int exponent = decimal.point - static_cast<int>(decimal.digits.size());
+  // strtod works in software quadruple precision in wasm, and a page formats hundreds of numbers.
+  const std::optional<double> nearest = nearest_double(decimal.digits, exponent);
+  if (nearest && (std::is_same_v<T, double> || !is_float_tie(*nearest))) {
+    return static_cast<T>(*nearest);
+  }
   const std::string text = decimal.digits + "e" + std::to_string(exponent);
   if constexpr (std::is_same_v<T, float>) {
     return std::strtof(text.c_str(), nullptr);
@@ -80,8 +108,11 @@ std::string shortest(double magnitude) {
   if (magnitude < 1e15 && magnitude == std::floor(magnitude)) {
     return std::to_string(static_cast<long long>(magnitude));
   }
+  // If fewer than digits10 digits identify a normal number, that many give the same, and zeros.
+  using Limits = std::numeric_limits<T>;
+  const int fewest = magnitude < Limits::min() ? 1 : Limits::digits10;
   Decimal decimal;
-  for (int count = 1; count <= std::numeric_limits<T>::max_digits10; ++count) {
+  for (int count = fewest; count <= Limits::max_digits10; ++count) {
     decimal = round_to_digits(magnitude, count);
     if (read_back<T>(decimal) == magnitude) {
       break;

@@ -14,7 +14,7 @@ Quantity whole(std::string_view symbol, std::int64_t value) {
 Step products_step(const std::vector<Term>& terms, std::int64_t total) {
   constexpr std::size_t kMostShown = 6;
   Step step =
-      make_step("products", "Multiply and add the codes", "Σ a × w", {}, whole("P", total),
+      make_step("products", "Multiply and add the codes", "Σ q_x × q_w", {}, whole("P", total),
                 concat("The ", count_of(terms.size(), "product"),
                        " of stored codes are summed in 32 bits, zero points left for later."));
   const auto signed_text = [](std::int32_t value) {
@@ -76,10 +76,10 @@ Trace trace_sum(const SumOperands& operands, bool saturate_pairs) {
   }
 
   const Quantity products = trace.steps.back().result;
-  const Quantity input_zero = whole("z_a", operands.input_zero_point);
+  const Quantity input_zero = whole("z_x", operands.input_zero_point);
   const Quantity weight_zero = whole("z_w", operands.weight_zero_point);
   const Quantity depth = whole("K", static_cast<std::int64_t>(operands.inputs.size()));
-  const Quantity input_term = whole("T_a", sum.input_term);
+  const Quantity input_term = whole("T_x", sum.input_term);
   const Quantity weight_term = whole("T_w", sum.weight_term);
   const Quantity both_term = whole("T_z", sum.both_term);
   append_steps(
@@ -90,7 +90,7 @@ Trace trace_sum(const SumOperands& operands, bool saturate_pairs) {
            "Each input code is too large by its zero point, which adds that much times the sum "
            "of the weights."),
        make_step("weight_zero_point", "The weights' zero point", "{0} × {1}",
-                 {weight_zero, whole("S_a", sum.inputs)}, weight_term,
+                 {weight_zero, whole("S_x", sum.inputs)}, weight_term,
                  "Likewise the weights' zero point adds that much times the sum of the inputs."),
        make_step(
            "both_zero_points", "Both zero points", "{0} × {1} × {2}",

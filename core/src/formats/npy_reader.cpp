@@ -34,13 +34,13 @@ ParsedTensor read_npy(std::string_view file) {
   }
   const Placement placement = placement_of(header);
   const std::string elements = gather_elements(file, placement, header.shape, 0, count);
-  ParsedTensor parsed{.tensor = {header.shape, std::vector<double>(count)}, .notes = {}};
-  for (std::size_t flat = 0; flat < count; ++flat) {
-    if (size == 8 && header.kind != 'f') {
+  if (size == 8 && header.kind != 'f') {
+    for (std::size_t flat = 0; flat < count; ++flat) {
       check_exact(std::string_view(elements).substr(flat * size, size), header, flat);
     }
-    parsed.tensor.values[flat] = decode_element(&elements[flat * size], placement.type);
   }
+  ParsedTensor parsed{.tensor = {header.shape, decode_elements(elements, placement.type)},
+                      .notes = {}};
   if (const std::size_t extra = file.size() - count * size; extra > 0) {
     parsed.notes.push_back("Skipped " + count_of(extra, "byte") + " after the array.");
   }

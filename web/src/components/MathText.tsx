@@ -5,17 +5,24 @@ import { type Token, tokensOf } from "./formulaTokens";
 
 /** Sets a formula of the core, such as "round(x × (1 / s_x)) + z", in MathML. */
 export function MathText({ text }: { text: string }) {
-  const pieces = useMemo(
-    () => toPieces(text).map((piece, position) => <math key={position}>{piece}</math>),
-    [text],
-  );
-  return <span class="math-text">{pieces}</span>;
+  const sides = useMemo(() => toSides(text), [text]);
+  return <span class="math-text">{sides}</span>;
+}
+
+/** The style sheet breaks a long equation between its sides, before it breaks within one. */
+function toSides(text: string): JSX.Element[] {
+  return text.split(/ (?== )/).map((side, position) => (
+    <span class="math-side">
+      {toPieces(side, position > 0).map((piece) => (
+        <math>{piece}</math>
+      ))}
+    </span>
+  ));
 }
 
 /** Browsers do not wrap MathML, so a formula is cut into pieces before its operators. */
-function toPieces(text: string): JSX.Element[][] {
+function toPieces(text: string, afterOperand = false): JSX.Element[][] {
   const pieces: JSX.Element[][] = [[]];
-  let afterOperand = false;
   for (const token of tokensOf(text)) {
     const { text: sign, base } = token;
     if (afterOperand && /^[+−=×/]$/.test(sign)) pieces.push([]);
@@ -23,7 +30,7 @@ function toPieces(text: string): JSX.Element[][] {
     if (sign === ",") pieces.push([]);
     afterOperand = base !== undefined || /[)\]…]/.test(sign);
   }
-  return pieces;
+  return pieces.filter((piece) => piece.length > 0);
 }
 
 function toOperand({ base = "", subscript, exponent }: Token) {

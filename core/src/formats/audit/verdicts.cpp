@@ -55,7 +55,7 @@ Verdict verdict_for(const Target& target, const std::vector<LayerFacts>& layers,
                     const Audit& audit) {
   std::size_t pairs = 0;
   std::size_t exposed_layers = 0;
-  std::string_view why_exact = "It adds every product in 32 bits.";
+  std::string_view why_exact = "Every product is added in 32 bits.";
   for (const LayerFacts& layer : layers) {
     if (!adds_pairs(target, layer)) {
       continue;
@@ -65,7 +65,7 @@ Verdict verdict_for(const Target& target, const std::vector<LayerFacts>& layers,
       why_exact = "Dynamic reduce_range keeps every input code below 128.";
     } else if (unsafe == 0) {
       why_exact =
-          "It adds pairs of products in 16 bits, but no pair of these weights can saturate.";
+          "Pairs of products are added in 16 bits, but no pair of these weights can saturate.";
     } else {
       pairs += unsafe;
       ++exposed_layers;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -205,13 +206,7 @@ std::string gather_elements(std::string_view storage, const Placement& placement
 
 std::vector<double> gather_numbers(std::string_view storage, const Placement& placement,
                                    const Shape& shape, std::size_t first, std::size_t count) {
-  const std::string elements = gather_elements(storage, placement, shape, first, count);
-  const std::size_t size = bytes_per_element(placement.type);
-  std::vector<double> numbers(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    numbers[i] = decode_element(&elements[i * size], placement.type);
-  }
-  return numbers;
+  return decode_elements(gather_elements(storage, placement, shape, first, count), placement.type);
 }
 
 void store_code(std::string& storage, const Placement& placement, std::uint64_t place,
@@ -249,6 +244,24 @@ double decode_element(const char* element, ElementType type) {
   const std::uint64_t sign = std::uint64_t{1} << (8 * size - 1);
   const bool is_negative = traits_of(type).kind == 'i' && (bits & sign) != 0;
   return is_negative ? -static_cast<double>(sign - (bits ^ sign)) : static_cast<double>(bits);
+}
+
+std::vector<double> decode_elements(std::string_view elements, ElementType type) {
+  const std::size_t size = bytes_per_element(type);
+  std::vector<double> numbers(elements.size() / size);
+  // The commonest type is spared a choice for each element.
+  if (type == ElementType::float32 && std::endian::native == std::endian::little) {
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+      float value = 0;
+      std::memcpy(&value, elements.data() + i * sizeof(value), sizeof(value));
+      numbers[i] = value;
+    }
+    return numbers;
+  }
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    numbers[i] = decode_element(&elements[i * size], type);
+  }
+  return numbers;
 }
 
 }  // namespace zeropoint::formats

@@ -91,5 +91,6 @@ void store_code(std::string& storage, const Placement& placement, std::uint64_t 
 
 /// The value of one little-endian element, which takes up whole bytes.
 double decode_element(const char* element, ElementType type);
+std::vector<double> decode_elements(std::string_view elements, ElementType type);
 
 }  // namespace zeropoint::formats

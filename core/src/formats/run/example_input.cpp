@@ -67,9 +67,8 @@ Tensor<double> example_input(const Model& model, std::string_view name, const Sh
   Tensor<double> input{shape, std::vector<double>(element_count(shape))};
   for (double& value : input.values) {
     const double fraction = static_cast<double>(engine() >> 16U) * 0x1p-16;
-    value = layer.form == LayerForm::dynamic
-                ? 2 * fraction - 1
-                : range.min + std::floor(fraction * codes);
+    value = layer.form == LayerForm::dynamic ? 2 * fraction - 1
+                                             : range.min + std::floor(fraction * codes);
   }
   return input;
 }

@@ -20,14 +20,14 @@ export function Derivation({ steps }: { steps: readonly Step[] }) {
 
   return (
     <ol class="card derivation">
-      <Line says="An output is a sum of products of real numbers.">
-        <Term kind="real" formula="Σ A × B" />
+      <Line says="An output is a sum of products: each real input x of A, times a weight w of B.">
+        <Term kind="real" formula="Σ x × w" />
       </Line>
       <Line says="Put in what each code stands for: its scale, times its distance from the zero point.">
         <Term sign="≈" kind="real" formula="Σ s_x" />
-        <Term kind="integer" formula="(a − z_a)" />
+        <Term kind="integer" formula="(q_x − z_x)" />
         <Term sign="×" kind="real" formula="s_w" />
-        <Term kind="integer" formula="(w − z_w)" />
+        <Term kind="integer" formula="(q_w − z_w)" />
       </Line>
       <Line says="Every product has the same two scales, so they move outside. Only integers are left in the sum.">
         <Term sign="=" kind="real" formula="s_x" value={scale("s_x")} />
@@ -35,7 +35,7 @@ export function Derivation({ steps }: { steps: readonly Step[] }) {
         <Term
           sign="×"
           kind="integer"
-          formula="Σ (a − z_a)(w − z_w)"
+          formula="Σ (q_x − z_x)(q_w − z_w)"
           value={result("accumulator")}
           note="the int32 accumulator"
         />
@@ -45,7 +45,7 @@ export function Derivation({ steps }: { steps: readonly Step[] }) {
         <Term
           sign="="
           kind="integer"
-          formula="Σ a × w"
+          formula="Σ q_x × q_w"
           value={whole(products)}
           note={
             products?.value === findStep(steps, "products")?.result.value
@@ -56,21 +56,21 @@ export function Derivation({ steps }: { steps: readonly Step[] }) {
         <Term
           sign="−"
           kind="integer"
-          formula="z_a Σ w"
+          formula="z_x Σ q_w"
           value={result("input_zero_point")}
           note="once a column"
         />
         <Term
           sign="−"
           kind="integer"
-          formula="z_w Σ a"
+          formula="z_w Σ q_x"
           value={result("weight_zero_point")}
           note="once a row"
         />
         <Term
           sign="+"
           kind="integer"
-          formula="K z_a z_w"
+          formula="K z_x z_w"
           value={result("both_zero_points")}
           note="a constant"
         />

@@ -21,7 +21,7 @@ export function Diagnosis({ form, drill, ran }: { form: ModelForm; drill: Drill;
 
   return (
     <Section
-      title="I got another number"
+      title="Which rule gave my number?"
       part="diagnosis"
       intro="Ran this layer on this input somewhere else, and came out different? Type what you got. Every rule is tried, with and without saturating pairs, and so are the usual slips."
     >
@@ -30,7 +30,7 @@ export function Diagnosis({ form, drill, ran }: { form: ModelForm; drill: Drill;
         name="got"
         label="I got"
         rows={2}
-        placeholder={`output ${describeIndex(ran.output.shape, output)}, or the whole output`}
+        placeholder={`output ${describeIndex(ran.output.shape, output)}, or all`}
       />
       <Problem>{problem}</Problem>
       <Finding

@@ -46,7 +46,11 @@ export function AuditPanel({ form }: { form: ModelForm }) {
     <div data-part="audit">
       <section class="card" aria-label="Verdict" data-part="verdicts">
         <h2>Where is it safe to run?</h2>
-        <p class="model-summary">{audit.summary}</p>
+        <p class="model-summary">
+          {audit.summary.split(/(?<=\. )(?=Safe|Not safe)/).map((sentence) => (
+            <span key={sentence}>{sentence}</span>
+          ))}
+        </p>
         {audit.verdicts.length > 0 && (
           <ul class="model-engines">
             {merged(audit.verdicts).map(({ where, safety, reason }) => (
