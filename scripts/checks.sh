@@ -96,7 +96,7 @@ run_clang_tidy() {
     tidy -- "${flags[@]}" --target=aarch64-linux-gnu -march=armv8.2-a+dotprod || status=1
   sources 'wasm/*.cpp' 'bench/wasm/*.cpp' '*/simd128/*.cpp' |
     tidy -- "${flags[@]}" --target=wasm32-unknown-emscripten --sysroot="$sysroot" -msimd128 \
-      -mrelaxed-simd -isystem "$sysroot/include/compat" || status=1
+      -mrelaxed-simd -Iwasm/bindings -isystem "$sysroot/include/compat" || status=1
   sources 'bench/peers/*.cpp' | tidy -p build/peers || status=1
   sources 'tests/fuzz/*.cpp' 'native/examples/*.cpp' | tidy -- "${flags[@]}" -Itests || status=1
   # The C example includes a header that an export writes.

@@ -173,7 +173,7 @@ describe("an open model", () => {
     assert.throws(() => model.run("gemm", [[1, 2], [3]]), /row|length|ragged/);
     assert.throws(() => model.run("gemm", gemm.input, { input_scale: 1 }), /written inputScale/);
     assert.throws(() => model.export({ format: "xlsx" }), /unknown format "xlsx"/);
-    assert.throws(() => model.audit({ progress() {} }), /unknown option "progress"/);
+    assert.throws(() => model.audit({ progress: String }), /unknown option "progress"/);
     const fail = () => {
       throw new Error("the disk is full");
     };
@@ -210,7 +210,7 @@ describe("opening", () => {
       /short|damaged/,
     );
     await assert.rejects(openModel("model.pt"), /pass a Uint8Array/);
-    await assert.rejects(openModel(new Uint8Array(), { progress() {} }), /unknown option/);
+    await assert.rejects(openModel(new Uint8Array(), { progress: String }), /unknown option/);
   });
 
   test("asks for an ONNX model's data file by name", async () => {

@@ -47,8 +47,8 @@ def public_folder() -> Path | None:
 
     Where this gives None, yield `skipped_public(subject)`.
     """
-    folder = Path(os.environ.get("ZEROPOINT_PUBLIC_MODELS", ROOT.parent / "shared" / "public"))
-    return folder if folder.is_dir() else None
+    folder = os.environ.get("ZEROPOINT_PUBLIC_MODELS")
+    return Path(folder) if folder and Path(folder).is_dir() else None
 
 
 def skipped_public(subject: str) -> Outcome:
