@@ -8,6 +8,7 @@ option(ZEROPOINT_INSTALL "Add the rules of cmake --install and CPack" ${PROJECT_
 option(ZEROPOINT_BUILD_FUZZERS "Build the libFuzzer programs, with Clang" OFF)
 option(ZEROPOINT_REQUIRE_DEPENDENCIES "Fail, not skip, where a part lacks its libraries" OFF)
 option(ZEROPOINT_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
+option(ZEROPOINT_UNITY_BUILD "Compile each folder as one unit, which is quicker from scratch" ON)
 option(ZEROPOINT_EMULATE_X86 "Build the x86 kernels beyond AVX2 on SIMDe, for testing" OFF)
 set(ZEROPOINT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -22,6 +23,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 include(cmake/TargetSettings.cmake)
+include(cmake/Unity.cmake)
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(core)

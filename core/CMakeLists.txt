@@ -80,3 +80,4 @@ if(NOT EMSCRIPTEN)
 endif()
 
 include(src/kernels/Kernels.cmake)
+zeropoint_compile_by_folder(zeropoint_core)

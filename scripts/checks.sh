@@ -82,9 +82,10 @@ run_slow_tests() {
 sources() { git ls-files --cached --others --exclude-standard -- "$@"; }
 
 # Runs clang-tidy on the files that come on standard input. The arguments say how they are compiled.
+# The deprecation that it would report is within the std::stable_sort of libstdc++ 12.
 tidy() {
   xargs -P "$JOBS" -I{} "$TOOLCHAIN/linters/bin/clang-tidy" --quiet \
-    --extra-arg=-Wno-unknown-warning-option {} "$@"
+    --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-deprecated-declarations {} "$@"
 }
 
 # Each file is checked for the architecture that it is built for.
@@ -92,6 +93,8 @@ run_clang_tidy() {
   local flags=(-std=c++20 -Icore/include -Icore/src) sysroot status=0
   sysroot=$("${emscripten[@]}" em-config CACHE)/sysroot
   configure_peers
+  # Only configured. Checking each file alone also shows that it includes what it needs.
+  configure build/files -DZEROPOINT_UNITY_BUILD=OFF
   sources '*/neon/*.cpp' |
     tidy -- "${flags[@]}" --target=aarch64-linux-gnu -march=armv8.2-a+dotprod || status=1
   sources 'wasm/*.cpp' 'bench/wasm/*.cpp' '*/simd128/*.cpp' |
@@ -104,7 +107,7 @@ run_clang_tidy() {
     -o build/layer.h >/dev/null 2>&1
   sources '*.c' | tidy -- -isystem build || status=1
   sources '*.cpp' ':!wasm' ':!bench/wasm' ':!bench/peers' ':!tests/fuzz' ':!native/examples' ':!*/simd128/*' ':!*/neon/*' |
-    tidy -p build || status=1
+    tidy -p build/files || status=1
   return $status
 }
 

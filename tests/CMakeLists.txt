@@ -6,12 +6,14 @@ add_library(zeropoint_conformance STATIC
   conformance/suite.cpp
 )
 zeropoint_configure_target(zeropoint_conformance)
+zeropoint_compile_by_folder(zeropoint_conformance)
 target_include_directories(zeropoint_conformance PUBLIC .)
 target_link_libraries(zeropoint_conformance PUBLIC zeropoint::core PRIVATE deps::json)
 
 # The code under test is optimised. Optimising the tests as well would only slow the build.
 function(zeropoint_configure_tests target)
   zeropoint_configure_target(${target})
+  zeropoint_compile_by_folder(${target})
   target_link_libraries(${target} PRIVATE zeropoint_conformance deps::doctest deps::json)
   target_compile_definitions(${target} PRIVATE
     ZEROPOINT_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"

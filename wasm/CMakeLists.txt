@@ -1,7 +1,8 @@
 file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
 add_library(zeropoint_bindings OBJECT ${bindings})
 zeropoint_configure_target(zeropoint_bindings)
-zeropoint_prefer_small_wasm(-Os ${bindings})
+target_compile_options(zeropoint_bindings PRIVATE $<$<CONFIG:Release>:-Os>)
+zeropoint_compile_by_folder(zeropoint_bindings)
 target_link_libraries(zeropoint_bindings PUBLIC zeropoint::core zeropoint::formats)
 
 add_custom_target(zeropoint_wasm ALL)

@@ -81,14 +81,15 @@ Tensor<double> Arguments::tensor(std::string_view name) {
   return tensor;
 }
 
-ParsedTensor& Arguments::parsed(std::string_view name) {
+ParsedTensor& Arguments::parsed(std::string_view name, const ReadOptions& options) {
   const auto found = read_ahead_.find(name);
   return found != read_ahead_.end()
              ? found->second
-             : read_ahead_.emplace(name, parse(name, text(name))).first->second;
+             : read_ahead_.emplace(name, parse(name, text(name), options)).first->second;
 }
 
-ParsedTensor Arguments::parse(std::string_view name, const std::string& word) {
+ParsedTensor Arguments::parse(std::string_view name, const std::string& word,
+                              const ReadOptions& options) {
   std::string origin(name);
   std::string content = word;
   if (word == "-") {
@@ -98,7 +99,7 @@ ParsedTensor Arguments::parse(std::string_view name, const std::string& word) {
     origin = word;
     content = read_file(word);
   }
-  ParsedTensor parsed = naming(origin, [&] { return read_tensor(content); });
+  ParsedTensor parsed = naming(origin, [&] { return read_tensor(content, options); });
   origin += ": ";
   for (const std::string& note : parsed.notes) {
     note_(origin + note);

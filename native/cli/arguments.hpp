@@ -55,7 +55,7 @@ class Arguments {
   }
 
   /// Reads it ahead of tensor(), which then gives what this has become.
-  ParsedTensor& parsed(std::string_view name);
+  ParsedTensor& parsed(std::string_view name, const ReadOptions& options = {});
 
   /// One row or column of numbers; `fallback` if the option was not given.
   std::vector<double> list(std::string_view name, std::vector<double> fallback = {});
@@ -69,7 +69,8 @@ class Arguments {
 
  private:
   std::string read_standard_input_once();
-  ParsedTensor parse(std::string_view name, const std::string& word);
+  ParsedTensor parse(std::string_view name, const std::string& word,
+                     const ReadOptions& options = {});
 
   Values values_;
   std::map<std::string, std::vector<std::string>, std::less<>> words_;

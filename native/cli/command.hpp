@@ -2,6 +2,7 @@
 
 // A command is plain data and one function, so only command_line.cpp knows the argument parser.
 
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
@@ -25,6 +26,13 @@ struct OptionGroup {
   std::vector<Option> options;
 };
 
+/// What --output saves.
+enum class Saves : std::uint8_t {
+  tensor,
+  json_report,
+  own_file,  ///< the command writes it itself
+};
+
 struct Command {
   std::string_view name;
   std::string_view summary;
@@ -35,8 +43,7 @@ struct Command {
   /// Whole command lines, without the program's name.
   std::vector<std::string_view> examples = {};
   void (*run)(Invocation&) = nullptr;
-  /// Whether --output takes a tensor. If not, the command writes that file itself.
-  bool saves_tensor = true;
+  Saves saves = Saves::tensor;
 };
 
 // Each is defined in the file of its name under commands/, and listed in main.cpp.

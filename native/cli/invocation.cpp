@@ -8,11 +8,15 @@
 
 namespace zeropoint::cli {
 
-Invocation::Invocation(Arguments::Values values, bool saves_tensor)
+Invocation::Invocation(Arguments::Values values, Saves saves)
     : arguments_(std::move(values), [this](const std::string& text) { note(text); }),
-      report_(arguments_.has("--json") ? make_json_report() : make_text_report()),
+      saves_report_(saves == Saves::json_report && arguments_.has("--output")),
+      report_(arguments_.has("--json") || saves_report_ ? make_json_report() : make_text_report()),
       context_({.threads = arguments_.integer("--threads").value_or(1)}) {
-  if (saves_tensor && arguments_.has("--output")) {
+  if (saves_report_ && !arguments_.text("--output").ends_with(".json")) {
+    throw Error("--output saves JSON here, so the file's name must end in .json");
+  }
+  if (saves == Saves::tensor && arguments_.has("--output")) {
     output_format_ = format_of_file(arguments_.text("--output"));
   }
 }
@@ -37,7 +41,8 @@ void Invocation::result(std::string_view key, const Shape& shape, ConstCodeSpan 
 }
 
 Tensor<double> Invocation::expected_codes() {
-  recover_codes(context_, arguments_.parsed("--expect"));
+  const ReadOptions options{.dtype = arguments_.dtype("--dtype", DType::uint8)};
+  recover_codes(context_, arguments_.parsed("--expect", options));
   return arguments_.tensor("--expect");
 }
 
@@ -50,7 +55,12 @@ int Invocation::finish() {
   if (output_format_) {
     write_file(arguments_.text("--output"), output_);
   }
-  write_standard_output(report_->text());
+  if (saves_report_) {
+    write_file(arguments_.text("--output"), report_->text());
+  }
+  if (!saves_report_ || arguments_.has("--json")) {
+    write_standard_output(report_->text());
+  }
   return status_;
 }
 

@@ -9,6 +9,7 @@
 #include <zeropoint/tensor_files.hpp>
 
 #include "arguments.hpp"
+#include "command.hpp"
 #include "report/report.hpp"
 
 namespace zeropoint::cli {
@@ -20,7 +21,7 @@ inline constexpr int exit_bad_input = 2;
 /// One run of a command: what it reads, computes with and reports to.
 class Invocation {
  public:
-  Invocation(Arguments::Values values, bool saves_tensor);
+  Invocation(Arguments::Values values, Saves saves);
   // The arguments hold a pointer back to this object.
   Invocation(const Invocation&) = delete;
   Invocation& operator=(const Invocation&) = delete;
@@ -48,6 +49,7 @@ class Invocation {
 
  private:
   Arguments arguments_;
+  bool saves_report_;
   std::unique_ptr<Report> report_;
   Context context_;
   std::optional<TensorFormat> output_format_;

@@ -35,7 +35,7 @@ int run(const std::vector<std::string>& words) {
     write_standard_output(request.text);
     return exit_done;
   }
-  Invocation invocation(std::move(request.values), request.command->saves_tensor);
+  Invocation invocation(std::move(request.values), request.command->saves);
   request.command->run(invocation);
   return invocation.finish();
 }

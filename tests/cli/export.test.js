@@ -54,6 +54,19 @@ test("the input's parameters add constants and golden vectors", (context) => {
   });
 });
 
+test("the input's scale alone gives the constants, and no golden vectors", (context) => {
+  const cwd = folderWith(context, { model: oneLayer });
+  const command = "model --input-scale 0.5 --like tflite-single";
+  hasFields(exportedArrays(cwd, command), {
+    "fc.integer_bias": [9, -16],
+    "fc.multiplier": [1431655765, 1431655765],
+    "fc.shift": [-4, -4],
+    "fc.input_zero_point": undefined,
+    "fc.golden_output": undefined,
+  });
+  assert.match(notesOf(cwd, command), /no golden vectors for fc: .*input zero point/);
+});
+
 test("7984 with the multiplier 1583594044 and shift -9 is 11 or 12, by the rule", (context) => {
   // 1583594044 is 268 × 5908933.
   const model = safetensors([

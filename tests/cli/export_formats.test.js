@@ -47,6 +47,7 @@ const hostileNames = [
   "\r=1",
   "'+1",
   "../../escaped",
+  "/escaped",
   "..\\escaped",
   "_meta",
 ];
@@ -173,6 +174,7 @@ test("no entry of an .npz file leads out of its folder", (context) => {
   const cwd = hostileFolder(context);
   const { bytes } = exportTo(cwd, "out.npz", "model");
   assert.ok(!bytes.includes("../") && !bytes.includes("..\\") && !bytes.includes("nul\0"));
+  assert.ok(exportedArrays(cwd, "out.npz")._escaped);
   assert.equal(json("inspect out.npz", { cwd }).tensors.length, hostileNames.length);
   assert.deepEqual(exportedArrays(cwd, "out.npz")["__/__/escaped"], [
     hostileNames.indexOf("../../escaped"),

@@ -22,12 +22,20 @@ function exported(context, model) {
   return JSON.parse(readFileSync(file, "utf8"));
 }
 
+/** Outputs, inputs, height and width. */
+const AXIS_LETTERS = {
+  outputs_first: "OIHW",
+  inputs_first: "IO",
+  channels_last: "OHWI",
+  depthwise: "IHWO",
+};
+
 /** Each output channel's weights as int8, in the order in which fbgemm pairs them. */
 function rowsOf(layer, { shape, values, dtype }) {
   const codes = values.map((code) => (dtype === "uint8" ? code - 128 : code));
   const strides = shape.map((_, axis) => shape.slice(axis + 1).reduce((a, b) => a * b, 1));
   const along = (letter) => {
-    const axis = layer.weight_axes.indexOf(letter);
+    const axis = AXIS_LETTERS[layer.weight_axes].slice(0, shape.length).indexOf(letter);
     return axis < 0 ? [0] : Array.from({ length: shape[axis] }, (_, i) => i * strides[axis]);
   };
   return along("O").map((o) =>

@@ -101,14 +101,14 @@ test("a zero point above 127 proves the full range, and one near 64 only hints",
   const audit = (zeroPoint) =>
     json("audit model", linear(context, [[127, 127]], { output_zero_point: scalar(zeroPoint) }));
   hasFields(audit(128), { reduce_range: "no", quant_min: 0, quant_max: 255 });
-  assert.equal(audit(128).evidence[0].strength, "proof");
+  assert.equal(audit(128).evidence[0].is_proof, true);
   hasFields(audit(127), { reduce_range: "unlikely" });
   hasFields(audit(105), { reduce_range: "unknown" });
   hasFields(audit(1e30), { reduce_range: "unknown" });
   assert.match(audit(1e30).notes.join(), /output of "fc" were left out/);
   const reduced = audit(64);
   hasFields(reduced, { reduce_range: "likely", quant_min: 0, quant_max: 127 });
-  assert.equal(reduced.evidence[0].strength, "hint");
+  assert.equal(reduced.evidence[0].is_proof, false);
   assert.match(reduced.summary, /only while inputs stay within the calibrated range/);
 });
 
@@ -244,4 +244,19 @@ test("a file that is no model is named for what it is", (context) => {
   refuses("inspect absent.pt", /cannot read "absent.pt": No such file/);
   refuses("inspect .", /directory/);
   assert.equal(json("inspect -", { input: whole }).format, "pytorch");
+});
+
+test("inspect and audit save their JSON", (context) => {
+  const cwd = folderWith(context);
+  for (const command of ["inspect", "audit"]) {
+    assert.equal(text(`${command} ${mlp} -o saved.json`, { cwd }), "");
+    assert.deepEqual(JSON.parse(readFileSync(join(cwd, "saved.json"))), json(`${command} ${mlp}`));
+    refuses(`${command} ${mlp} -o saved.npy`, /must end in \.json/, { cwd });
+  }
+});
+
+test("a data file that is not there is named", (context) => {
+  const cwd = folderWith(context);
+  cpSync(join(fixtures, "onnx_external.onnx"), join(cwd, "model"));
+  assert.match(json("inspect model", { cwd }).notes.join(), /"onnx_external.data", is not beside/);
 });

@@ -162,13 +162,29 @@ test("bad parameters are refused", () => {
 
 test("no option is ignored", () => {
   refuses("quantize 1 --zero-point 3", /--zero-point needs --scale/);
-  for (const option of ["--symmetric", "--method histogram", "--eps 1", "--dynamic"]) {
+  for (const option of ["--method histogram", "--eps 1", "--dynamic"]) {
     refuses(`quantize 1 --scale 1 ${option}`, /--scale gives one/);
   }
-  assert.match(json("quantize 1 --scale 1 --reduce-range").notes.join(), /changes no code/);
+  for (const command of ["quantize", "dequantize"]) {
+    for (const option of ["--reduce-range", "--symmetric"]) {
+      assert.match(json(`${command} 1 --scale 1 ${option}`).notes.join(), /changes no code/);
+    }
+  }
   refuses("quantize 1 --method histogram --percentile 99", /--method percentile/);
   refuses("quantize 1,2 --dynamic --axis 0", /--axis does not go with --dynamic/);
   refuses("quantize 1 --fake --pack", /--fake/);
   refuses("quantize 1 --scale 1 --scale 2", /--scale/);
   refuses("dequantize 1 --scale 1 --shape 1", /--packed/);
+});
+
+test("codes take the 8-bit type that their text states, and hex takes the dtype's sign", () => {
+  for (const codes of [
+    "'tensor([-1, 2], dtype=torch.int8)'",
+    "'int8_t w[] = {0xFF, 0x02};'",
+    "0xFF,0x02 --dtype int8",
+  ]) {
+    assert.deepEqual(json(`dequantize ${codes} --scale 0.5`).values, [-0.5, 1]);
+  }
+  assert.deepEqual(json("matmul 1,2 '[[0xFF], [0x80]]'").accumulators, [[-257]]);
+  refuses("dequantize '[[1, 2], [300, 4]]' --scale 1", /code 300 .* at \[1, 0\]/);
 });

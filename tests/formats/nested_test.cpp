@@ -12,6 +12,39 @@ TEST_CASE("brackets: give any rank") {
   check_reads("[[], []]", {2, 0}, {});
 }
 
+TEST_CASE("brackets: hexadecimal is two's complement where the type is signed") {
+  check_reads("const int8_t w[] = {0x7F, 0x80, 0xFF, 3};", {4}, {127, -128, -1, 3});
+  check_reads("int16_t w[] = {0xFF, 0xFFFE};", {2}, {255, -2});
+  check_reads("unsigned char w[] = {0x80, 0xFF};", {2}, {128, 255});
+  check_reads("{(int8_t)0xFF, 0xFF}", {2}, {-1, 255});
+  check_refuses("{(int8_t)200}", "column 10: code 200 is not valid");
+  check_notes("q7_t w[] = {0xFF};", "as the bits of int8");
+  for (const char* text : {"0xF, 0b1000, 9, 0x10", "[0xF, 0b1000, 9, 0x10]"}) {
+    CHECK(read_tensor(text, {.dtype = DType::int4}).tensor.values ==
+          std::vector<double>{-1, -8, 9, 16});
+  }
+}
+
+TEST_CASE("brackets: a stated integer type is passed on") {
+  CHECK(read_tensor("tensor([1, -2], dtype=torch.int8)").dtype == DType::int8);
+  CHECK(read_tensor("array([1, 2], dtype=uint8)").dtype == DType::uint8);
+  CHECK(read_tensor("typedef int8_t code; uint16_t w[] = {1};").dtype == DType::uint16);
+  CHECK_FALSE(read_tensor("array([1, 2], dtype=float32)").dtype.has_value());
+}
+
+TEST_CASE("commas that may be decimal marks in turn are never misread in silence") {
+  check_refuses("0,5, 1,5, 2,25", "line 1, column 1: \"0,5\" is ambiguous");
+  check_refuses("[-0,5, 1,5]", "\"0,5\" is ambiguous");
+  check_notes("0,5, 1, 2,25", "Read \"0,5\" as two numbers");
+  check_reads("{1,2, 3,4}", {4}, {1, 2, 3, 4});
+  CHECK(read_tensor("[[1,2], [3,4]]").notes.empty());
+  CHECK(read_tensor("1,2,3, 4,5,6").notes.empty());
+}
+
+TEST_CASE("a Git LFS pointer is no tensor") {
+  check_refuses("version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n", "Git LFS");
+}
+
 TEST_CASE("brackets: every everyday form gives the same matrix") {
   for (const char* text : {
            "[[1, -2.5], [3, 4]]",
@@ -33,6 +66,11 @@ TEST_CASE("brackets: every everyday form gives the same matrix") {
            "<tf.Tensor: shape=(2, 2), dtype=float32, numpy=\narray([[1, -2.5], [3, 4]])>",
            "static const float w[2][2] = {{1.0f, -2.5f}, /* next */ {3.0f, 4.0f}};  // end",
            "#include <math.h>\nfloat w[2][2] = {1, -2.5, 3, 4};",
+           "float w[][2] = {1, -2.5, 3, 4};",
+           "float w[2][2] {1, -2.5, 3, 4};",
+           "fc1.weight tensor([[1., -2.5],\n        [3., 4.]])",
+           "fc1.weight torch.Size([2, 2]) tensor([[1., -2.5], [3., 4.]])",
+           "weights [[ 1.  -2.5]\n [ 3.   4. ]]",
            R"({"name": "w", "values": [[1, -2.5], [3, 4]]})",
            R"({"shape": [2, 2], "data": [1, -2.5, 3, 4]})",
        }) {

@@ -129,3 +129,26 @@ test("errors leave the module usable, running out of memory too", () => {
   assert.throws(() => zp.matmul(tall, zp.fromCodes([], { shape: [0, 23170] })), /out of memory/);
   assert.deepEqual(zp.quantize([1], { scale: 0.5 }).codes, Uint8Array.of(2));
 });
+
+test("data keeps its own shape", () => {
+  const lender = zp.quantize([1, 2, 3, 4, 5, 6], { shape: [2, 3], scale: 0.5 });
+  const tall = [
+    [1, 2],
+    [3, 4],
+    [5, 6],
+  ];
+  assert.deepEqual(zp.quantize(tall, lender).shape, [3, 2]);
+  assert.deepEqual([...zp.quantize([1, 2], lender).codes], [2, 4]);
+  assert.throws(() => zp.quantize(tall, { shape: [2, 3] }), /shape \[3, 2\], but .* \[2, 3\]/);
+});
+
+test("a missing value is named by its index", () => {
+  assert.throws(
+    () =>
+      zp.quantize([
+        [1, 2],
+        [null, 4],
+      ]),
+    /the value at \[1, 0\] is null/,
+  );
+});

@@ -221,3 +221,17 @@ describe("opening", () => {
     await assert.rejects(readAll, /onnx_external\.data/);
   });
 });
+
+test("layers and tensors are found by name", async (t) => {
+  const model = await open(t, "onnx_external.onnx");
+  const layer = model.layers.findLast(({ weight }) => weight !== null);
+  assert.equal(model.layer(layer.name), layer);
+  assert.equal(model.tensor(`${layer.name}.weight`).name, layer.weight);
+  assert.throws(() => model.layer("nowhere"), /"nowhere"/);
+});
+
+test("a file too large for the module's memory is an error, and the next one opens", async (t) => {
+  const piece = new Blob([new Uint8Array(1 << 20)]);
+  await assert.rejects(openModel(new Blob(Array(3000).fill(piece))), /out of memory/);
+  assert.equal((await open(t, "onnx_external.onnx")).format, "onnx");
+});

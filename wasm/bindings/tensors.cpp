@@ -186,14 +186,21 @@ val diagnose_values(Context& context, const val& tensor, const val& seen) {
   return to_js(diagnose_dequantize(context, quantized_from(tensor), tensor_from<double>(seen)));
 }
 
-val read(const val& bytes) {
+val read(const val& bytes, const val& options) {
+  ReadOptions reading;
+  if (const val dtype = options[key("dtype")]; is_set(dtype)) {
+    reading.dtype = parse_dtype(text_from(dtype, "dtype"));
+  }
   const Staging<std::uint8_t> content(bytes);
-  const ParsedTensor parsed =
-      read_tensor({reinterpret_cast<const char*>(content.span().data()), content.span().size()});
+  const ParsedTensor parsed = read_tensor(
+      {reinterpret_cast<const char*>(content.span().data()), content.span().size()}, reading);
   val object = to_js(parsed.tensor);
   object.set(key("notes"), list_of(parsed.notes));
   if (parsed.params) {
     object.set(key("params"), to_js(*parsed.params));
+  }
+  if (parsed.dtype) {
+    object.set(key("dtype"), to_js(name_of(*parsed.dtype)));
   }
   return object;
 }

@@ -9,7 +9,8 @@ set(sources
   ../bindings/to_js.cpp
 )
 add_executable(zeropoint_module_models ${sources})
-zeropoint_prefer_small_wasm(-Oz ${sources})
+target_compile_options(zeropoint_module_models PRIVATE $<$<CONFIG:Release>:-Oz>)
+zeropoint_compile_by_folder(zeropoint_module_models)
 zeropoint_configure_target(zeropoint_module_models)
 target_include_directories(zeropoint_module_models PRIVATE ../bindings)
 target_link_libraries(zeropoint_module_models PRIVATE zeropoint::core zeropoint::formats)

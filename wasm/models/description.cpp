@@ -76,20 +76,16 @@ val window_to_js(const WindowRecord& window) {
 }
 
 val layer_to_js(const ModelLayer& layer, const std::vector<ModelTensor>& tensors) {
-  constexpr std::array<std::string_view, 5> kForms = {"listed", "floating", "requantized",
-                                                      "dynamic", "accumulated"};
-  constexpr std::array<std::string_view, 4> kAxes = {"outputs-first", "inputs-first",
-                                                     "channels-last", "depthwise"};
   const auto tensor_name = [&](std::size_t position) { return val(tensors.at(position).name); };
   val object = val::object();
   object.set(key("name"), layer.name);
   object.set(key("op"), layer.op);
   object.set(key("sourceOp"), layer.source_op);
-  object.set(key("form"), name_among(kForms, layer.form));
+  object.set(key("form"), to_js(name_of(layer.form)));
   object.set(key("obstacle"), layer.obstacle);
   object.set(key("weight"), or_null(layer.weight, tensor_name));
   object.set(key("bias"), or_null(layer.bias, tensor_name));
-  object.set(key("weightAxes"), name_among(kAxes, layer.weight_axes));
+  object.set(key("weightAxes"), to_js(name_of(layer.weight_axes)));
   object.set(key("input"), activation_to_js(layer.input));
   object.set(key("output"), activation_to_js(layer.output));
   object.set(key("clamp"), or_null(layer.clamp, interval_to_js<OutputClamp>));

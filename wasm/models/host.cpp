@@ -36,7 +36,7 @@ val allocate_file(double size) {
 
 val bytes_of(const FileBytes& file) { return bytes_view(file.content); }
 
-val read(const val& bytes) {
+val read(const val& bytes, const val& /*options*/) {
   const Staging<std::uint8_t> content(bytes);
   const ParsedTensor parsed =
       read_tensor({reinterpret_cast<const char*>(content.span().data()), content.span().size()});

@@ -26,6 +26,16 @@ val describe_model(const ModelHandle& handle) {
   return object;
 }
 
+val position_of_layer(const ModelHandle& handle, const val& name) {
+  const Model& model = *handle.model;
+  return val(&model.layer(text_from(name, "layer")) - model.description().layers.data());
+}
+
+val position_of_tensor(const ModelHandle& handle, const val& name) {
+  const Model& model = *handle.model;
+  return val(&model.tensor(tensor_name(name)) - model.description().tensors.data());
+}
+
 val params(const ModelHandle& handle, const val& name) {
   const ModelTensor& tensor = handle.model->tensor(tensor_name(name));
   return tensor.params ? to_js(*tensor.params) : val::null();
@@ -79,6 +89,8 @@ EMSCRIPTEN_BINDINGS(model) {
   emscripten::class_<ModelHandle>("Model");
   expose<open_file>("open");
   expose<describe_model>("describe");
+  expose<position_of_layer>("positionOfLayer");
+  expose<position_of_tensor>("positionOfTensor");
   expose<params>("params");
   expose<group_of>("groupOf");
   expose<codes>("codes");

@@ -201,7 +201,7 @@ export interface Zeropoint {
   trySlips(value: number, options: Data.ExplainOptions): Data.SlipResult[];
 
   /** Reads a tensor from text, or from the bytes of a text or .npy file. */
-  readTensor(content: string | Uint8Array): Data.ParsedTensor;
+  readTensor(content: string | Uint8Array, options?: Data.ReadOptions): Data.ParsedTensor;
   measureError(original: ArrayLike<number>, approximate: ArrayLike<number>): Data.ErrorStatistics;
   /** approximate − original, element by element. */
   errorsOf(original: ArrayLike<number>, approximate: ArrayLike<number>): Float32Array;

@@ -148,7 +148,7 @@ export interface Bindings {
   ): Data.Diagnosis;
   trySlips(value: number, options: Options): Data.SlipResult[];
 
-  readTensor(bytes: Uint8Array): Data.ParsedTensor;
+  readTensor(bytes: Uint8Array, options: Data.ReadOptions): Data.ParsedTensor;
   measureError(original: ArrayLike<number>, approximate: ArrayLike<number>): Data.ErrorStatistics;
   errorsOf(original: ArrayLike<number>, approximate: ArrayLike<number>): Float32Array;
   histogramOf(values: ArrayLike<number>, bins: number): Data.Histogram;

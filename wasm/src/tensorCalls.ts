@@ -111,7 +111,7 @@ export function tensorCalls(core: Core): TensorCalls {
       call.diagnoseDequantize(context, tensor, toTensor(core, expected)),
     trySlips: (value, options) => call.trySlips(value, checked(options, EXPLAIN)),
 
-    readTensor: (content) => readTensor(core, content),
+    readTensor: (content, options) => readTensor(core, content, checked(options, ["dtype"])),
     measureError: (original, approximate) => call.measureError(original, approximate),
     errorsOf: (original, approximate) => call.errorsOf(original, approximate),
     histogramOf: (values, bins) => call.histogramOf(values, bins),

@@ -1,7 +1,7 @@
 /** Brings every TensorLike into the one form that crosses into wasm in bulk. */
 
 import type { Bindings } from "./bindings.js";
-import type { DType, ParsedTensor, ShapeOption, Tensor, TensorLike } from "./types.js";
+import type { DType, ParsedTensor, ReadOptions, ShapeOption, Tensor, TensorLike } from "./types.js";
 
 /** Either module will do, since both have the parser. */
 interface Reader {
@@ -43,10 +43,27 @@ function asText(nested: unknown, depth = 0): string {
   return `[${items.join(", ")}]`;
 }
 
-export function readTensor(core: Reader, content: string | Uint8Array): ParsedTensor {
+export function readTensor(
+  core: Reader,
+  content: string | Uint8Array,
+  options: ReadOptions = {},
+): ParsedTensor {
   return core.call.readTensor(
     typeof content === "string" ? new TextEncoder().encode(content) : content,
+    options,
   );
+}
+
+/** Throws at the first value that is missing. */
+function checkValues(nested: unknown, index: number[] = []): void {
+  if (isList(nested)) {
+    if (index.length < MOST_AXES) {
+      Array.from(nested).forEach((item, position) => checkValues(item, [...index, position]));
+    }
+  } else if (nested === null || nested === undefined) {
+    const place = index.length > 0 ? `the value at [${index.join(", ")}]` : "the data";
+    throw new Error(`${place} is ${String(nested)}, where a number is needed`);
+  }
 }
 
 function flatten(core: Reader, input: unknown): Tensor {
@@ -66,6 +83,7 @@ function flatten(core: Reader, input: unknown): Tensor {
   const shape = shapeOfFirsts(input);
   const values: number[] = [];
   if (!collect(input, shape, 0, values)) {
+    checkValues(input);
     // The core's parser has the words for what is wrong, so that they are the same everywhere.
     readTensor(core, asText(input));
     throw new Error("the data holds text where numbers are needed: read text with readTensor");
@@ -73,9 +91,22 @@ function flatten(core: Reader, input: unknown): Tensor {
   return { shape, values };
 }
 
+function fills({ values }: Tensor, shape: readonly number[] = []): boolean {
+  return values.length === shape.reduce((count, length) => count * length, 1);
+}
+
 export function toTensor(core: Reader, input: TensorLike, options: ShapeOption = {}): Tensor {
   const tensor = flatten(core, input);
-  return options.shape === undefined ? tensor : { shape: options.shape, values: tensor.values };
+  const { shape } = options;
+  // A quantized tensor may lend its parameters to other data, but its shape is its own.
+  const isLent = "codes" in options && (tensor.shape.length > 1 || !fills(tensor, shape));
+  if (shape === undefined || isLent) return tensor;
+  if (tensor.shape.length > 1 && String(tensor.shape) !== String(shape)) {
+    throw new Error(
+      `the data has the shape [${tensor.shape.join(", ")}], but the options say [${String(shape).replaceAll(",", ", ")}]`,
+    );
+  }
+  return { shape, values: tensor.values };
 }
 
 /** The dtype that an array's own type names. A Uint8Array is the default anyway. */

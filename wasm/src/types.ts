@@ -322,11 +322,18 @@ export interface Diagnosis {
   summary: string;
 }
 
+export interface ReadOptions {
+  /** The type of the codes that are expected, unless the text declares one. As int8, 0xFF is -1. */
+  dtype?: DType | undefined;
+}
+
 export interface ParsedTensor extends Tensor<Float64Array> {
   /** What the reader skipped or assumed, one sentence each. */
   notes: string[];
   /** Set for the printout of a quantized tensor, whose values are real ones and not its codes. */
   params?: Params;
+  /** The integer type that the source states: a .npy file's, a printout's, a C declaration's. */
+  dtype?: DType;
 }
 
 export interface RuleInfo {

@@ -41,15 +41,6 @@ struct Term {
   std::int64_t running_sum = 0;
 };
 
-/// Two neighbouring products that share a 16-bit lane on x86 without VNNI.
-struct ProductPair {
-  /// The position of the first of the two among the terms.
-  std::size_t first = 0;
-  std::int32_t exact = 0;
-  /// What the lane holds after saturating. `exact - kept` is lost.
-  std::int32_t kept = 0;
-};
-
 /// One output of a matrix product or a layer, traced to the bit.
 struct Trace {
   std::vector<Term> terms;

@@ -13,6 +13,15 @@
 
 namespace zeropoint {
 
+/// Two neighbouring products that share a 16-bit lane on x86 without VNNI.
+struct ProductPair {
+  /// The position of the first of the two among the terms.
+  std::size_t first = 0;
+  std::int32_t exact = 0;
+  /// What the lane holds after saturating. `exact - kept` is lost.
+  std::int32_t kept = 0;
+};
+
 /// How a matrix of weights lies in memory.
 enum class WeightLayout : std::uint8_t {
   k_by_n,  ///< one column per output, as in A × B

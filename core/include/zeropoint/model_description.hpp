@@ -59,6 +59,9 @@ enum class WeightAxes : std::uint8_t {
   depthwise,      ///< [1, height, width, out]
 };
 
+/// The enumerator's own name.
+std::string_view name_of(WeightAxes axes);
+
 /// Padding that follows from the size of the input, and where its odd row or column goes.
 enum class SamePadding : std::uint8_t { none, extra_last, extra_first };
 

@@ -21,13 +21,21 @@ struct ParsedTensor {
   std::vector<std::string> notes;
   /// Set for the printout of a quantized tensor, whose values are real ones and not its codes.
   std::optional<Params> params = {};
+  /// The integer type that the source states: a .npy file's, a printout's, a C declaration's.
+  std::optional<DType> dtype = {};
 };
 
 /// The most that read_tensor takes.
 inline constexpr std::size_t max_tensor_file_bytes = std::size_t{1} << 30U;
 
+/// How to read a tensor.
+struct ReadOptions {
+  /// The type of the codes that are expected, unless the text declares one. As int8, 0xFF is -1.
+  std::optional<DType> dtype = {};
+};
+
 /// Reads a tensor from text or from the bytes of a .npy file, which it recognises by content.
-ParsedTensor read_tensor(std::string_view content);
+ParsedTensor read_tensor(std::string_view content, const ReadOptions& options = {});
 
 /// The formats that a tensor is written in.
 enum class TensorFormat : std::uint8_t { npy, csv, tsv, txt, json };

@@ -24,6 +24,22 @@ Shape filled_by(std::size_t size, Shape shape) {
   return shape;
 }
 
+template <class Source>
+void copy_checked(const Source& source, QuantizedTensor& target) {
+  const CodeSpan codes = target.codes();
+  std::size_t flat = 0;
+  try {
+    for (; flat < codes.size(); ++flat) {
+      codes.set(flat, checked_code(source[flat], target.params().dtype()));
+    }
+  } catch (const Error& error) {
+    if (codes.size() == 1) {
+      throw;
+    }
+    fail(error.what(), "; it is at ", unflatten_index(target.shape(), flat));
+  }
+}
+
 }  // namespace
 
 QuantizedTensor::QuantizedTensor(Params params, Shape shape)
@@ -38,18 +54,12 @@ QuantizedTensor::QuantizedTensor(Params params, Shape shape, ConstCodeSpan sourc
     std::memcpy(bytes_.data(), source.data(), bytes_.size());
     return;
   }
-  const CodeSpan target = codes();
-  for (std::size_t i = 0; i < size_; ++i) {
-    target.set(i, checked_code(source[i], params_.dtype()));
-  }
+  copy_checked(source, *this);
 }
 
 QuantizedTensor::QuantizedTensor(Params params, const Tensor<double>& source)
     : QuantizedTensor(std::move(params), filled_by(source.values.size(), source.shape)) {
-  const CodeSpan target = codes();
-  for (std::size_t i = 0; i < size_; ++i) {
-    target.set(i, checked_code(source.values[i], params_.dtype()));
-  }
+  copy_checked(source.values, *this);
 }
 
 std::vector<std::int32_t> QuantizedTensor::to_vector() const {

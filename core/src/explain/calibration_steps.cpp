@@ -71,7 +71,7 @@ Steps search_steps(const Observer::State& state, std::size_t group, const Fit& b
           "This range has the best trade between clamping a few values and rounding the rest.")};
 }
 
-Step scale_step(const Choice& choice, const Target& target) {
+Step chosen_scale_step(const Choice& choice, const Target& target) {
   const Quantity lo = integer("lo", target.range.min);
   const Quantity hi = integer("hi", target.range.max);
   const std::string explanation =
@@ -147,7 +147,7 @@ Steps choice_steps(float min, float max, const Target& target) {
           "The range is then stretched to fit the least scale that the rule allows.";
     }
   }
-  steps.push_back(scale_step(choice, target));
+  steps.push_back(chosen_scale_step(choice, target));
   steps.push_back(zero_point_step(choice, target));
   return steps;
 }

@@ -30,6 +30,8 @@ add_library(zeropoint_formats
   run/operand_types.cpp
   run/recipe.cpp
   scanner.cpp
+  split_decimals.cpp
+  stated_dtype.cpp
   table.cpp
   table_labels.cpp
   table_reader.cpp
@@ -59,3 +61,4 @@ add_subdirectory(export)
 add_subdirectory(onnx)
 add_subdirectory(pytorch)
 add_subdirectory(tflite)
+zeropoint_compile_by_folder(zeropoint_formats)

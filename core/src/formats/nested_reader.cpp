@@ -9,6 +9,8 @@
 #include "number_text.hpp"
 #include "printed_params.hpp"
 #include "scanner.hpp"
+#include "split_decimals.hpp"
+#include "stated_dtype.hpp"
 
 namespace zeropoint::formats {
 namespace {
@@ -32,7 +34,11 @@ std::string describe(const Shape& shape) {
 /// Recursive descent. Each read_ function appends values and returns the shape of what it read.
 class NestedReader {
  public:
-  NestedReader(const Source& source, std::string_view body) : source_(source), scanner_(body) {}
+  NestedReader(const Source& source, const Preamble& preamble, const ReadOptions& options)
+      : source_(source),
+        scanner_(preamble.body),
+        stated_dtype_(preamble.declared_dtype),
+        expected_dtype_(options.dtype) {}
 
   ParsedTensor read(const Preamble& preamble) && {
     if (!preamble.text.empty()) {
@@ -41,14 +47,25 @@ class NestedReader {
     Shape shape = starts_object() ? read_object() : read_rows();
     if (preamble.declared_shape) {
       shape = stated_shape(preamble.body, shape, *preamble.declared_shape);
+    } else if (preamble.declared_row && shape.size() == 1) {
+      Shape rows = *preamble.declared_row;
+      rows.insert(rows.begin(), shape[0] / std::max<std::size_t>(element_count(rows), 1));
+      shape = stated_shape(preamble.body, shape, rows);
     }
     while (scanner_.accept(';') || scanner_.accept('>')) {
     }
     if (!scanner_.at_end()) {
       fail(quote(trim(scanner_.rest())) + " follows the tensor; give one tensor and nothing more");
     }
+    // C has no decimal commas, and its arrays are often spaced in groups.
+    if (!preamble.body.starts_with('{')) {
+      check_split_decimals(source_, preamble.body, notes_);
+    }
     std::optional<Params> params = adopt_params(shape);
-    return {{std::move(shape), std::move(values_)}, std::move(notes_), std::move(params)};
+    return {{std::move(shape), std::move(values_)},
+            std::move(notes_),
+            std::move(params),
+            stated_dtype_};
   }
 
  private:
@@ -96,6 +113,10 @@ class NestedReader {
     if (depth > max_rank) {
       fail("brackets nest too deeply; the limit is " + std::to_string(max_rank));
     }
+    if (const std::optional<DType> cast = accept_cast()) {
+      values_.push_back(read_cast_scalar(scanner_.take_token(), *cast));
+      return {};
+    }
     if (is_opening(scanner_.peek())) {
       return read_list(depth);
     }
@@ -106,7 +127,7 @@ class NestedReader {
     if (scanner_.peek() == '(' && is_wrapper(token)) {
       return read_call(token, depth);
     }
-    values_.push_back(read_scalar(token));
+    values_.push_back(read_scalar(token, stated_dtype_ ? stated_dtype_ : expected_dtype_));
     return {};
   }
 
@@ -181,6 +202,7 @@ class NestedReader {
     const std::string_view value = scanner_.take_expression();
     if (keyword == "dtype" && depth == 0) {
       printed_.dtype = trim(value);
+      stated_dtype_ = find_stated_dtype(value);
     } else if (is_one_of(keyword, {"size", "shape"})) {
       if (const auto stated = try_shape(value)) {
         shape = stated_shape(value, shape, *stated);
@@ -224,7 +246,30 @@ class NestedReader {
     return false;
   }
 
-  double read_scalar(std::string_view token) {
+  /// Takes the "(int8_t)" of "(int8_t)0xFF".
+  std::optional<DType> accept_cast() {
+    Scanner ahead = scanner_;
+    if (!ahead.accept('(') || !is_letter(ahead.peek())) {
+      return std::nullopt;
+    }
+    const std::optional<DType> dtype = find_stated_dtype(ahead.take_token());
+    if (!dtype || !ahead.accept(')') || ahead.at_end()) {
+      return std::nullopt;
+    }
+    scanner_ = ahead;
+    return dtype;
+  }
+
+  double read_cast_scalar(std::string_view token, DType dtype) {
+    const double value = read_scalar(token, dtype);
+    try {
+      return checked_code(value, dtype);
+    } catch (const Error& error) {
+      source_.fail(token, error.what());
+    }
+  }
+
+  double read_scalar(std::string_view token, std::optional<DType> dtype) {
     if (is_one_of(token, {"true", "True", "false", "False"})) {
       note("Read true as 1 and false as 0.");
       return is_one_of(token, {"true", "True"}) ? 1 : 0;
@@ -234,7 +279,8 @@ class NestedReader {
                               " is ambiguous: it may be octal, or follow a comma inside a number; "
                               "write numbers without leading zeros or commas");
     }
-    return read_number(source_, trim(unquote(token)));
+    const std::string_view text = trim(unquote(token));
+    return as_twos_complement(read_number(source_, text), text, dtype, notes_);
   }
 
   /// A shape that is stated apart from the values gives a flat list its axes.
@@ -285,6 +331,8 @@ class NestedReader {
 
   Source source_;
   Scanner scanner_;
+  std::optional<DType> stated_dtype_;
+  std::optional<DType> expected_dtype_;
   std::vector<double> values_;
   std::vector<std::string> notes_;
   PrintedParams printed_;
@@ -292,8 +340,9 @@ class NestedReader {
 
 }  // namespace
 
-ParsedTensor read_nested(const Source& source, const Preamble& preamble) {
-  return NestedReader(source, preamble.body).read(preamble);
+ParsedTensor read_nested(const Source& source, const Preamble& preamble,
+                         const ReadOptions& options) {
+  return NestedReader(source, preamble, options).read(preamble);
 }
 
 }  // namespace zeropoint::formats

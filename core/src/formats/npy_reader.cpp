@@ -7,6 +7,7 @@
 #include "exact_integer.hpp"
 #include "model/bytes.hpp"
 #include "npy_header.hpp"
+#include "stated_dtype.hpp"
 #include "text.hpp"
 
 namespace zeropoint::formats {
@@ -41,6 +42,9 @@ ParsedTensor read_npy(std::string_view file) {
   }
   ParsedTensor parsed{.tensor = {header.shape, decode_elements(elements, placement.type)},
                       .notes = {}};
+  if (header.kind == 'i' || header.kind == 'u') {
+    parsed.dtype = find_stated_dtype(concat(header.kind == 'u' ? "uint" : "int", 8 * size));
+  }
   if (const std::size_t extra = file.size() - count * size; extra > 0) {
     parsed.notes.push_back("Skipped " + count_of(extra, "byte") + " after the array.");
   }

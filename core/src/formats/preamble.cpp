@@ -4,6 +4,7 @@
 
 #include "number_text.hpp"
 #include "scanner.hpp"
+#include "stated_dtype.hpp"
 #include "text.hpp"
 
 namespace zeropoint::formats {
@@ -34,24 +35,54 @@ bool is_all_bracketed(std::string_view text) {
          (is_closing(text.back()) || !contains(text, '\n'));
 }
 
-/// Reads the "[2][3]" that ends "int8_t w[2][3] =".
-std::optional<Shape> declared_shape(std::string_view declaration) {
-  if (!declaration.ends_with('=')) {
-    return std::nullopt;
+/// Reads the "[2][3]" or "[][3]" that ends a C declaration.
+void read_declared_lengths(std::string_view declaration, Preamble& preamble) {
+  if (declaration.ends_with('=')) {
+    declaration = trim(declaration.substr(0, declaration.size() - 1));
   }
-  declaration = trim(declaration.substr(0, declaration.size() - 1));
   Shape shape;
   while (declaration.ends_with(']') && contains(declaration, '[') && shape.size() < max_rank) {
     const std::size_t open = declaration.rfind('[');
     const auto length =
         try_length(trim(declaration.substr(open + 1, declaration.size() - open - 2)));
+    declaration = trim(declaration.substr(0, open));
     if (!length) {
-      return std::nullopt;
+      if (!shape.empty() && !declaration.ends_with(']')) {
+        preamble.declared_row = shape;
+      }
+      return;
     }
     shape.insert(shape.begin(), *length);
-    declaration = trim(declaration.substr(0, open));
   }
-  return shape.empty() ? std::nullopt : std::optional(shape);
+  if (!shape.empty()) {
+    preamble.declared_shape = shape;
+  }
+}
+
+Preamble preamble_of(std::string_view before, std::string_view body) {
+  Preamble preamble{.text = before, .body = body};
+  if (body.starts_with('{')) {
+    read_declared_lengths(before, preamble);
+    // Earlier statements and comments may name other types.
+    const std::size_t boundary = before.find_last_of(";/");
+    preamble.declared_dtype =
+        find_stated_dtype(boundary == std::string_view::npos ? before : before.substr(boundary));
+  }
+  return preamble;
+}
+
+/// Whether the tensor that starts here is the last thing in the text.
+bool ends_text(Scanner scanner) {
+  if (!is_opening(scanner.peek())) {
+    scanner.take_token();
+  }
+  scanner.take_token();
+  do {
+    scanner.take_expression();
+  } while (scanner.accept(','));
+  scanner.take_token();
+  scanner.accept(';');
+  return scanner.at_end();
 }
 
 }  // namespace
@@ -72,18 +103,24 @@ bool is_wrapper(std::string_view name) {
 std::optional<Preamble> find_preamble(std::string_view text) {
   Scanner scanner(text);
   if (is_all_bracketed(scanner.rest())) {
-    return Preamble{.text = {}, .body = scanner.rest(), .declared_shape = {}};
+    return Preamble{.text = {}, .body = scanner.rest()};
   }
   const std::string_view start = scanner.rest();
   std::string_view previous;
   bool starts_line = true;
+  // Each try reads on to a closing bracket, so their number is bounded.
+  int tries_after_a_name = 4;
   while (!scanner.at_end()) {
     const std::string_view here = scanner.rest();
-    // "shape=(2, 3)" describes a tensor and is none.
+    const std::string_view before = start.substr(0, start.size() - here.size());
+    // "shape=(2, 3)" describes a tensor and is none, and "w[0]" only names one.
     const bool introduced = is_one_of(previous, {"=", ":"}) && scanner.peek() != '(';
-    if ((starts_line || introduced) && opens_tensor(scanner)) {
-      const std::string_view before = trim(start.substr(0, start.size() - here.size()));
-      return Preamble{before, here, scanner.peek() == '{' ? declared_shape(before) : std::nullopt};
+    const bool follows_name = !previous.empty() && scanner.peek() != '(' &&
+                              (is_space(before.back()) || scanner.peek() == '{') &&
+                              (is_name_character(previous.back()) || is_closing(previous.back()));
+    if ((starts_line || introduced || follows_name) && opens_tensor(scanner) &&
+        (starts_line || introduced || (tries_after_a_name-- > 0 && ends_text(scanner)))) {
+      return preamble_of(trim(before), here);
     }
     previous = scanner.take_token();
     if (starts_line && (starts_like_number(unquote(previous)) || try_number(previous))) {

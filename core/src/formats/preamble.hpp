@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string_view>
+#include <zeropoint/dtype.hpp>
 #include <zeropoint/tensor.hpp>
 
 namespace zeropoint::formats {
@@ -12,7 +13,10 @@ struct Preamble {
   /// The rest of the input, from the tensor on.
   std::string_view body;
   /// The lengths in a C declaration, if all of them are numbers.
-  std::optional<Shape> declared_shape;
+  std::optional<Shape> declared_shape = {};
+  /// The other lengths, if the first is left open as in "w[][3]".
+  std::optional<Shape> declared_row = {};
+  std::optional<DType> declared_dtype = {};
 };
 
 /// Finds where a bracketed tensor starts. Gives nothing for a table.

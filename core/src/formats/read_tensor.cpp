@@ -28,7 +28,7 @@ void check_empty_extent(const Shape& shape) {
   }
 }
 
-ParsedTensor read_by_content(std::string_view content) {
+ParsedTensor read_by_content(std::string_view content, const ReadOptions& options) {
   if (content.size() > max_tensor_file_bytes) {
     throw Error("the data is too large: the limit for one tensor is 1 GiB");
   }
@@ -39,18 +39,22 @@ ParsedTensor read_by_content(std::string_view content) {
     throw Error(
         "the data is a ZIP archive, such as .npz, .pt or .xlsx; save one tensor as .npy or .csv");
   }
+  if (content.starts_with("version https://git-lfs")) {
+    throw Error(
+        "the data is a Git LFS pointer, not the tensor itself: fetch that with \"git lfs pull\"");
+  }
   const std::string text = formats::decode_text(content);
   const formats::Source source(text);
   if (const auto preamble = formats::find_preamble(text)) {
-    return formats::read_nested(source, *preamble);
+    return formats::read_nested(source, *preamble, options);
   }
-  return formats::read_table(source);
+  return formats::read_table(source, options);
 }
 
 }  // namespace
 
-ParsedTensor read_tensor(std::string_view content) {
-  ParsedTensor parsed = read_by_content(content);
+ParsedTensor read_tensor(std::string_view content, const ReadOptions& options) {
+  ParsedTensor parsed = read_by_content(content, options);
   if (parsed.tensor.values.empty()) {
     check_empty_extent(parsed.tensor.shape);
   }

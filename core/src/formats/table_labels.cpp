@@ -91,11 +91,11 @@ bool lacks_corner(const Row& header, Rows data, char delimiter) {
          first_column_counts_up(data);
 }
 
-/// pandas heads unnamed columns with their numbers: ",0,1,2".
+/// pandas heads unnamed columns with their numbers: ",0,1,2". R and people count from 1.
 bool is_numbered_header(const Row& row, Rows data, char delimiter) {
   const Cells cells = row.cells;
   if (cells.front().empty()) {
-    return cells.size() > 1 && counts_up(cells.subspan(1), 0) &&
+    return cells.size() > 1 && (counts_up(cells.subspan(1), 0) || counts_up(cells.subspan(1), 1)) &&
            (first_column_counts_up(data) || is_word(data.front().cells.front()));
   }
   return data.size() > 1 && counts_up(cells, 0) && lacks_corner(row, data, delimiter);
@@ -177,7 +177,8 @@ void note_possible_labels(Rows data, bool has_header, std::vector<std::string>& 
   if (!has_header && data.size() > 1 && first_row.size() > 2 && counts_up(first_row, 0)) {
     notes.emplace_back("Read the first row as data, though it counts 0, 1, 2 as a header might.");
   }
-  if (data.size() > 2 && first_row.size() > 1 && first_column_counts_up(data)) {
+  const std::size_t fewest_rows = has_header ? 2 : 3;
+  if (data.size() >= fewest_rows && first_row.size() > 1 && first_column_counts_up(data)) {
     notes.emplace_back("Read the first column as data, though it counts up as an index might.");
   }
 }

@@ -6,6 +6,8 @@
 #include <zeropoint/error.hpp>
 
 #include "number_text.hpp"
+#include "split_decimals.hpp"
+#include "stated_dtype.hpp"
 #include "table.hpp"
 #include "table_labels.hpp"
 
@@ -98,7 +100,7 @@ bool may_be_one_column(const Table& table) {
 
 }  // namespace
 
-ParsedTensor read_table(const Source& source) {
+ParsedTensor read_table(const Source& source, const ReadOptions& options) {
   Table table = split_table(source);
   if (table.rows.empty()) {
     throw Error("the input holds no numbers; an empty tensor is written []");
@@ -115,13 +117,20 @@ ParsedTensor read_table(const Source& source) {
   Tensor<double> tensor;
   for (const Row& row : table.rows) {
     for (std::size_t column = 0; column < row.cells.size(); ++column) {
-      tensor.values.push_back(read_cell(source, table, row, column, decimal_mark));
+      const double value = read_cell(source, table, row, column, decimal_mark);
+      tensor.values.push_back(
+          as_twos_complement(value, row.cells[column], options.dtype, table.notes));
     }
     if (row.cells.size() != width) {
       source.fail(row.text, "this row has " + count_of(row.cells.size(), "value") +
                                 " but the first has " + count_of(width, "value") +
                                 "; all rows must have the same length");
     }
+  }
+  if (table.delimiter == ',' && decimal_mark == '.') {
+    const std::string_view text = source.text();
+    const auto start = static_cast<std::size_t>(table.rows.front().text.data() - text.data());
+    check_split_decimals(source, text.substr(start), table.notes);
   }
   if (table.rows.size() > 1) {
     tensor.shape = {table.rows.size(), width};

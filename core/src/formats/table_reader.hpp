@@ -7,6 +7,6 @@
 namespace zeropoint::formats {
 
 /// Reads rows of numbers: CSV, TSV, spreadsheet pastes and plain lines.
-ParsedTensor read_table(const Source& source);
+ParsedTensor read_table(const Source& source, const ReadOptions& options);
 
 }  // namespace zeropoint::formats

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <vector>
-#include <zeropoint/explain.hpp>
+#include <zeropoint/matmul.hpp>
 
 // One output's sum from the original codes, in 64 bits: the source of steps and of the emulation of
 // pair saturation. Packed weights play no part.

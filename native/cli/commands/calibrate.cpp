@@ -10,7 +10,7 @@
 namespace zeropoint::cli {
 namespace {
 
-void run(Invocation& invocation) {
+void run_calibrate(Invocation& invocation) {
   Arguments& arguments = invocation.arguments();
   Report& report = invocation.report();
   const CalibrationOptions options = with_rule(read_calibration(arguments), read_rule(arguments));
@@ -53,7 +53,7 @@ Command calibrate_command() {
           .examples = {R"(calibrate "[-1, 0.5]" "[0, 1]" --steps)",
                        "calibrate -1,1 -3,5 --method moving-average --averaging-constant 0.5",
                        R"(calibrate "[[1, -2], [3, 4]]" --axis 0 --symmetric --dtype int8 --json)"},
-          .run = run};
+          .run = run_calibrate};
 }
 
 }  // namespace zeropoint::cli

@@ -18,7 +18,7 @@ void read_sizes(Arguments& arguments, std::string_view name, Convert convert, Fi
   }
 }
 
-void run(Invocation& invocation) {
+void run_conv2d(Invocation& invocation) {
   Arguments& arguments = invocation.arguments();
   ConvGeometry geometry{.groups = arguments.size("--groups").value_or(1)};
   read_sizes(arguments, "--stride", as_pair, geometry.stride);
@@ -48,7 +48,7 @@ Command conv2d_command() {
           .examples =
               {R"(conv2d "[[[[1, 2], [3, 4]]]]" "[[[[1, 1], [1, 1]]]]" --padding 1)",
                R"(conv2d "[[[[5, 6, 7]]]]" "[[[[2, 1]]]]" --input-zero-point 5 --trace 0,0,0,1)"},
-          .run = run};
+          .run = run_conv2d};
 }
 
 }  // namespace zeropoint::cli

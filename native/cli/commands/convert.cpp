@@ -8,7 +8,7 @@
 namespace zeropoint::cli {
 namespace {
 
-void run(Invocation& invocation) {
+void run_convert(Invocation& invocation) {
   const DType target = parse_dtype(invocation.arguments().text("--to"));
   const Rule rule = read_rule(invocation.arguments());
   const QuantizedTensor tensor = read_quantized(invocation, "TENSOR");
@@ -26,7 +26,7 @@ Command convert_command() {
           .groups = {target, params_options(), rule_options(), output_options()},
           .details = "--to and --scale are required.",
           .examples = {R"(convert "[0, 10, 255]" --scale 0.1 --zero-point 10 --to int8)"},
-          .run = run};
+          .run = run_convert};
 }
 
 }  // namespace zeropoint::cli

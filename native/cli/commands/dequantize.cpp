@@ -23,7 +23,7 @@ QuantizedTensor read_packed(Invocation& invocation) {
   return unpack_codes(bytes, read_params(invocation, shape), shape);
 }
 
-void run(Invocation& invocation) {
+void run_dequantize(Invocation& invocation) {
   Arguments& arguments = invocation.arguments();
   Report& report = invocation.report();
   const bool packed = arguments.has("--packed");
@@ -60,16 +60,18 @@ Command dequantize_command() {
   const OptionGroup packing = {"Packed codes",
                                {{"--packed", "", "TENSOR holds bytes of 4-bit or 2-bit codes"},
                                 {"--shape", "T", "The shape of those codes, such as 2,3"}}};
+  OptionGroup parameters = params_options();
+  parameters.options.push_back(
+      {"--symmetric", "", "Accepted as for quantize; it changes no value"});
   return {.name = "dequantize",
           .summary = "Turn integer codes back into real values: x = (q - z) × s",
           .positionals = {{"TENSOR", "", "Integer codes"}},
-          .groups = {params_options(), packing, rule_options(), explanation_options(),
-                     output_options()},
+          .groups = {parameters, packing, rule_options(), explanation_options(), output_options()},
           .details = "--scale is required.",
           .examples = {R"(dequantize "[0, 10, 20, 30]" --scale 0.1 --zero-point 10)",
                        "dequantize -3 --scale 0.5 --zero-point 1 --dtype int8 --steps",
                        "dequantize 0x42,0x86 --packed --shape 2,2 --dtype uint4 --scale 0.5"},
-          .run = run};
+          .run = run_dequantize};
 }
 
 }  // namespace zeropoint::cli

@@ -55,7 +55,7 @@ Change apply(Model& model, const std::string& option, const std::string& word) {
               : model.flip_bit(edit.tensor, index, edit.number);
 }
 
-void run(Invocation& invocation) {
+void run_edit(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments();
   const std::string& output = arguments.text("--output");
   Model model = open_model_argument(invocation);
@@ -75,7 +75,7 @@ void run(Invocation& invocation) {
     invocation.note(note);
   }
   model.save_file(output);
-  invocation.report().name("saved", output);
+  invocation.report().name("file", output);
   invocation.report().changes(changes);
 }
 
@@ -101,8 +101,8 @@ Command edit_command() {
               "axes.",
           .examples = {"edit mlp.pt --set 'linear1.weight[0,3]=7' --flip 'linear2.weight[1,1]:7' "
                        "-o edited.pt"},
-          .run = run,
-          .saves_tensor = false};
+          .run = run_edit,
+          .saves = Saves::own_file};
 }
 
 }  // namespace zeropoint::cli

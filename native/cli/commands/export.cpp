@@ -55,7 +55,7 @@ ExportOptions read_options(Arguments& arguments, const Model& model, ExportForma
   return options;
 }
 
-void run(Invocation& invocation) {
+void run_export(Invocation& invocation) {
   Arguments& arguments = invocation.arguments();
   if (!arguments.has("--output")) {
     throw Error("-o FILE is required: its extension chooses the format");
@@ -113,8 +113,8 @@ Command export_command() {
           {"export mlp.pt -o weights.npz",
            "export mlp.pt --layer linear1 --input-scale 0.02 --input-zero-point 64 -o linear1.h",
            "export mlp.pt --array linear1.weight -o weight.hex"},
-      .run = run,
-      .saves_tensor = false};
+      .run = run_export,
+      .saves = Saves::own_file};
 }
 
 }  // namespace zeropoint::cli

@@ -15,7 +15,7 @@ bool has_named(const Items& items, std::string_view name) {
                      [&](const auto& item) { return item.name == name; });
 }
 
-void run(Invocation& invocation) {
+void run_inspect(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments();
   const Model model = open_model_argument(invocation);
   const ModelDescription& description = model.description();
@@ -47,12 +47,13 @@ Command inspect_command() {
           .groups = {{"Selection",
                       {{"--layer", "NAME", "Show one layer or tensor, with its codes and bias"},
                        {"--codes", "", "Show those of every layer and tensor"}}},
-                     {"Output", {json_option}}},
+                     {"Output", {json_option, save_json_option}}},
           .details =
               "A layer's weights, its input and its output each have a scale and zero point of "
               "their own.\nWhat the file does not record is shown as unknown.",
           .examples = {"inspect mlp.pt", "inspect mlp.pt --layer linear1"},
-          .run = run};
+          .run = run_inspect,
+          .saves = Saves::json_report};
 }
 
 }  // namespace zeropoint::cli

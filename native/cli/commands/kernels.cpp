@@ -7,7 +7,7 @@
 namespace zeropoint::cli {
 namespace {
 
-void run(Invocation& invocation) {
+void run_kernels(Invocation& invocation) {
   invocation.report().names("available", available_kernels());
   invocation.report().name("selected", invocation.context().kernel());
 }
@@ -20,7 +20,7 @@ Command kernels_command() {
           .groups = {{"Output", {json_option}}},
           .details = "ZEROPOINT_KERNEL=NAME forces one in any command. All give the same bits.",
           .examples = {"kernels", "kernels --json"},
-          .run = run};
+          .run = run_kernels};
 }
 
 }  // namespace zeropoint::cli

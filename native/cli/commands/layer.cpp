@@ -24,7 +24,7 @@ void refuse_unused(const Arguments& arguments, const ModelLayer& layer) {
   }
 }
 
-void report_result(Invocation& invocation, const LayerRun& run) {
+void report_run(Invocation& invocation, const LayerRun& run) {
   Report& report = invocation.report();
   if (const auto& codes = run.codes()) {
     report_quantized(invocation, *codes, run.rule());
@@ -38,7 +38,7 @@ void report_result(Invocation& invocation, const LayerRun& run) {
   }
 }
 
-void run(Invocation& invocation) {
+void run_layer(Invocation& invocation) {
   Arguments& arguments = invocation.arguments();
   Context& context = invocation.context();
   Report& report = invocation.report();
@@ -46,7 +46,8 @@ void run(Invocation& invocation) {
   const ModelLayer& layer = model.layer(arguments.text("NAME"));
   refuse_unused(arguments, layer);
   if (layer.form != LayerForm::dynamic) {
-    adopt_printed_codes(invocation, "CODES", input_params);
+    adopt_printed_codes(invocation, "CODES", input_params,
+                        layer.input.dtype.value_or(DType::uint8));
   }
   RunOptions options = read_run_options(arguments, model);
   ask_for_missing(model, layer, options);
@@ -71,7 +72,7 @@ void run(Invocation& invocation) {
   if (const auto& params = model.description().tensors[layer.weight.value_or(0)].params) {
     report.operand("weight", *params);
   }
-  report_result(invocation, run);
+  report_run(invocation, run);
   if (const auto& sums = run.accumulators();
       sums && run.codes() && arguments.has("--accumulators")) {
     report.integers("accumulators", sums->shape, sums->values);
@@ -103,7 +104,7 @@ Command layer_command() {
               "TFLite.\nWith --trace, --expect may be that one output.",
           .examples = {"layer mlp.pt linear4 0,9,4,0,31,2,0,17 --input-scale 0.01 "
                        "--input-zero-point 0 --trace 1"},
-          .run = run};
+          .run = run_layer};
 }
 
 }  // namespace zeropoint::cli

@@ -8,7 +8,7 @@
 namespace zeropoint::cli {
 namespace {
 
-void run_dynamic(Invocation& invocation) {
+void run_dynamic_linear(Invocation& invocation) {
   Arguments& arguments = invocation.arguments();
   Context& context = invocation.context();
   Report& report = invocation.report();
@@ -42,9 +42,9 @@ void run_dynamic(Invocation& invocation) {
   }
 }
 
-void run(Invocation& invocation) {
+void run_linear(Invocation& invocation) {
   if (invocation.arguments().has("--dynamic")) {
-    run_dynamic(invocation);
+    run_dynamic_linear(invocation);
     return;
   }
   invocation.arguments().refuse({"--reduce-range"}, "goes with --dynamic");
@@ -69,7 +69,7 @@ Command linear_command() {
       .examples = {"linear 255,255 114,113 --input-zero-point 144 --expect 79",
                    R"(linear 10,20 "[[1, 2], [3, 4]]" --bias 0.5,-1 --output-scale 2 --trace 1)",
                    R"(linear -1,0.5 "[[10, 20], [30, 40]]" --weight-scale 0.1 --dynamic)"},
-      .run = run};
+      .run = run_linear};
 }
 
 }  // namespace zeropoint::cli

@@ -37,9 +37,9 @@ QuantizedTensor read_b(Arguments& arguments, std::size_t depth) {
   return naming("B", [&] { return QuantizedTensor(Params(options), codes); });
 }
 
-void run(Invocation& invocation) {
+void run_matmul(Invocation& invocation) {
   adopt_printed_codes(invocation, "A", {"--a-dtype", "", "--a-zero-point"});
-  adopt_printed_codes(invocation, "B", {"--b-dtype", "", "--b-zero-point"});
+  adopt_printed_codes(invocation, "B", {"--b-dtype", "", "--b-zero-point"}, DType::int8);
   Arguments& arguments = invocation.arguments();
   Report& report = invocation.report();
   const QuantizedTensor a = read_a(arguments);
@@ -89,7 +89,7 @@ Command matmul_command() {
       .examples = {R"(matmul "[[1, 2], [3, 4]]" "[[5, 6], [7, 8]]" --a-zero-point 1 --trace 1,0)",
                    "matmul 255,255 127,127 --saturate-pairs --steps",
                    "matmul 255,255 127,127 --expect 32767"},
-      .run = run};
+      .run = run_matmul};
 }
 
 }  // namespace zeropoint::cli

@@ -8,7 +8,7 @@
 namespace zeropoint::cli {
 namespace {
 
-void run(Invocation& invocation) {
+void run_multiply(Invocation& invocation) {
   const QuantizedTensor tensor = read_quantized(invocation, "TENSOR");
   const double constant = invocation.arguments().number("CONSTANT").value_or(1);
   invocation.report().rule(default_rule());
@@ -25,7 +25,7 @@ Command multiply_command() {
           .details = "--scale is required. A positive constant changes the scale alone.",
           .examples = {R"(multiply "[0, 10, 20, 30]" 4 --scale 0.1 --zero-point 10)",
                        R"(multiply "[0, 10, 20, 30]" -2 --scale 0.1 --zero-point 10 --json)"},
-          .run = run};
+          .run = run_multiply};
 }
 
 }  // namespace zeropoint::cli

@@ -23,7 +23,7 @@ Tensor<float> choose_input(Invocation& invocation, const NetworkSpec& spec) {
   return spec.calibration.front();
 }
 
-void run(Invocation& invocation) {
+void run_network(Invocation& invocation) {
   Arguments& arguments = invocation.arguments();
   Context& context = invocation.context();
   Report& report = invocation.report();
@@ -77,7 +77,7 @@ Command network_command() {
           .details = details,
           .examples = {"network network.json",
                        R"(network network.json --config qnnpack --input "[[0.5, -1]]" --json)"},
-          .run = run};
+          .run = run_network};
 }
 
 }  // namespace zeropoint::cli

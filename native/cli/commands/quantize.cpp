@@ -99,8 +99,8 @@ void run_dynamic(Invocation& invocation, Input& input) {
   constexpr std::string_view reason =
       "does not go with --dynamic, which takes only --dtype and --reduce-range";
   refuse_calibration(arguments, reason);
-  arguments.refuse({"--axis", "--block-size", "--quant-min", "--quant-max", "--float-zero-point",
-                    "--calibrate-on", "--fake"},
+  arguments.refuse({"--symmetric", "--axis", "--block-size", "--quant-min", "--quant-max",
+                    "--float-zero-point", "--calibrate-on", "--fake"},
                    reason);
 
   DynamicOptions options{.dtype = arguments.dtype("--dtype", DType::uint8),
@@ -157,7 +157,7 @@ void run_calibrated(Invocation& invocation, Input& input) {
   }
 }
 
-void run(Invocation& invocation) {
+void run_quantize(Invocation& invocation) {
   Arguments& arguments = invocation.arguments();
   const bool chooses_params = arguments.has("--dynamic") || arguments.has("--calibrate-on") ||
                               arguments.has("--method") || arguments.has("--symmetric");
@@ -203,7 +203,7 @@ Command quantize_command() {
                        "quantize 2.25 --scale 0.3 --expect 7",
                        "quantize -127,128,0.5 --dynamic --like onnxruntime --json",
                        "quantize 1,2,3,4 --scale 0.5 --dtype uint4 --pack -o packed.npy"},
-          .run = run};
+          .run = run_quantize};
 }
 
 }  // namespace zeropoint::cli

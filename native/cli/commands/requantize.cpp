@@ -20,7 +20,7 @@ std::optional<FixedPoint> read_fixed_point(Arguments& arguments) {
   return FixedPoint{both[0], both[1]};
 }
 
-void run(Invocation& invocation) {
+void run_requantize(Invocation& invocation) {
   Arguments& arguments = invocation.arguments();
   const Tensor<double> given = arguments.tensor("TENSOR");
   const Tensor<std::int32_t> accumulators{given.shape, as_int32(given.values)};
@@ -66,7 +66,7 @@ Command requantize_command() {
                        "requantize 10 --output-scale 4 --expect 3",
                        "requantize 7984 --multiplier 1583594044 --shift -9 --like tflite-single",
                        R"(requantize "[[100, -40]]" --weight-scale 0.5,0.25 --bias 1,2 --relu)"},
-          .run = run};
+          .run = run_requantize};
 }
 
 }  // namespace zeropoint::cli

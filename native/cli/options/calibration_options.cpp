@@ -56,7 +56,10 @@ CalibrationOptions read_calibration(Arguments& arguments) {
 
 void refuse_calibration(const Arguments& arguments, std::string_view reason) {
   for (const Option& option : calibration_options().options) {
-    arguments.refuse({option.name}, reason);
+    // It also describes a given scale.
+    if (option.name != "--symmetric") {
+      arguments.refuse({option.name}, reason);
+    }
   }
 }
 

@@ -17,6 +17,8 @@ namespace zeropoint::cli {
 inline constexpr Option saturate_pairs_option = {
     "--saturate-pairs", "", "Clip each two products to 16 bits, as x86 without VNNI does"};
 inline constexpr Option json_option = {"--json", "", "Print JSON instead of text"};
+inline constexpr Option save_json_option = {"--output", "FILE", "Save the JSON instead of printing",
+                                            "-o"};
 inline constexpr Option threads_option = {"--threads", "N",
                                           "Threads for large tensors (default 1)"};
 

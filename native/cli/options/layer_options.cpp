@@ -73,7 +73,7 @@ Tensor<double> read_layer_input(Arguments& arguments) {
 
 QuantizedTensor read_weight(Invocation& invocation) {
   adopt_printed_codes(invocation, "WEIGHT",
-                      {"--weight-dtype", "--weight-scale", "--weight-zero-point"});
+                      {"--weight-dtype", "--weight-scale", "--weight-zero-point"}, DType::int8);
   Arguments& arguments = invocation.arguments();
   Tensor<double> codes = arguments.tensor("WEIGHT");
   if (codes.shape.size() < 2) {  // one line of text is one output's weights

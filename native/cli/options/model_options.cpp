@@ -1,6 +1,7 @@
 #include "options/model_options.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <zeropoint/numbers.hpp>
 
 #include "io/files.hpp"
@@ -54,6 +55,13 @@ Model open_model_argument(Invocation& invocation) {
   Model model = path == "-" ? open_model(read_standard_input()) : open_model_file(path);
   for (const std::string& note : model.description().notes) {
     invocation.note(note);
+  }
+  for (const std::string& name : model.description().external_files) {
+    std::error_code ignored;
+    if (!std::filesystem::exists(std::filesystem::path(path).parent_path() / name, ignored)) {
+      invocation.note("The model's data file, \"" + name +
+                      "\", is not beside it, so the tensors in that file cannot be read.");
+    }
   }
   return model;
 }

@@ -70,6 +70,11 @@ Params read_params(Invocation& invocation, const Shape& shape) {
         "Beside --scale, --reduce-range changes no code. It narrows only the range that "
         "calibration aims at; --quant-min and --quant-max narrow the clamp.");
   }
+  if (arguments.has("--symmetric")) {
+    invocation.note(
+        "Beside --scale, --symmetric changes no code. The zero point is that of --zero-point, "
+        "which is 0 unless given.");
+  }
   return params;
 }
 

@@ -44,9 +44,19 @@ void adopt_printed_params(Invocation& invocation, std::string_view name, const P
   }
 }
 
-void adopt_printed_codes(Invocation& invocation, std::string_view name, const ParamsNames& names) {
+void adopt_printed_codes(Invocation& invocation, std::string_view name, const ParamsNames& names,
+                         DType usual) {
+  Arguments& arguments = invocation.arguments();
+  ParsedTensor& parsed = arguments.parsed(name, {.dtype = arguments.dtype(names.dtype, usual)});
   adopt_printed_params(invocation, name, names);
-  recover_codes(invocation.context(), invocation.arguments().parsed(name));
+  // A wider type often holds 8-bit codes, so it says nothing about them.
+  const std::optional<DType> stated = parsed.dtype;
+  if (stated && stated != usual && bits_of(*stated) == 8 && !arguments.has(names.dtype)) {
+    arguments.supply(names.dtype, std::string(name_of(*stated)));
+    invocation.note(std::string(name) + ": Took its own type for " + std::string(names.dtype) +
+                    ": " + std::string(name_of(*stated)) + ".");
+  }
+  recover_codes(invocation.context(), parsed);
 }
 
 }  // namespace zeropoint::cli

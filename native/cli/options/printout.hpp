@@ -3,6 +3,7 @@
 // The printout of a quantized tensor brings its own parameters.
 
 #include <string_view>
+#include <zeropoint/dtype.hpp>
 
 #include "invocation.hpp"
 
@@ -24,6 +25,8 @@ inline constexpr ParamsNames input_params = {"--input-dtype", "--input-scale",
 void adopt_printed_params(Invocation& invocation, std::string_view name, const ParamsNames& names);
 
 /// The same for an argument that takes codes, which also become those behind the printed values.
-void adopt_printed_codes(Invocation& invocation, std::string_view name, const ParamsNames& names);
+/// Where it states an 8-bit type, that stands in too. `usual` is the dtype where nothing says one.
+void adopt_printed_codes(Invocation& invocation, std::string_view name, const ParamsNames& names,
+                         DType usual = DType::uint8);
 
 }  // namespace zeropoint::cli

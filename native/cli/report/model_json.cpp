@@ -52,16 +52,6 @@ Json window_json(const WindowRecord& window) {
           {"channels_last", window.channels_last}};
 }
 
-/// A letter for each axis of the weight: outputs, inputs, height and width.
-std::string_view axis_letters(const ModelLayer& layer) {
-  switch (layer.weight_axes) {
-    case WeightAxes::inputs_first: return "IO";
-    case WeightAxes::channels_last: return "OHWI";
-    case WeightAxes::depthwise: return "IHWO";
-    default: return layer.op == "conv2d" ? "OIHW" : "OI";
-  }
-}
-
 Json layer_json(const Model& model, const ModelLayer& layer, bool with_data) {
   const auto part = [&](std::optional<std::size_t> tensor) {
     return tensor ? tensor_json(model, model.description().tensors[*tensor], true, with_data)
@@ -78,10 +68,10 @@ Json layer_json(const Model& model, const ModelLayer& layer, bool with_data) {
                {"relu", nullptr}};
   if (const auto& clamp = layer.clamp) {
     json["relu"] = clamp->min == 0;
-    json["clamp"] = {real(clamp->min), real(clamp->max)};
+    json["clamp"] = {{"min", real(clamp->min)}, {"max", real(clamp->max)}};
   }
   if (layer.form != LayerForm::listed) {
-    json["weight_axes"] = axis_letters(layer);
+    json["weight_axes"] = name_of(layer.weight_axes);
   }
   if (layer.op == "conv2d") {
     json.update(window_json(layer.window));
@@ -108,7 +98,7 @@ Json layer_audit_json(const LayerAudit& layer) {
 }
 
 Json evidence_json(const Evidence& evidence) {
-  return {{"strength", evidence.is_proof ? "proof" : "hint"},
+  return {{"is_proof", evidence.is_proof},
           {"subject", evidence.subject},
           {"text", evidence.text},
           {"engines", evidence.engines}};

@@ -10,11 +10,11 @@
 namespace zeropoint::cli {
 namespace {
 
-constexpr std::size_t label_width = 15;
+constexpr std::size_t part_label_width = 15;
 constexpr std::string_view unknown = "unknown";
 
 std::string line(std::string_view label, std::string_view value) {
-  return pad_right("  " + std::string(label), label_width) + std::string(value) + '\n';
+  return pad_right("  " + std::string(label), part_label_width) + std::string(value) + '\n';
 }
 
 std::string describe(const ModelTensor& tensor) {
@@ -73,13 +73,13 @@ std::string data_lines(const Model& model, const ModelTensor& tensor) {
   std::string text;
   try {
     text = line(tensor.params ? "  codes" : "  values",
-                format_tensor(tensor.shape, label_width, element));
+                format_tensor(tensor.shape, part_label_width, element));
   } catch (const Error& error) {
     return line("", printable(error.what()));
   }
   if (const auto& params = tensor.params; params && !params->is_per_tensor()) {
     const auto list = [&](std::span<const double> values) {
-      return format_tensor(group_shape(*params, tensor.shape), label_width,
+      return format_tensor(group_shape(*params, tensor.shape), part_label_width,
                            [&](std::size_t group) { return format_parameter(values[group]); });
     };
     text +=

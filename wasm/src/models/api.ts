@@ -16,6 +16,10 @@ export interface LayerRun extends Handle, Readonly<Models.RunResults> {
 
 /** An open model file. A tensor goes by its name in the file, or as "LAYER.weight" or "LAYER.bias". */
 export interface Model extends Handle, Readonly<Models.ModelDescription> {
+  /** One of `layers`, by name. The error for any other name suggests some. */
+  layer(name: string): Models.ModelLayer;
+  /** One of `tensors`, by its own name or as "LAYER.weight". */
+  tensor(name: string): Models.ModelTensor;
   /** The parameters of a quantized tensor; null for any other. */
   params(tensor: string): Data.Params | null;
   /** The channel or block of one element: the position of its scale. */

@@ -23,6 +23,8 @@ export interface ModelBindings extends Pick<Bindings, "readTensor"> {
   open(file: Native, host: Host): Native;
 
   describe(model: Native): Models.ModelDescription;
+  positionOfLayer(model: Native, layer: string): number;
+  positionOfTensor(model: Native, tensor: string): number;
   params(model: Native, tensor: string): Data.Params | null;
   groupOf(model: Native, tensor: string, index: Data.Index): number;
   codes(model: Native, tensor: string): Data.QuantizedTensor;

@@ -86,7 +86,10 @@ function toCamelCase(name: string): string {
   return name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
 }
 
-function methodsOf(model: Held): Omit<Model, keyof Models.ModelDescription> {
+function methodsOf(
+  model: Held,
+  { layers, tensors }: Models.ModelDescription,
+): Omit<Model, keyof Models.ModelDescription> {
   function save(): Uint8Array<ArrayBuffer>;
   function save(write: Models.Sink): void;
   function save(write?: Models.Sink) {
@@ -114,6 +117,9 @@ function methodsOf(model: Held): Omit<Model, keyof Models.ModelDescription> {
   }
 
   return {
+    layer: (name) => layers[model.call.positionOfLayer(model.native, name)] as Models.ModelLayer,
+    tensor: (name) =>
+      tensors[model.call.positionOfTensor(model.native, name)] as Models.ModelTensor,
     params: (tensor) => model.call.params(model.native, tensor),
     groupOf: (tensor, index) => model.call.groupOf(model.native, tensor, index),
     codes: (tensor) => model.call.codes(model.native, tensor),
@@ -146,5 +152,6 @@ function methodsOf(model: Held): Omit<Model, keyof Models.ModelDescription> {
 }
 
 export function modelHandle(call: ModelBindings, native: Native): Model {
-  return { ...call.describe(native), ...methodsOf(new Held(call, native)) };
+  const description = call.describe(native);
+  return { ...description, ...methodsOf(new Held(call, native), description) };
 }

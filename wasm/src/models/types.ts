@@ -35,7 +35,7 @@ export type LayerForm = "listed" | "floating" | "requantized" | "dynamic" | "acc
  * The order of a weight's axes: [N, K] or [out, in / groups, height, width]; [K, N];
  * [out, height, width, in / groups]; [1, height, width, out].
  */
-export type WeightAxes = "outputs-first" | "inputs-first" | "channels-last" | "depthwise";
+export type WeightAxes = "outputs_first" | "inputs_first" | "channels_last" | "depthwise";
 
 export interface ConvWindow {
   stride: number[] | null;

@@ -1,4 +1,4 @@
-import type { ParsedTensor, Tensor, Zeropoint } from "zeropoint";
+import type { DType, ParsedTensor, Tensor, Zeropoint } from "zeropoint";
 import { findLocalData, isLocalToken } from "../address/localData";
 import { messageOf } from "../core";
 import { type Feedback, isOn, type Values } from "./useForm";
@@ -64,9 +64,9 @@ export class FieldReader<Name extends string> {
     return option ?? this.refuse(name, `The link says ${name}=${text}; it must be ${expected}.`);
   }
 
-  tensor(name: Name): ParsedTensor {
+  tensor(name: Name, dtype?: DType): ParsedTensor {
     try {
-      const tensor = this.parse(this.text(name));
+      const tensor = this.parse(this.text(name), dtype);
       this.feedback[name] = { notes: tensor.notes };
       return tensor;
     } catch (error) {
@@ -76,8 +76,8 @@ export class FieldReader<Name extends string> {
   }
 
   /** The same where codes are wanted, which a quantized tensor's printout does not show. */
-  codes(name: Name): Tensor {
-    const { shape, values, params } = this.tensor(name);
+  codes(name: Name, dtype?: DType): Tensor {
+    const { shape, values, params } = this.tensor(name, dtype);
     return { shape, values: params ? this.zp.quantize({ shape, values }, params).codes : values };
   }
 
@@ -104,14 +104,15 @@ export class FieldReader<Name extends string> {
     return this.optionalNumber(name) ?? this.refuse(name, "Type a number.");
   }
 
-  private parse(text: string): ParsedTensor {
-    if (!isLocalToken(text)) return this.zp.readTensor(text);
+  private parse(text: string, dtype?: DType): ParsedTensor {
+    if (!isLocalToken(text)) return this.zp.readTensor(text, { dtype });
     const data = findLocalData(text);
     if (!data) {
       throw new Error(
         "This link was made with a file, or with data too large for a link, which stayed in that browser tab. Drop or paste it here again.",
       );
     }
+    if (dtype) return this.zp.readTensor(data.content, { dtype });
     return (data.parsed ??= this.zp.readTensor(data.content));
   }
 }

@@ -16,6 +16,9 @@ std::string archive_name(std::string name) {
   for (std::size_t at = name.find("../"); at != std::string::npos; at = name.find("../", at)) {
     name.replace(at, 2, "__");
   }
+  if (name.starts_with('/')) {
+    name.front() = '_';
+  }
   if (name.ends_with(".npy")) {
     // NumPy would take it for the entry of the array without that ending.
     name[name.size() - 4] = '_';

@@ -8,7 +8,7 @@
 namespace zeropoint::formats {
 namespace {
 
-struct Entry {
+struct HeaderEntry {
   std::string name;
   const Array* array;
 };
@@ -24,16 +24,17 @@ std::string dtype_name(ElementType type) {
 }
 
 /// The widest elements come first, so that every array is aligned without gaps.
-std::vector<Entry> entries_of(const Groups& groups) {
-  std::vector<Entry> entries;
+std::vector<HeaderEntry> header_entries_of(const Groups& groups) {
+  std::vector<HeaderEntry> entries;
   for (const Group& group : groups) {
     for (const Array& array : group.arrays) {
       entries.push_back({group.name + array.suffix, &array});
     }
   }
-  std::stable_sort(entries.begin(), entries.end(), [](const Entry& left, const Entry& right) {
-    return width_of(left.array->type) > width_of(right.array->type);
-  });
+  std::stable_sort(entries.begin(), entries.end(),
+                   [](const HeaderEntry& left, const HeaderEntry& right) {
+                     return width_of(left.array->type) > width_of(right.array->type);
+                   });
   return entries;
 }
 
@@ -52,10 +53,10 @@ std::string metadata_of(const Groups& groups) {
 }  // namespace
 
 void write_safetensors(const Groups& groups, const Sink& sink) {
-  const std::vector<Entry> entries = entries_of(groups);
+  const std::vector<HeaderEntry> entries = header_entries_of(groups);
   std::string header = concat("{", json_string(safetensors_metadata_key), ":", metadata_of(groups));
   std::uint64_t offset = 0;
-  for (const Entry& entry : entries) {
+  for (const HeaderEntry& entry : entries) {
     const std::uint64_t end = offset + byte_count(*entry.array);
     header +=
         concat(",", json_string(entry.name), R"(:{"dtype":")", dtype_name(entry.array->type),
@@ -68,7 +69,7 @@ void write_safetensors(const Groups& groups, const Sink& sink) {
   std::string length;
   append_little_endian(length, header.size(), 8);
   sink(length + header);
-  for (const Entry& entry : entries) {
+  for (const HeaderEntry& entry : entries) {
     sink(entry.array->read());
   }
 }

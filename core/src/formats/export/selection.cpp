@@ -61,6 +61,11 @@ bool runs_on_codes(const ModelLayer& layer) {
   return layer.form == LayerForm::requantized || layer.form == LayerForm::accumulated;
 }
 
+bool has_all_scales(const ModelLayer& layer) {
+  return layer.form == LayerForm::requantized && layer.input.scale && layer.output.scale &&
+         layer.output.zero_point;
+}
+
 bool names_array(const ExportOptions& options, const Group& group, const Array& array) {
   return options.array == group.name + array.suffix ||
          (!options.layer.empty() && "." + options.array == array.suffix);
@@ -160,7 +165,8 @@ class Selection {
       return group_with_test_bench(context_, model_, layer, options_, true, notes_);
     }
     const std::string reason = concat(
-        "no constants or golden vectors for ", layer.name, ": ",
+        has_all_scales(layer) ? "no golden vectors for " : "no constants or golden vectors for ",
+        layer.name, ": ",
         runs_on_codes(layer) ? need_for(missing) + ", which the file lacks and options can supply"
         : layer.obstacle.empty() ? "it is no Linear or Conv2d that takes codes"
                                  : layer.obstacle);
@@ -168,7 +174,7 @@ class Selection {
       fail(reason);
     }
     notes_.push_back(reason);
-    return stored;
+    return has_all_scales(layer) ? group_with_constants(context_, model_, layer, options_) : stored;
   }
 
   Group one_of_many(const ModelLayer& layer) {

@@ -91,15 +91,15 @@ std::string add_approximation(Group& group, Approximation approximation, std::in
   return "the approximation in integers " + cost;
 }
 
-void add_rescaling(Group& group, const Layer& layer, const Tensor<std::int32_t>& sums,
-                   std::size_t channel_axis, const QuantizedTensor& codes, bool is_alone,
-                   std::vector<std::string>& notes) {
+/// A rule that does not take the file's dtype runs on codes that are moved by 128.
+std::int32_t offset_of(const RescaleConstants& constants, const QuantizedTensor& codes) {
+  return constants.zero_point - static_cast<std::int32_t>(codes.params().zero_point());
+}
+
+void add_own_constants(Group& group, const Layer& layer, const QuantizedTensor& codes) {
   const RescaleConstants constants = rescale_constants(layer);
   const std::string rule(layer.options().rule.name);
-  // A rule that does not take the file's dtype runs on codes that are moved by 128.
-  const std::int32_t offset =
-      constants.zero_point - static_cast<std::int32_t>(codes.params().zero_point());
-  group.arrays.push_back(codes_array(".golden_output", codes, "exactly as " + rule + " gives it"));
+  const std::int32_t offset = offset_of(constants, codes);
   group.arrays.push_back(
       scalar_of(".output_min", int32, constants.clamp.min - offset, "the lowest output code"));
   group.arrays.push_back(
@@ -107,6 +107,16 @@ void add_rescaling(Group& group, const Layer& layer, const Tensor<std::int32_t>&
   group.macros.push_back({concat("rescaling_", name_of(constants.form)), 1});
   group.comments.push_back("Under the rule " + rule + ", in output channel c:");
   add_constants(group, constants, offset, "", "as " + rule + " computes it");
+}
+
+void add_rescaling(Group& group, const Layer& layer, const Tensor<std::int32_t>& sums,
+                   std::size_t channel_axis, const QuantizedTensor& codes, bool is_alone,
+                   std::vector<std::string>& notes) {
+  const RescaleConstants constants = rescale_constants(layer);
+  const std::string rule(layer.options().rule.name);
+  const std::int32_t offset = offset_of(constants, codes);
+  group.arrays.push_back(codes_array(".golden_output", codes, "exactly as " + rule + " gives it"));
+  add_own_constants(group, layer, codes);
   if (constants.multipliers.empty()) {
     return;
   }
@@ -123,6 +133,24 @@ void add_rescaling(Group& group, const Layer& layer, const Tensor<std::int32_t>&
 }
 
 }  // namespace
+
+Group group_with_constants(Context& context, const Model& model, const ModelLayer& layer,
+                           ExportOptions options) {
+  // The constants depend on none of these, so any value that lets the layer run will do.
+  options.run.input_zero_point = layer.input.zero_point.value_or(0);
+  if (layer.op == "conv2d") {
+    options.run.stride = layer.window.stride.value_or(std::array<std::size_t, 2>{1, 1});
+    options.run.padding = layer.window.padding.value_or(std::array<std::size_t, 4>{});
+  }
+  const LayerRun run = golden_run(context, model, layer, options, false);
+  Group group = layer_group(model, layer, false);
+  const auto& built = run.layer();
+  const auto& codes = run.codes();
+  if (built && codes) {
+    add_own_constants(group, *built, *codes);
+  }
+  return group;
+}
 
 Group group_with_test_bench(Context& context, const Model& model, ModelLayer layer,
                             const ExportOptions& options, bool is_alone,

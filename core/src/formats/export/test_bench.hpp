@@ -16,4 +16,9 @@ Group group_with_test_bench(Context& context, const Model& model, ModelLayer lay
                             const ExportOptions& options, bool is_alone,
                             std::vector<std::string>& notes);
 
+/// The stored arrays and the constants alone, for a layer whose scales are known but which cannot
+/// run, for want of its input's zero point, its stride or its padding.
+Group group_with_constants(Context& context, const Model& model, const ModelLayer& layer,
+                           ExportOptions options);
+
 }  // namespace zeropoint::formats

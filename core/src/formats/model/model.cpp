@@ -197,6 +197,15 @@ std::string Model::save() const {
   return file;
 }
 
+std::string_view name_of(WeightAxes axes) {
+  switch (axes) {
+    case WeightAxes::inputs_first: return "inputs_first";
+    case WeightAxes::channels_last: return "channels_last";
+    case WeightAxes::depthwise: return "depthwise";
+    default: return "outputs_first";
+  }
+}
+
 std::string_view name_of(LayerForm form) {
   switch (form) {
     case LayerForm::floating: return "floating";

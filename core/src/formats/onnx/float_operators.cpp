@@ -108,8 +108,8 @@ std::string_view why_unfused(const Weighted& weighted, const ModelLayer& layer) 
   }
   if (is_forked_int8(weighted.input.codes, layer.input) ||
       is_forked_int8(weighted.output.codes, layer.output)) {
-    return "a layer whose int8 input or output forks (on x86, unless session.qdqisint8allowed "
-           "is set)";
+    return "a layer whose int8 input or output feeds several nodes (on x86, unless its option "
+           "session.qdqisint8allowed is set)";
   }
   return narrows(weighted.clamp, layer.output)
              ? "a layer whose Relu or Clip cuts into its output's codes"

@@ -57,7 +57,7 @@ std::optional<std::size_t> stored_at(const Node& node, int place) {
   return constant_of(operand.codes != nullptr ? operand.codes : operand.real);
 }
 
-void read_qlinear(const Node& node, const Signature& signature, Operands& operands,
+void list_qlinear(const Node& node, const Signature& signature, Operands& operands,
                   ModelLayer& layer) {
   for (const int place : {signature.input, signature.second_input}) {
     if (place != kNone) {
@@ -111,7 +111,7 @@ void read_listed_operator(const Node& node, Operands& operands, ModelLayer& laye
   if (node.is("QuantizeLinear") || node.is("DequantizeLinear")) {
     read_conversion(node, operands, layer);
   } else if (signature.output_scale != kNone) {
-    read_qlinear(node, signature, operands, layer);
+    list_qlinear(node, signature, operands, layer);
   } else {
     read_other(node, signature, operands, layer);
   }

@@ -82,7 +82,10 @@ function readOperand(
   }
   const quantized: QuantizedTensor = read.blame(name, () =>
     asCodes
-      ? zp.fromCodes({ shape: tensor.shape, values: read.codes(name).values }, params)
+      ? zp.fromCodes(
+          { shape: tensor.shape, values: read.codes(name, params?.dtype).values },
+          params,
+        )
       : zp.quantize(tensor, params ? { ...params, ...rule } : { ...grid, ...calibration }),
   );
   const real = asCodes ? { shape: tensor.shape, values: zp.dequantize(quantized, rule) } : tensor;

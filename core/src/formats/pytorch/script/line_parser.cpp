@@ -9,7 +9,7 @@
 namespace zeropoint::formats::pytorch {
 namespace {
 
-using Kind = Expression::Kind;
+using Syntax = Expression::Kind;
 
 constexpr std::size_t max_expressions = 2'000'000;
 
@@ -99,7 +99,7 @@ Expression* LineParser::number() {
   }
   const std::optional<double> value = try_number(rest_.substr(0, length));
   rest_.remove_prefix(length);
-  return make({.kind = value ? Kind::number : Kind::other, .number = value.value_or(0)});
+  return make({.kind = value ? Syntax::number : Syntax::other, .number = value.value_or(0)});
 }
 
 Expression* LineParser::string() {
@@ -115,7 +115,7 @@ Expression* LineParser::string() {
   if (contains(text, '\\')) {
     text = arena_.strings.emplace_back(unescape(text));
   }
-  return make({.kind = Kind::text, .text = text});
+  return make({.kind = Syntax::text, .text = text});
 }
 
 Expression* LineParser::word() {
@@ -125,10 +125,10 @@ Expression* LineParser::word() {
     return make({});
   }
   if (first == "True" || first == "False") {
-    return make({.kind = Kind::number, .number = first == "True" ? 1.0 : 0.0});
+    return make({.kind = Syntax::number, .number = first == "True" ? 1.0 : 0.0});
   }
   if (!is_one_of(first, {"torch", "ops", "__torch__", "CONSTANTS"})) {
-    return make({.kind = Kind::variable, .text = first});
+    return make({.kind = Syntax::variable, .text = first});
   }
   // What follows a constant is an attribute of it, and no part of its name.
   for (bool goes_on = true; goes_on && rest_.starts_with('.'); goes_on = first != "CONSTANTS") {
@@ -136,7 +136,7 @@ Expression* LineParser::word() {
     name();
   }
   const std::string_view dotted = start.substr(0, start.size() - rest_.size());
-  return make({.kind = Kind::global, .text = dotted.substr(0, max_name_bytes)});
+  return make({.kind = Syntax::global, .text = dotted.substr(0, max_name_bytes)});
 }
 
 // NOLINTBEGIN(misc-no-recursion): expression() bounds the depth
@@ -145,7 +145,7 @@ bool LineParser::read_operands(std::string_view closing, std::vector<const Expre
   bool has_comma = false;
   while (!accept(closing)) {
     Expression* operand = expression();
-    if (operand->kind == Kind::variable && accept("=")) {
+    if (operand->kind == Syntax::variable && accept("=")) {
       const std::string_view keyword = operand->text;
       operand = expression();
       operand->keyword = keyword;
@@ -172,7 +172,7 @@ Expression* LineParser::atom() {
     return word();
   }
   rest_.remove_prefix(1);
-  Expression list{.kind = next == '{' ? Kind::other : Kind::list};
+  Expression list{.kind = next == '{' ? Syntax::other : Syntax::list};
   const bool has_comma = read_operands(next == '(' ? ")" : next == '[' ? "]" : "}", list.operands);
   const bool only_groups = next == '(' && !has_comma && list.operands.size() == 1;
   return only_groups ? make(*list.operands.front()) : make(std::move(list));
@@ -186,12 +186,12 @@ Expression* LineParser::expression() {
   while (contains(".([", peek())) {
     Expression outer{.operands = {result}};
     if (accept(".")) {
-      outer.kind = Kind::attribute;
+      outer.kind = Syntax::attribute;
       outer.text = name();
     } else {
-      outer.kind = peek() == '(' ? Kind::call : Kind::subscript;
+      outer.kind = peek() == '(' ? Syntax::call : Syntax::subscript;
       rest_.remove_prefix(1);
-      read_operands(outer.kind == Kind::call ? ")" : "]", outer.operands);
+      read_operands(outer.kind == Syntax::call ? ")" : "]", outer.operands);
     }
     result = make(std::move(outer));
   }
@@ -206,7 +206,7 @@ const Expression* LineParser::expression_list() {
   if (peek() != ',') {
     return first;
   }
-  Expression list{.kind = Kind::list, .operands = {first}};
+  Expression list{.kind = Syntax::list, .operands = {first}};
   while (accept(",") && !is_at_end() && peek() != '=') {
     list.operands.push_back(expression());
   }

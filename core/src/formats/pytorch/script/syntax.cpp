@@ -9,8 +9,6 @@
 namespace zeropoint::formats::pytorch {
 namespace {
 
-using Kind = Statement::Kind;
-
 /// Where the statement at the start of `code` ends.
 std::size_t end_of_line(std::string_view code) {
   std::size_t open_brackets = 0;
@@ -43,7 +41,7 @@ void read_assignment(LineParser& parser, Statement& statement) {
     return;
   }
   const bool unpacks = left->kind == Expression::Kind::list;
-  statement.kind = unpacks ? Kind::unpack : Kind::assign;
+  statement.kind = unpacks ? Statement::Kind::unpack : Statement::Kind::assign;
   statement.targets = unpacks ? left->operands : std::vector{left};
   statement.value = parser.expression_list();
 }
@@ -52,17 +50,17 @@ void read_assignment(LineParser& parser, Statement& statement) {
 Statement read_statement(LineParser& parser) {
   Statement statement;
   if (parser.accept("return")) {
-    statement = {.kind = Kind::result, .value = parser.expression_list()};
+    statement = {.kind = Statement::Kind::result, .value = parser.expression_list()};
   } else if (parser.accept("if")) {
-    statement = {.kind = Kind::branch, .value = parser.expression()};
+    statement = {.kind = Statement::Kind::branch, .value = parser.expression()};
   } else if (parser.accept("while")) {
-    statement = {.kind = Kind::loop, .value = parser.expression()};
+    statement = {.kind = Statement::Kind::loop, .value = parser.expression()};
   } else if (parser.accept("for")) {
-    statement = {.kind = Kind::loop, .targets = {parser.expression()}};
+    statement = {.kind = Statement::Kind::loop, .targets = {parser.expression()}};
     parser.expect("in");
     statement.value = parser.expression();
   } else if (parser.accept("with")) {
-    statement = {.kind = Kind::scope, .value = parser.expression()};
+    statement = {.kind = Statement::Kind::scope, .value = parser.expression()};
     if (parser.accept("as")) {
       statement.targets = {parser.expression()};
     }
@@ -86,16 +84,16 @@ std::vector<Statement> read_block(std::span<const Line>& lines, std::size_t inde
     if (line.text == "pass") {
       continue;
     }
-    if (line.text == "else:" && !block.empty() && block.back().kind == Kind::branch) {
+    if (line.text == "else:" && !block.empty() && block.back().kind == Statement::Kind::branch) {
       block.back().otherwise = read_block(lines, line.indent, arena, depth + 1);
       continue;
     }
     LineParser parser(line.text, arena);
     Statement& statement = block.emplace_back(read_statement(parser));
-    if (statement.kind >= Kind::branch) {
+    if (statement.kind >= Statement::Kind::branch) {
       parser.expect(":");
       statement.body = read_block(lines, line.indent, arena, depth + 1);
-    } else if (statement.kind == Kind::result && depth > 0) {
+    } else if (statement.kind == Statement::Kind::result && depth > 0) {
       fail("it returns from within a block, as TorchScript never does");
     }
     parser.expect_end();

@@ -6,9 +6,9 @@ import type { Ran } from "../worker/runs";
 
 /** The axes of a convolution's weights. Depthwise ones have a single input channel on axis 0. */
 const FILTER_AXES: Record<WeightAxes, { input: number; row: number; column: number }> = {
-  "outputs-first": { input: 1, row: 2, column: 3 },
-  "inputs-first": { input: 0, row: 2, column: 3 },
-  "channels-last": { input: 3, row: 1, column: 2 },
+  outputs_first: { input: 1, row: 2, column: 3 },
+  inputs_first: { input: 0, row: 2, column: 3 },
+  channels_last: { input: 3, row: 1, column: 2 },
   depthwise: { input: 0, row: 1, column: 2 },
 };
 
@@ -30,7 +30,7 @@ export function titleOfOperator({ op, clamp }: ModelLayer): string {
 
 /** The axis of the weights along which the output channels run. */
 export function outputAxisOfWeights({ weightAxes }: ModelLayer): number {
-  return { "outputs-first": 0, "channels-last": 0, "inputs-first": 1, depthwise: 3 }[weightAxes];
+  return { outputs_first: 0, channels_last: 0, inputs_first: 1, depthwise: 3 }[weightAxes];
 }
 
 /** The channel axis of a convolution's images; undefined for any other input or output. */

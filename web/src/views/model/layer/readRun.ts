@@ -42,7 +42,7 @@ export function readRun(read: Reader, layer: ModelLayer): RunRequest {
     relu: readSwitch(read, "relu"),
     reduceRange: readSwitch(read, "reduce_range"),
   };
-  const input = typed && takesCodes ? read.codes("input") : typed;
+  const input = typed && takesCodes ? read.codes("input", layer.input.dtype ?? undefined) : typed;
   const seed = read.optionalNumber("seed");
   const key = JSON.stringify([layer.name, options, read.text("input"), seed]);
   return { key, layer, options, input, seed };
