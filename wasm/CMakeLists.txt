@@ -7,6 +7,19 @@ target_link_libraries(zeropoint_bindings PUBLIC zeropoint::core zeropoint::forma
 
 add_custom_target(zeropoint_wasm ALL)
 
+# src/module.ts reads and compiles the wasm itself, so the glue needs no code for Node or files.
+set(module_options
+  --bind
+  --no-entry
+  -sMODULARIZE=1
+  -sEXPORT_ES6=1
+  -sENVIRONMENT=web
+  -sFILESYSTEM=0
+  -sALLOW_MEMORY_GROWTH=1
+  -sDYNAMIC_EXECUTION=0
+  -sINCOMING_MODULE_JS_API=instantiateWasm,locateFile
+)
+
 # Writes js/NAME.wasm and its glue, js/NAME.js, with the kernels that follow linked in.
 function(zeropoint_add_module name)
   set(target zeropoint_module_${name})
@@ -17,19 +30,7 @@ function(zeropoint_add_module name)
     OUTPUT_NAME ${name}
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/js
   )
-  # src/module.ts reads and compiles the wasm itself, so the glue needs no code for Node or files.
-  target_link_options(${target} PRIVATE
-    --bind
-    --no-entry
-    -sMODULARIZE=1
-    -sEXPORT_ES6=1
-    -sENVIRONMENT=web
-    -sFILESYSTEM=0
-    -sALLOW_MEMORY_GROWTH=1
-    -sDYNAMIC_EXECUTION=0
-    -sINCOMING_MODULE_JS_API=instantiateWasm,locateFile
-    -sTOTAL_STACK=1MB
-  )
+  target_link_options(${target} PRIVATE ${module_options} -sTOTAL_STACK=1MB)
   add_dependencies(zeropoint_wasm ${target})
 endfunction()
 

@@ -20,7 +20,11 @@ async function dropAndWait({ header, size, round }) {
   // Each round has its own range, and so its own scale in the caption.
   const values = Float32Array.from({ length: size }, (_, i) => round * Math.sin(i * i) ** 3);
   const dataTransfer = new DataTransfer();
-  dataTransfer.items.add(new File([Uint8Array.from(header), values], "weights.npy"));
+  const file = new File([Uint8Array.from(header), values], "weights.npy");
+  dataTransfer.items.add(file);
+  // A real file exists before it is dropped, so making this one must not count.
+  await file.slice(-1).arrayBuffer();
+  await new Promise((resolve) => setTimeout(resolve, 500));
   const maps = () => document.querySelector("[data-part=maps]");
   const captions = () =>
     [...maps().querySelectorAll("figcaption")].map((one) => one.textContent).join();

@@ -16,7 +16,7 @@ export function repositoryIn(folder) {
   const git = (...words) =>
     run(root, "git", "--git-dir", repository, "--work-tree", root, ...words);
   run(folder, "git", "init", "--quiet", "--bare", "--initial-branch", "main", repository);
-  git("add", "--all", "--", ".", ":!.toolchain", ":!node_modules");
+  git("add", "--all");
   git("-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "--quiet", "-m", "All");
   return `file://${repository}`;
 }

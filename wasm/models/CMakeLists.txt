@@ -22,15 +22,7 @@ set_target_properties(zeropoint_module_models PROPERTIES
 # Linking at -O1 leaves out Binaryen's passes, which are most of the time that a link takes.
 target_link_options(zeropoint_module_models PRIVATE
   -O1
-  --bind
-  --no-entry
-  -sMODULARIZE=1
-  -sEXPORT_ES6=1
-  -sENVIRONMENT=web
-  -sFILESYSTEM=0
-  -sALLOW_MEMORY_GROWTH=1
-  -sDYNAMIC_EXECUTION=0
-  -sINCOMING_MODULE_JS_API=instantiateWasm,locateFile
+  ${module_options}
   # The readers recurse as deep as a file may nest.
   -sTOTAL_STACK=4MB
 )

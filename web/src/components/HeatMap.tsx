@@ -7,10 +7,10 @@ import { type Kind, shadeByValue, type Shading } from "../drawing/shading";
 import { describeIndex, sequence } from "../drawing/shape";
 import { abbreviate, typeset } from "../drawing/text";
 import "../styles/heat-map.css";
+import { MOST_ROWS, MOVES } from "./gridKeys";
 import { layoutOf, Overview, type Sketch } from "./Overview";
 
 const NARROWEST_CELL = 52;
-const MOST_ROWS = 8;
 /** An axis up to this long is written out whole, even if it then scrolls. */
 const LONGEST_WHOLE_AXIS = 12;
 
@@ -148,18 +148,6 @@ function shadeBySketch({ min, max }: Sketch): Shading {
   const scale = linearScale({ low: min, high: max }, 0, 1);
   return (value) => clamp(scale(value), 0, 1) || 0;
 }
-
-const MOVES: Partial<Record<string, { down: number; right: number }>> = {
-  ArrowUp: { down: -1, right: 0 },
-  ArrowDown: { down: 1, right: 0 },
-  ArrowLeft: { down: 0, right: -1 },
-  ArrowRight: { down: 0, right: 1 },
-  PageUp: { down: -MOST_ROWS, right: 0 },
-  PageDown: { down: MOST_ROWS, right: 0 },
-  Home: { down: 0, right: -Infinity },
-  End: { down: 0, right: Infinity },
-  Enter: { down: 0, right: 0 },
-};
 
 /** The positions shown along one axis. They move only as far as keeping `focus` in sight needs. */
 function useWindow(focus: number, length: number, most: number): number[] {

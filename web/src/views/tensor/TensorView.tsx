@@ -3,6 +3,7 @@ import type { Navigation } from "../../address/useAddress";
 import { Opening, Results } from "../../components/Essay";
 import { useFraming } from "../../components/Framing";
 import { useCore } from "../../core";
+import { useSettled } from "../../drawing/hooks";
 import { clamp } from "../../drawing/scales";
 import { indexOf } from "../../drawing/shape";
 import { FieldFeedback, TextField } from "../../form/Fields";
@@ -35,6 +36,11 @@ export function TensorView(navigation: Navigation) {
   const reading = useJob(runner, "stored");
   const { value: stored, stale, ready } = reading;
   const size = stored?.tensor.codes.length ?? 0;
+
+  // A large file's first picture is painted before the figures below it are begun.
+  const pictured = useRef<string | undefined>(undefined);
+  pictured.current = useSettled(ready ? form.values.data : undefined) ?? pictured.current;
+  const showsFigures = !runner.heavy || pictured.current === form.values.data;
 
   const typed = useReading(
     form,
@@ -96,14 +102,9 @@ export function TensorView(navigation: Navigation) {
         )}
       </div>
 
-      {stored && size > 0 && (
+      {stored && size > 0 && showsFigures && (
         <Results stale={stale}>
-          {/* Another file starts afresh, or the last one's figures would stand until the worker is done. */}
-          <TensorSections
-            key={runner.heavy && form.values.data}
-            {...{ runner, stored, selected, onSelect }}
-            wait={!ready}
-          />
+          <TensorSections {...{ runner, stored, selected, onSelect }} wait={!ready} />
         </Results>
       )}
     </article>

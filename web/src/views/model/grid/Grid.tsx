@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { MOST_ROWS, MOVES } from "../../../components/gridKeys";
 import { useCore } from "../../../core";
 import { useWidth } from "../../../drawing/hooks";
 import { clamp } from "../../../drawing/scales";
@@ -10,24 +11,11 @@ import { Picture } from "./Picture";
 import { flatAt, placeOf, type Sheet, type Thumbnail } from "./sheet";
 import "./grid.css";
 
-const MOST_ROWS = 8;
 const MOST_COLUMNS = 16;
 /** In rem: the row headings, a cell's padding, and one digit. */
 const HEADING_WIDTH = 1.4;
 const CELL_PADDING = 0.4;
 const DIGIT_WIDTH = 0.42;
-
-const MOVES: Partial<Record<string, { down: number; right: number }>> = {
-  ArrowUp: { down: -1, right: 0 },
-  ArrowDown: { down: 1, right: 0 },
-  ArrowLeft: { down: 0, right: -1 },
-  ArrowRight: { down: 0, right: 1 },
-  PageUp: { down: -MOST_ROWS, right: 0 },
-  PageDown: { down: MOST_ROWS, right: 0 },
-  Home: { down: 0, right: -Infinity },
-  End: { down: 0, right: Infinity },
-  Enter: { down: 0, right: 0 },
-};
 
 export interface GridProps {
   label: string;
