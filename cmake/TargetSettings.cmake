@@ -12,6 +12,8 @@ function(zeropoint_configure_target target)
     # GCC 12 sees overlapping copies in ordinary std::string code (its bug 105329).
     target_compile_options(${target} PRIVATE -Wno-restrict)
   endif()
+  # On AArch64, GCC notes that it passes a pair of floats otherwise than GCC 9 did.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-psabi>)
   if(ZEROPOINT_WARNINGS_AS_ERRORS)
     target_compile_options(${target} PRIVATE -Werror)
   endif()

@@ -66,6 +66,7 @@ TEST_CASE("brackets: every everyday form gives the same matrix") {
            "<tf.Tensor: shape=(2, 2), dtype=float32, numpy=\narray([[1, -2.5], [3, 4]])>",
            "static const float w[2][2] = {{1.0f, -2.5f}, /* next */ {3.0f, 4.0f}};  // end",
            "#include <math.h>\nfloat w[2][2] = {1, -2.5, 3, 4};",
+           "std::array<std::array<float, 2>, 2> w{{{1, -2.5}, {3, 4}}};",
            "float w[][2] = {1, -2.5, 3, 4};",
            "float w[2][2] {1, -2.5, 3, 4};",
            "fc1.weight tensor([[1., -2.5],\n        [3., 4.]])",

@@ -45,6 +45,9 @@ class NestedReader {
       note("Skipped " + quote(preamble.text) + " before the values.");
     }
     Shape shape = starts_object() ? read_object() : read_rows();
+    if (preamble.is_std_array && shape.size() > 1 && shape.front() == 1) {
+      shape.erase(shape.begin());
+    }
     if (preamble.declared_shape) {
       shape = stated_shape(preamble.body, shape, *preamble.declared_shape);
     } else if (preamble.declared_row && shape.size() == 1) {

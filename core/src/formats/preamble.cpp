@@ -63,6 +63,7 @@ Preamble preamble_of(std::string_view before, std::string_view body) {
   Preamble preamble{.text = before, .body = body};
   if (body.starts_with('{')) {
     read_declared_lengths(before, preamble);
+    preamble.is_std_array = before.find("array<") != std::string_view::npos;
     // Earlier statements and comments may name other types.
     const std::size_t boundary = before.find_last_of(";/");
     preamble.declared_dtype =

@@ -17,6 +17,8 @@ struct Preamble {
   /// The other lengths, if the first is left open as in "w[][3]".
   std::optional<Shape> declared_row = {};
   std::optional<DType> declared_dtype = {};
+  /// A std::array may have a pair of braces more than it has axes.
+  bool is_std_array = false;
 };
 
 /// Finds where a bracketed tensor starts. Gives nothing for a table.
