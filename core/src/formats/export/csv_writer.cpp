@@ -23,7 +23,10 @@ std::string cell_of(const std::string& name) {
 }
 
 void advance(Shape& index, const Shape& shape) {
-  for (std::size_t axis = shape.size(); axis-- > 0 && ++index[axis] == shape[axis];) {
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    if (++index[axis] < shape[axis]) {
+      return;
+    }
     index[axis] = 0;
   }
 }

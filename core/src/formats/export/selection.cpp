@@ -204,9 +204,9 @@ class Selection {
   std::map<std::string, Strings> left_out_;
 };
 
-Group one_array(Groups groups, const ExportOptions& options, const Strings& notes) {
+Group one_array(const Groups& groups, const ExportOptions& options, const Strings& notes) {
   Strings nearby;
-  for (Group& group : groups) {
+  for (const Group& group : groups) {
     for (const Array& array : group.arrays) {
       if (names_array(options, group, array)) {
         return {group.name, group.comments, {array}};
@@ -243,7 +243,7 @@ Groups select_groups(Context& context, const Model& model, const ExportOptions& 
          options.layer.empty() ? "" : " for " + options.layer);
   }
   drop_repeats(notes);
-  return options.array.empty() ? groups : Groups{one_array(std::move(groups), options, notes)};
+  return options.array.empty() ? groups : Groups{one_array(groups, options, notes)};
 }
 
 }  // namespace zeropoint::formats

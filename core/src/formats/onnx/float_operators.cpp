@@ -54,7 +54,8 @@ const Value* float_source_of(const Operand& operand) {
   Node* const conversion = operand.codes != nullptr ? producer_of(operand.codes, "QuantizeLinear")
                                                     : producer_of(operand.real, "Cast");
   const Value* const source = conversion != nullptr ? conversion->input(0) : nullptr;
-  if (constant_of(source) && source->type.find("float") != std::string_view::npos) {
+  if (source != nullptr && constant_of(source) &&
+      source->type.find("float") != std::string_view::npos) {
     conversion->is_absorbed = true;
     return source;
   }

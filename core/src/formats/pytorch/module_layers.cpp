@@ -51,7 +51,7 @@ class LayerMaker {
     if (scale && zero_point) {
       layer.output = {.scale = scale, .zero_point = zero_point};
     }
-    if (!(module.weight && describe_weighted(layer, module))) {
+    if (!describe_weighted(layer, module)) {
       if (!layer.output.scale) {
         return std::nullopt;
       }
@@ -77,6 +77,9 @@ class LayerMaker {
   }
 
   bool describe_weighted(ModelLayer& layer, const Module& module) {
+    if (!module.weight) {
+      return false;
+    }
     const ModelTensor& weight = tensor(*module.weight);
     const std::string_view type = layer.source_op;
     const bool is_quantized = tensors_.facts(*module.weight).is_quantized;
@@ -113,6 +116,9 @@ class LayerMaker {
 
   /// A transposed convolution has its output channels on the weight's second axis.
   bool looks_transposed(const Module& module) const {
+    if (!module.weight) {
+      return false;
+    }
     const ModelTensor& weight = tensor(*module.weight);
     return (weight.params && weight.params->axis() == 1) ||
            (module.bias && tensor(*module.bias).shape != Shape{weight.shape[0]});

@@ -75,6 +75,7 @@ std::string_view owner_of(std::string_view path) {
 
 const Node& without_type_tag(const Node& node) {
   const bool is_tag = node.kind == Kind::object && node.module == "torch.jit._pickle";
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the pickle owns every node
   return is_tag ? node.argument(0) : node;
 }
 

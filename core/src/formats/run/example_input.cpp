@@ -31,7 +31,7 @@ Shape example_input_shape(const Model& model, std::string_view name, const RunOp
   const ModelLayer& layer = formats::runnable_layer(model, name);
   const Shape weight = formats::permuted(formats::stored_weight_shape(model, layer),
                                          formats::order_of(layer.weight_axes));
-  const Shape recorded = layer.input.shape.value_or(Shape{0});
+  Shape recorded = layer.input.shape.value_or(Shape{0});
   if (!formats::is_convolution(layer)) {
     const bool fits = is_small(recorded) && !recorded.empty() && recorded.back() == weight[1];
     return fits ? recorded : Shape{1, weight[1]};
