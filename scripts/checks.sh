@@ -82,10 +82,15 @@ run_slow_tests() {
 sources() { git ls-files --cached --others --exclude-standard -- "$@"; }
 
 # Runs clang-tidy on the files that come on standard input. The arguments say how they are compiled.
-# The deprecation that it would report is within the std::stable_sort of libstdc++ 12.
 tidy() {
-  xargs -P "$JOBS" -I{} "$TOOLCHAIN/linters/bin/clang-tidy" --quiet \
-    --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-deprecated-declarations {} "$@"
+  local extra=(
+    -Wno-unknown-warning-option
+    # The std::stable_sort of libstdc++ 12 calls something deprecated.
+    -Wno-deprecated-declarations
+    # With its usual budget of paths, the analyzer takes most of the time.
+    -Xclang -analyzer-config -Xclang max-nodes=20000
+  )
+  xargs -P "$JOBS" -I{} "$TOOLCHAIN/linters/bin/clang-tidy" --quiet "${extra[@]/#/--extra-arg=}" {} "$@"
 }
 
 # Each file is checked for the architecture that it is built for.
