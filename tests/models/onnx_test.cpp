@@ -52,9 +52,9 @@ TEST_CASE("an ONNX tensor's data must fit its shape") {
   CHECK_EQ(error_in(model(initializer("w", kInt16, {3}, part(9, "abcd")))),
            "the ONNX file is damaged: the tensor \"w\" has 4 bytes of data, but its shape and type "
            "need 6");
-  CHECK_EQ(error_in(model(codes("w", kInt8, {1'000'000'000}, {1}))),
+  CHECK_EQ(error_in(model(codes("w", kInt8, {200'000'000}, {1}))),
            "the ONNX file is damaged: the tensor \"w\" has 1 bytes of data, but its shape and type "
-           "need 1000000000");
+           "need 200000000");
   for (const Integers& dims : {Integers{-1}, Integers(40, 1), Integers(4, std::int64_t{1} << 40)}) {
     CHECK_NE(error_in(model(codes("w", kInt8, dims, {1}))).find("\"w\""), std::string::npos);
   }

@@ -2,7 +2,12 @@
 # of its architecture and dispatch.cpp chooses at run time.
 function(zeropoint_add_kernel source)
   target_sources(zeropoint_core PRIVATE src/kernels/${source})
-  set_source_files_properties(src/kernels/${source} PROPERTIES COMPILE_OPTIONS "${ARGN}")
+  set(options ${ARGN})
+  # Unoptimised intrinsics are of no use, and GCC 12 crashes on the AVX-512 ones.
+  if(NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_DEBUG}" MATCHES "-O[1-3s]")
+    list(APPEND options "$<$<NOT:$<CONFIG:Release,RelWithDebInfo,MinSizeRel>>:-O3>")
+  endif()
+  set_source_files_properties(src/kernels/${source} PROPERTIES COMPILE_OPTIONS "${options}")
 endfunction()
 
 if(NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")

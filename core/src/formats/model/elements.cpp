@@ -132,7 +132,8 @@ Shape checked_shape(const std::vector<std::int64_t>& lengths, std::string_view n
   Shape shape;
   for (const std::int64_t length : lengths) {
     if (length < 0 || static_cast<std::uint64_t>(length) > SIZE_MAX / 16) {
-      fail("the tensor ", quote(name), " has an axis of length ", length, ", which cannot be");
+      fail("the tensor ", quote(name), " has an axis of length ", length,
+           length < 0 ? ", which cannot be" : ", which is too long to hold in memory");
     }
     shape.push_back(static_cast<std::size_t>(length));
   }
