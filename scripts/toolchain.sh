@@ -25,7 +25,7 @@ compiles() { "${CXX:-c++}" -std=c++20 -fsyntax-only -x c++ - <<<"$1" 2>/dev/null
 has_headers() {
   local header
   for header; do
-    compiles "static_assert(__has_include(<$header>));" || return 1
+    compiles "#if !__has_include(<$header>)"$'\n#error\n#endif' || return 1
   done
 }
 
