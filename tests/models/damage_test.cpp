@@ -53,7 +53,7 @@ TEST_CASE("a model that is cut short is refused, or has lost nothing") {
     for (std::size_t size = 0; size < fixture.content.size(); size += step) {
       CAPTURE(size);
       std::optional<Model> part;
-      if (!succeeds([&] { part.emplace(open_model(fixture.content.substr(0, size))); })) {
+      if (!succeeds([&] { part.emplace(open_model(fixture.content.substr(0, size))); }) || !part) {
         continue;
       }
       REQUIRE(part->description().tensors.size() == whole.description().tensors.size());

@@ -38,8 +38,9 @@ struct Qdq {
 Codes outputs_of(const Model& opened, std::string_view layer) {
   Context context;
   const LayerRun run(context, opened, layer, {{1, 2}, {11, 15}});
+  const auto& codes = run.codes();
   REQUIRE(run.accumulators());
-  return run.codes() ? run.codes()->to_vector() : run.accumulators()->values;
+  return codes ? codes->to_vector() : run.accumulators().value_or(Tensor<std::int32_t>{}).values;
 }
 
 TEST_CASE("a QDQ layer's matrix is used in either order") {
