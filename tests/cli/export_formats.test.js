@@ -47,7 +47,7 @@ const hostileNames = [
   "\r=1",
   "'+1",
   "../../escaped",
-  "/escaped",
+  "/fc/Gemm",
   "..\\escaped",
   "_meta",
 ];
@@ -174,7 +174,7 @@ test("no entry of an .npz file leads out of its folder", (context) => {
   const cwd = hostileFolder(context);
   const { bytes } = exportTo(cwd, "out.npz", "model");
   assert.ok(!bytes.includes("../") && !bytes.includes("..\\") && !bytes.includes("nul\0"));
-  assert.ok(exportedArrays(cwd, "out.npz")._escaped);
+  assert.ok(exportedArrays(cwd, "out.npz")["/fc/Gemm"]);
   assert.equal(json("inspect out.npz", { cwd }).tensors.length, hostileNames.length);
   assert.deepEqual(exportedArrays(cwd, "out.npz")["__/__/escaped"], [
     hostileNames.indexOf("../../escaped"),

@@ -11,13 +11,11 @@ namespace {
 bool is_control(char c) { return static_cast<unsigned char>(c) < 0x20 || c == 0x7F; }
 
 /// Slashes stay, as in NumPy's own files, but no name leads out of a folder that it is unzipped to.
+/// Even a leading one stays: most ONNX layers' names have it, and unzipping strips it.
 std::string archive_name(std::string name) {
   std::replace_if(name.begin(), name.end(), [](char c) { return is_control(c) || c == '\\'; }, '_');
   for (std::size_t at = name.find("../"); at != std::string::npos; at = name.find("../", at)) {
     name.replace(at, 2, "__");
-  }
-  if (name.starts_with('/')) {
-    name.front() = '_';
   }
   if (name.ends_with(".npy")) {
     // NumPy would take it for the entry of the array without that ending.
