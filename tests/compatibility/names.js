@@ -10,7 +10,7 @@ import { openModel } from "zeropoint/models";
 import { root, shell, text } from "../cli/cli.js";
 import { blocksOf } from "../manual/pages.js";
 
-const RELEASED = new URL("released.json", import.meta.url);
+const RELEASED = new URL("../fixtures/released/names.json", import.meta.url);
 const SAMPLES = join(root, "web/public/samples");
 const VIEWS = ["formula", "tensor", "matmul", "model", "faults", "speed"];
 

@@ -17,7 +17,7 @@ test("every released name is still there", async () => {
 for (const file of ["fc.npz", "fc.safetensors"]) {
   test(`the export ${file} still opens, with the numbers of its model`, () => {
     const layerOf = (path) => json(`inspect ${path} --layer fc`, { cwd: root }).layers[0];
-    const stored = layerOf(`tests/compatibility/${file}`);
+    const stored = layerOf(`tests/fixtures/released/${file}`);
     const source = layerOf("web/public/samples/convnet.pt");
     for (const field of ["codes", "scale", "zero_point", "axis"]) {
       assert.deepEqual(stored.weight[field], source.weight[field], field);

@@ -13,7 +13,7 @@ function zlib() {
 }
 
 /** Builds `folder`/example from C++ source, against the libraries in build/. */
-export async function compileCpp(folder, code) {
+export async function compileCpp(folder, code, moreFlags = []) {
   await writeFile(join(folder, "example.cpp"), code);
   const flags = ["-std=c++20", "-Wall", "-Wextra", "-Werror", "-pthread", `-I${root}core/include`];
   const libraries = [
@@ -21,6 +21,6 @@ export async function compileCpp(folder, code) {
     join(root, "build/core/libzeropoint_core.a"),
     ...zlib(),
   ];
-  const words = [...flags, "example.cpp", ...libraries, "-o", "example"];
+  const words = [...flags, ...moreFlags, "example.cpp", ...libraries, "-o", "example"];
   await promisify(execFile)(process.env.CXX ?? "c++", words, { cwd: folder });
 }
