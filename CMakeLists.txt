@@ -30,7 +30,7 @@ add_subdirectory(core)
 
 if(ZEROPOINT_BUILD_TOOLS)
   set(formats_needs fast_float flatbuffers json)
-  zeropoint_add_part(core/src/formats NEEDS ${formats_needs})
+  zeropoint_add_part(core/src NEEDS ${formats_needs})
   if(EMSCRIPTEN)
     zeropoint_add_part(wasm NEEDS ${formats_needs})
   elseif(NOT CMAKE_CROSSCOMPILING)

@@ -29,11 +29,3 @@ function(zeropoint_configure_target target)
     target_link_options(${target} PRIVATE -msimd128 -fwasm-exceptions -Wno-version-check)
   endif()
 endfunction()
-
-# A page downloads the wasm before it shows anything, so sources with no hot loop are built small.
-# `level` is -Os, which still inlines and vectorizes, or -Oz, which does neither.
-function(zeropoint_prefer_small_wasm level)
-  if(EMSCRIPTEN)
-    set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:${level}>)
-  endif()
-endfunction()

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { root, shell } from "./cli.js";
 
-export const fixtures = join(root, "tests/models/fixtures");
+export const fixtures = join(root, "tests/fixtures/models");
 
 const arrayTypes = {
   I8: Int8Array,

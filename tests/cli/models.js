@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { root } from "./cli.js";
 
-export const fixtures = join(root, "tests/models/fixtures");
+export const fixtures = join(root, "tests/fixtures/models");
 export const samples = join(root, "web/public/samples");
 
 export const fixtureNames = readdirSync(fixtures)

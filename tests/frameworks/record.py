@@ -14,7 +14,7 @@ from pathlib import Path
 from . import cpu, suites
 
 _ROOT = Path(__file__).resolve().parents[2]
-_FIXTURES = _ROOT / "tests" / "fixtures"
+_FIXTURES = _ROOT / "tests" / "fixtures" / "arithmetic"
 
 
 def _parse_arguments() -> argparse.Namespace:
@@ -22,14 +22,14 @@ def _parse_arguments() -> argparse.Namespace:
     parser.add_argument("--live", action="store_true", help="large suites, for one comparison")
     parser.add_argument("--values", type=int, default=1_000_000, help="for each rule, with --live")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--output", type=Path, help="a folder (default: tests/fixtures)")
+    parser.add_argument("--output", type=Path, help="a folder (default: tests/fixtures/arithmetic)")
     parser.add_argument("--suite", action="append", choices=suites.SUITES, help="repeatable")
     parser.add_argument("--worker", choices=suites.SUITES, help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.values < 1 or args.seed < 0:
         parser.error("--values must be positive, and --seed must not be negative")
     if args.live and (args.output is None or args.output.resolve() == _FIXTURES):
-        parser.error("--live needs an --output folder other than tests/fixtures")
+        parser.error("--live needs an --output folder other than tests/fixtures/arithmetic")
     available = [name for name, suite in suites.SUITES.items() if args.live or suite.rules]
     args.suite = args.suite or available
     if live_only := set(args.suite) - set(available):

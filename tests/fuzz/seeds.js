@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { unzipSync } from "fflate";
 
 const folder = process.argv[2];
-const fixtures = new URL("../models/fixtures/", import.meta.url);
+const fixtures = new URL("../fixtures/models/", import.meta.url);
 
 function write(parser, name, content) {
   mkdirSync(join(folder, parser), { recursive: true });

@@ -12,7 +12,7 @@ const batchOf = (digits) => ({
   values: Float32Array.from(numbersIn(digits.join("")), (pixel) => pixel / 16),
 });
 
-export const pytorch = read("../faults/pytorch_digits.json");
+export const pytorch = read("../fixtures/pytorch_digits.json");
 export const heldOut = { inputs: batchOf(file.heldOut), labels: numbersIn(file.labels) };
 
 export function quantizeClassifier(zp, bits = 8) {

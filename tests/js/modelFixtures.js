@@ -3,7 +3,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
-const FOLDER = new URL("../models/fixtures/", import.meta.url);
+const FOLDER = new URL("../fixtures/models/", import.meta.url);
 const FILES = readdirSync(FOLDER);
 const WORD_OPTIONS = ["like", "input-dtype"];
 

@@ -17,7 +17,7 @@ export async function compileCpp(folder, code, moreFlags = []) {
   await writeFile(join(folder, "example.cpp"), code);
   const flags = ["-std=c++20", "-Wall", "-Wextra", "-Werror", "-pthread", `-I${root}core/include`];
   const libraries = [
-    join(root, "build/core/src/formats/libzeropoint_formats.a"),
+    join(root, "build/core/src/libzeropoint_formats.a"),
     join(root, "build/core/libzeropoint_core.a"),
     ...zlib(),
   ];

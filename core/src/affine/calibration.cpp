@@ -10,6 +10,8 @@
 #include "base/context_state.hpp"
 
 namespace zeropoint {
+using namespace affine;
+
 namespace {
 
 struct MethodName {
@@ -41,8 +43,8 @@ void check_options(const CalibrationOptions& options) {
 }
 
 /// Widens each group's extremes to take in its values. Returns whether all were finite.
-bool find_extremes(const ElementwiseKernels& kernels, const float* values, const Groups& groups,
-                   std::vector<float>& mins, std::vector<float>& maxs) {
+bool find_extremes(const kernels::ElementwiseKernels& kernels, const float* values,
+                   const Groups& groups, std::vector<float>& mins, std::vector<float>& maxs) {
   // In these layouts, neighbouring values belong to neighbouring groups.
   const std::size_t row =
       groups.block == 0 ? (groups.inner == 1 ? groups.length : 1) : groups.inner;
@@ -54,7 +56,7 @@ bool find_extremes(const ElementwiseKernels& kernels, const float* values, const
       all_finite &= kernels.extremes_each(values + begin, row, &mins[group], &maxs[group]);
     } else {
       end = groups.run_end(begin);
-      const Extremes run = kernels.extremes(values + begin, end - begin);
+      const kernels::Extremes run = kernels.extremes(values + begin, end - begin);
       mins[group] = std::min(mins[group], run.min);
       maxs[group] = std::max(maxs[group], run.max);
       all_finite &= run.all_finite;

@@ -9,7 +9,7 @@
 
 #include "base/message.hpp"
 
-namespace zeropoint {
+namespace zeropoint::affine {
 
 inline bool is_valid_scale(double scale) {
   const auto narrow = static_cast<float>(scale);
@@ -60,4 +60,4 @@ inline void check_finite(std::span<const float> values, const Shape& shape, std:
   }
 }
 
-}  // namespace zeropoint
+}  // namespace zeropoint::affine

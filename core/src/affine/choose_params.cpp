@@ -6,7 +6,7 @@
 
 #include "affine/checks.hpp"
 
-namespace zeropoint {
+namespace zeropoint::affine {
 namespace {
 
 double code_span(const Target& target) {
@@ -200,4 +200,4 @@ Target target_of(const CalibrationOptions& options) {
           .float_zero_point = options.float_zero_point};
 }
 
-}  // namespace zeropoint
+}  // namespace zeropoint::affine

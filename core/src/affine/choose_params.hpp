@@ -3,7 +3,7 @@
 #include <zeropoint/calibration.hpp>
 #include <zeropoint/quantize.hpp>
 
-namespace zeropoint {
+namespace zeropoint::affine {
 
 /// What to fit a real range onto, and how.
 struct Target {
@@ -47,4 +47,4 @@ struct DynamicChoice {
 DynamicChoice choose_dynamic_params(Context& context, std::span<const float> values,
                                     const Shape& shape, const DynamicOptions& options);
 
-}  // namespace zeropoint
+}  // namespace zeropoint::affine

@@ -5,14 +5,16 @@
 #include "base/context_state.hpp"
 
 namespace zeropoint {
+using namespace affine;
 
-DynamicChoice choose_dynamic_params(Context& context, std::span<const float> values,
-                                    const Shape& shape, const DynamicOptions& options) {
+DynamicChoice affine::choose_dynamic_params(Context& context, std::span<const float> values,
+                                            const Shape& shape, const DynamicOptions& options) {
   check_size(values.size(), shape, "the data");
   if (bits_of(options.dtype) != 8) {
     fail("dynamic quantization to ", options.dtype, " does not exist: it gives uint8 or int8");
   }
-  Extremes extremes = state_of(context).kernel.elementwise->extremes(values.data(), values.size());
+  kernels::Extremes extremes =
+      state_of(context).kernel.elementwise->extremes(values.data(), values.size());
   if (!extremes.all_finite) {
     check_finite(values, shape, "dynamic quantization");
   }

@@ -5,7 +5,7 @@
 #include "base/message.hpp"
 #include "base/sizes.hpp"
 
-namespace zeropoint {
+namespace zeropoint::affine {
 
 std::size_t resolve_axis(int axis, const Shape& shape) {
   const auto rank = static_cast<int>(shape.size());
@@ -59,4 +59,4 @@ std::size_t Groups::run_end(std::size_t flat) const {
   return flat + std::min(block - along % block, length - along);
 }
 
-}  // namespace zeropoint
+}  // namespace zeropoint::affine

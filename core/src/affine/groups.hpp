@@ -4,7 +4,7 @@
 #include <optional>
 #include <zeropoint/tensor.hpp>
 
-namespace zeropoint {
+namespace zeropoint::affine {
 
 /// How a tensor falls into groups that share a scale, seen as [outer][length][inner] around the
 /// axis.
@@ -33,4 +33,4 @@ inline std::optional<int> axis_or_default(std::optional<int> axis, std::size_t b
   return block_size > 0 ? axis.value_or(-1) : axis;
 }
 
-}  // namespace zeropoint
+}  // namespace zeropoint::affine

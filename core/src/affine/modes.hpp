@@ -8,10 +8,10 @@
 
 // A rule and parameters, boiled down to what a kernel or the reference takes.
 
-namespace zeropoint {
+namespace zeropoint::affine {
 
 /// Throws if the rule's framework refuses these parameters.
-QuantizeMode quantize_mode(const Params& params, const Rule& rule);
+kernels::QuantizeMode quantize_mode(const Params& params, const Rule& rule);
 
 Dequantizing dequantize_kind(const Params& params, const Rule& rule);
 
@@ -42,4 +42,4 @@ inline double dequantize_zero_point(const Params& params, std::size_t group) {
   return params.has_float_zero_point() ? static_cast<float>(zero_point) : zero_point;
 }
 
-}  // namespace zeropoint
+}  // namespace zeropoint::affine

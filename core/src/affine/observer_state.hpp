@@ -14,10 +14,10 @@ struct Observer::State {
   static const State& of(const Observer& observer) { return *observer.state_; }
 
   /// The real range that the method picks for one group. The error is set by Method::histogram.
-  Fit chosen_range(std::size_t group) const;
+  affine::Fit chosen_range(std::size_t group) const;
 
   CalibrationOptions options;
-  Target target;
+  affine::Target target;
   /// The batches that held any values.
   std::size_t batches = 0;
   /// The extremes, or their moving averages.
@@ -28,7 +28,7 @@ struct Observer::State {
   std::vector<float> batch_maxs = {};
   std::vector<float> earlier_mins = {};
   std::vector<float> earlier_maxs = {};
-  std::vector<StreamingHistogram> histograms = {};
+  std::vector<affine::StreamingHistogram> histograms = {};
 };
 
 inline const Observer::State& state_of(const Observer& observer) {

@@ -7,6 +7,8 @@
 #include "base/message.hpp"
 
 namespace zeropoint {
+using namespace affine;
+
 namespace {
 
 Range narrowed(Range range, DType dtype, std::optional<std::int64_t> min,
@@ -43,7 +45,7 @@ void check_counts(std::size_t scales, std::size_t zero_points, bool has_axis) {
 
 }  // namespace
 
-void check_scale(double scale, std::string_view name, std::string_view where) {
+void affine::check_scale(double scale, std::string_view name, std::string_view where) {
   if (!(scale > 0) || std::isinf(scale)) {
     fail(name, " ", scale, where, " is not valid: a scale must be positive and finite");
   }

@@ -7,6 +7,8 @@
 #include "affine/runs.hpp"
 
 namespace zeropoint {
+using namespace affine;
+
 namespace {
 
 Groups checked_groups(std::size_t values, ConstCodeSpan codes, const Shape& shape,
@@ -20,7 +22,7 @@ Groups checked_groups(std::size_t values, ConstCodeSpan codes, const Shape& shap
 
 }  // namespace
 
-QuantizeMode quantize_mode(const Params& params, const Rule& rule) {
+kernels::QuantizeMode affine::quantize_mode(const Params& params, const Rule& rule) {
   check_float_zero_point(params.has_float_zero_point(), rule);
   if (params.dtype() == DType::int32 && !rule.quantizes_to_int32) {
     fail("quantizing to int32 does not exist in ", rule.title, ": its codes have at most 16 bits");
@@ -41,7 +43,7 @@ QuantizeMode quantize_mode(const Params& params, const Rule& rule) {
           .storage = storage_of(params.dtype())};
 }
 
-Dequantizing dequantize_kind(const Params& params, const Rule& rule) {
+Dequantizing affine::dequantize_kind(const Params& params, const Rule& rule) {
   check_float_zero_point(params.has_float_zero_point(), rule);
   if (params.has_float_zero_point()) {
     return rule.dequantize.float_zero_point;
@@ -52,18 +54,18 @@ Dequantizing dequantize_kind(const Params& params, const Rule& rule) {
 
 void quantize(Context& context, std::span<const float> values, const Shape& shape,
               const Params& params, CodeSpan codes, const Rule& rule) {
-  const QuantizeMode mode = quantize_mode(params, rule);
-  const ElementwiseKernels& kernels = *state_of(context).kernel.elementwise;
+  const kernels::QuantizeMode mode = quantize_mode(params, rule);
+  const kernels::ElementwiseKernels& kernels = *state_of(context).kernel.elementwise;
   const auto params_of = [&](std::size_t group) {
     return std::pair(quantize_factor(params.scales()[group], rule.quantize.scaling),
                      static_cast<float>(params.zero_points()[group]));
   };
-  for_each_run<float>(state_of(context), checked_groups(values.size(), codes, shape, params),
-                      params_of,
-                      [&](std::size_t offset, std::size_t count, const RunParams<float>& run) {
-                        kernels.quantize(values.data() + offset, count, run, mode,
-                                         codes.visit([=](auto* p) -> void* { return p + offset; }));
-                      });
+  for_each_run<float>(
+      state_of(context), checked_groups(values.size(), codes, shape, params), params_of,
+      [&](std::size_t offset, std::size_t count, const kernels::RunParams<float>& run) {
+        kernels.quantize(values.data() + offset, count, run, mode,
+                         codes.visit([=](auto* p) -> void* { return p + offset; }));
+      });
 }
 
 QuantizedTensor quantize(Context& context, const Tensor<float>& tensor, const Params& params,
@@ -78,7 +80,7 @@ void dequantize(Context& context, ConstCodeSpan codes, const Shape& shape, const
                 std::span<float> values, const Rule& rule) {
   const Dequantizing kind = dequantize_kind(params, rule);
   const Groups groups = checked_groups(values.size(), codes, shape, params);
-  const ElementwiseKernels& kernels = *state_of(context).kernel.elementwise;
+  const kernels::ElementwiseKernels& kernels = *state_of(context).kernel.elementwise;
   const auto codes_from = [&](std::size_t offset) {
     return codes.visit([=](const auto* first) -> const void* { return first + offset; });
   };
@@ -93,18 +95,20 @@ void dequantize(Context& context, ConstCodeSpan codes, const Shape& shape, const
     const auto params_of = [&](std::size_t group) {
       return std::pair<float, float>(wide_params_of(group));
     };
-    for_each_run<float>(state_of(context), groups, params_of,
-                        [&](std::size_t offset, std::size_t count, const RunParams<float>& run) {
-                          kernels.dequantize(codes_from(offset), codes.storage(), count, run,
-                                             values.data() + offset);
-                        });
+    for_each_run<float>(
+        state_of(context), groups, params_of,
+        [&](std::size_t offset, std::size_t count, const kernels::RunParams<float>& run) {
+          kernels.dequantize(codes_from(offset), codes.storage(), count, run,
+                             values.data() + offset);
+        });
     return;
   }
-  for_each_run<double>(state_of(context), groups, wide_params_of,
-                       [&](std::size_t offset, std::size_t count, const RunParams<double>& run) {
-                         kernels.dequantize_wide(codes_from(offset), codes.storage(), count, run,
-                                                 kind, values.data() + offset);
-                       });
+  for_each_run<double>(
+      state_of(context), groups, wide_params_of,
+      [&](std::size_t offset, std::size_t count, const kernels::RunParams<double>& run) {
+        kernels.dequantize_wide(codes_from(offset), codes.storage(), count, run, kind,
+                                values.data() + offset);
+      });
 }
 
 Tensor<float> dequantize(Context& context, const QuantizedTensor& tensor, const Rule& rule) {
@@ -113,7 +117,7 @@ Tensor<float> dequantize(Context& context, const QuantizedTensor& tensor, const 
   return result;
 }
 
-Rule fake_quantization_rule(const Params& params, Rule rule) {
+Rule affine::fake_quantization_rule(const Params& params, Rule rule) {
   rule.dequantize.per_channel = rule.dequantize.per_tensor;
   if (params.has_float_zero_point()) {
     rule.quantize.order = ZeroPointOrder::fused;

@@ -14,7 +14,7 @@ Params fitted(Params params, const Shape& shape) {
     return params;
   }
   ParamsOptions options = params.options();
-  options.axis = static_cast<int>(resolve_axis(axis, shape));
+  options.axis = static_cast<int>(affine::resolve_axis(axis, shape));
   return Params(std::move(options));
 }
 

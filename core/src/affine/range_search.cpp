@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace zeropoint {
+namespace zeropoint::affine {
 namespace {
 
 double total_count(std::span<const Cluster> clusters) {
@@ -106,4 +106,4 @@ Fit best_fit(std::span<const Cluster> clusters, float min, float max, const Targ
   return best;
 }
 
-}  // namespace zeropoint
+}  // namespace zeropoint::affine

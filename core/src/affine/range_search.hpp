@@ -7,7 +7,7 @@
 
 // Choosing a real range from a histogram. `clusters` are in ascending order, and not empty.
 
-namespace zeropoint {
+namespace zeropoint::affine {
 
 /// The value at this share of the way through the sorted data, interpolated as NumPy does.
 float quantile(std::span<const Cluster> clusters, double share);
@@ -24,4 +24,4 @@ Fit fit_range(std::span<const Cluster> clusters, float min, float max, const Tar
 /// Searches around the data's extremes for the range with the least error.
 Fit best_fit(std::span<const Cluster> clusters, float min, float max, const Target& target);
 
-}  // namespace zeropoint
+}  // namespace zeropoint::affine

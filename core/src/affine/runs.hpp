@@ -7,7 +7,7 @@
 #include "base/context_state.hpp"
 #include "base/sizes.hpp"
 
-namespace zeropoint {
+namespace zeropoint::affine {
 
 /// Cuts a tensor into runs that a kernel can take in one call, and shares them among threads.
 /// `params_of(group)` gives a scale and a zero point as a pair of T; `process(offset, count,
@@ -36,7 +36,7 @@ void for_each_run(Context::State& context, const Groups& groups, const ParamsOf&
     while (begin < end) {
       const auto [scale, zero_point] = params_of(group);
       process(begin, std::min(stop, end) - begin,
-              RunParams<T>{&scale, &zero_point, false, streams});
+              kernels::RunParams<T>{&scale, &zero_point, false, streams});
       begin = stop;
       stop = groups.block == 0 ? stop + groups.inner : groups.run_end(stop);
       group = group + 1 == count ? 0 : group + 1;
@@ -69,7 +69,8 @@ void for_each_run(Context::State& context, const Groups& groups, const ParamsOf&
         }
       }
       const std::size_t count = std::min(span - phase, end - begin);
-      process(begin, count, RunParams<T>{scales + phase, zero_points + phase, true, streams});
+      process(begin, count,
+              kernels::RunParams<T>{scales + phase, zero_points + phase, true, streams});
       begin += count;
     }
   };
@@ -88,4 +89,4 @@ void for_each_run(Context::State& context, const Groups& groups, const ParamsOf&
   });
 }
 
-}  // namespace zeropoint
+}  // namespace zeropoint::affine

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <utility>
 
-namespace zeropoint {
+namespace zeropoint::affine {
 namespace {
 
 constexpr std::size_t kMostKeptValues = 8192;
@@ -71,4 +71,4 @@ std::vector<Cluster> StreamingHistogram::clusters() const {
   return clusters;
 }
 
-}  // namespace zeropoint
+}  // namespace zeropoint::affine

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-namespace zeropoint {
+namespace zeropoint::affine {
 
 /// Values that lie close together, summed up.
 struct Cluster {
@@ -37,4 +37,4 @@ class StreamingHistogram {
   std::vector<std::vector<Bin>> octaves_;
 };
 
-}  // namespace zeropoint
+}  // namespace zeropoint::affine

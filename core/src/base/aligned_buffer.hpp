@@ -4,7 +4,7 @@
 #include <memory>
 #include <new>
 
-namespace zeropoint {
+namespace zeropoint::inline base {
 
 /// Uninitialised memory that starts on a cache line and only ever grows.
 class AlignedBuffer {
@@ -38,4 +38,4 @@ class AlignedBuffer {
   std::size_t size_ = 0;
 };
 
-}  // namespace zeropoint
+}  // namespace zeropoint::inline base

@@ -14,25 +14,26 @@ constexpr int kMostThreads = 1;
 constexpr int kMostThreads = 1024;
 #endif
 
-const Kernel& choose_kernel(std::string_view name) {
+const kernels::Kernel& choose_kernel(std::string_view name) {
   if (name.empty()) {
     const char* forced = std::getenv("ZEROPOINT_KERNEL");
     name = forced != nullptr ? forced : "";
   }
-  for (const Kernel* kernel : runnable_kernels()) {
+  for (const kernels::Kernel* kernel : kernels::runnable_kernels()) {
     if (name.empty() || name == kernel->name) {
       return *kernel;
     }
   }
   fail("kernel \"", name, "\" is not available: this CPU runs ",
-       join(runnable_kernels(), [](const Kernel* kernel) { return kernel->name; }));
+       join(kernels::runnable_kernels(),
+            [](const kernels::Kernel* kernel) { return kernel->name; }));
 }
 
 }  // namespace
 
 std::vector<std::string_view> available_kernels() {
   std::vector<std::string_view> names;
-  for (const Kernel* kernel : runnable_kernels()) {
+  for (const kernels::Kernel* kernel : kernels::runnable_kernels()) {
     names.emplace_back(kernel->name);
   }
   return names;

@@ -9,6 +9,7 @@
 #include "kernels/kernel.hpp"
 
 namespace zeropoint {
+inline namespace base {
 
 /// One worker's memory. Each buffer has a single use at a time.
 struct Scratch {
@@ -17,13 +18,15 @@ struct Scratch {
   AlignedBuffer group_table;
 };
 
+}  // namespace base
+
 struct Context::State {
   static State& of(const Context& context) { return *context.state_; }
 
-  State(const Kernel& chosen, std::size_t workers)
+  State(const kernels::Kernel& chosen, std::size_t workers)
       : kernel(chosen), pool(workers), scratch(workers) {}
 
-  const Kernel& kernel;
+  const kernels::Kernel& kernel;
   ThreadPool pool;
   std::vector<Scratch> scratch;
   // What a layer hands to the GEMM driver, and gets back.

@@ -12,7 +12,7 @@
 // Text for errors and steps. std::format is missing from the older compilers that we support, and
 // it and iostreams would each outweigh the rest of the wasm module.
 
-namespace zeropoint {
+namespace zeropoint::inline base {
 
 template <class T>
 void append(std::string& text, const T& part) {
@@ -96,4 +96,4 @@ inline void check_position(std::size_t flat, const Shape& shape) {
   }
 }
 
-}  // namespace zeropoint
+}  // namespace zeropoint::inline base

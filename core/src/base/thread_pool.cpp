@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace zeropoint {
+namespace zeropoint::inline base {
 
 ThreadPool::ThreadPool(std::size_t workers) {
   try {
@@ -83,4 +83,4 @@ void ThreadPool::take_tasks(std::size_t worker) {
   }
 }
 
-}  // namespace zeropoint
+}  // namespace zeropoint::inline base

@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-namespace zeropoint {
+namespace zeropoint::inline base {
 
 /// Persistent threads that share out numbered tasks. The calling thread works too, as worker 0.
 class ThreadPool {
@@ -61,4 +61,4 @@ class ThreadPool {
   std::atomic<bool> stopping_ = false;
 };
 
-}  // namespace zeropoint
+}  // namespace zeropoint::inline base

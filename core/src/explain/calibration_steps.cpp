@@ -7,6 +7,8 @@
 #include "explain/traces.hpp"
 
 namespace zeropoint {
+using namespace explain;
+
 namespace {
 
 Steps extreme_steps(float min, float max, std::string_view source) {
@@ -36,7 +38,7 @@ Steps moving_average_steps(const Observer::State& state, std::size_t group) {
   return steps;
 }
 
-Steps percentile_steps(double percentile, const Fit& range) {
+Steps percentile_steps(double percentile, const affine::Fit& range) {
   const auto cut = [](std::string_view end, double share, float value, std::string_view side) {
     const Quantity percent = float32("p", share);
     return make_step(concat("percentile_", end), concat("Cut the ", side, " tail"),
@@ -48,10 +50,11 @@ Steps percentile_steps(double percentile, const Fit& range) {
           cut("max", percentile, range.max, "upper")};
 }
 
-Steps search_steps(const Observer::State& state, std::size_t group, const Fit& best) {
+Steps search_steps(const Observer::State& state, std::size_t group, const affine::Fit& best) {
   const float min = state.mins[group];
   const float max = state.maxs[group];
-  const Fit whole = fit_range(state.histograms[group].clusters(), min, max, state.target);
+  const affine::Fit whole =
+      affine::fit_range(state.histograms[group].clusters(), min, max, state.target);
   const auto end = [](std::string_view name, std::string_view side, float value) {
     return make_step(concat("search_", name), concat("Search for the ", side, " end"),
                      "argmin(mse)", {}, float32(concat("x_", name), value),
@@ -71,7 +74,7 @@ Steps search_steps(const Observer::State& state, std::size_t group, const Fit& b
           "This range has the best trade between clamping a few values and rounding the rest.")};
 }
 
-Step chosen_scale_step(const Choice& choice, const Target& target) {
+Step chosen_scale_step(const affine::Choice& choice, const affine::Target& target) {
   const Quantity lo = integer("lo", target.range.min);
   const Quantity hi = integer("hi", target.range.max);
   const std::string explanation =
@@ -91,7 +94,7 @@ Step chosen_scale_step(const Choice& choice, const Target& target) {
   return step;
 }
 
-Step zero_point_step(const Choice& choice, const Target& target) {
+Step zero_point_step(const affine::Choice& choice, const affine::Target& target) {
   const auto make = [&](std::string_view pattern, std::vector<Quantity> operands, Quantity result,
                         std::string explanation) {
     return make_step("zero_point", "Choose the zero point", pattern, std::move(operands),
@@ -124,8 +127,8 @@ Step zero_point_step(const Choice& choice, const Target& target) {
                      whole.text, "."));
 }
 
-Steps choice_steps(float min, float max, const Target& target) {
-  const Choice choice = choose_params(min, max, target);
+Steps choice_steps(float min, float max, const affine::Target& target) {
+  const affine::Choice choice = affine::choose_params(min, max, target);
   const Quantity least = float32("x_min", min);
   const Quantity greatest = float32("x_max", max);
   Steps steps;
@@ -161,9 +164,9 @@ Steps explain_calibration(const Observer& observer, std::size_t group) {
     return {make_step("scale", "Choose the scale", "1", {}, float32("s", 1), reason),
             make_step("zero_point", "Choose the zero point", "0", {}, integer("z", 0), reason)};
   }
-  check_group(group, state.mins.size());
+  affine::check_group(group, state.mins.size());
   const Method method = state.options.method;
-  const Fit range = state.chosen_range(group);
+  const affine::Fit range = state.chosen_range(group);
   Steps steps = method == Method::moving_average && state.batches > 1
                     ? moving_average_steps(state, group)
                     : extreme_steps(state.mins[group], state.maxs[group], "seen");
@@ -176,7 +179,7 @@ Steps explain_calibration(const Observer& observer, std::size_t group) {
   return steps;
 }
 
-Steps dynamic_choice_steps(const DynamicChoice& chosen) {
+Steps explain::dynamic_choice_steps(const affine::DynamicChoice& chosen) {
   Steps steps = extreme_steps(chosen.min, chosen.max, "of this input");
   append_steps(steps, choice_steps(chosen.min, chosen.max, chosen.target));
   return steps;
@@ -184,7 +187,8 @@ Steps dynamic_choice_steps(const DynamicChoice& chosen) {
 
 Steps explain_dynamic_params(Context& context, const Tensor<float>& tensor,
                              const DynamicOptions& options) {
-  return dynamic_choice_steps(choose_dynamic_params(context, tensor.values, tensor.shape, options));
+  return dynamic_choice_steps(
+      affine::choose_dynamic_params(context, tensor.values, tensor.shape, options));
 }
 
 }  // namespace zeropoint

@@ -5,39 +5,44 @@
 
 #include "explain/search.hpp"
 #include "kernels/scalar/reference.hpp"
-#include "layers/layer_state.hpp"
+#include "ops/layer_state.hpp"
 
 namespace zeropoint {
+using namespace explain;
+
 namespace {
 
-std::optional<Slipped> slip_in_rescaling(SlipKind kind, std::int32_t sum, const Rescale& rescale,
-                                         std::size_t column, DType dtype) {
-  const reference::Rescaled traced = reference::rescale(sum, rescale, column);
+std::optional<Slipped> slip_in_rescaling(SlipKind kind, std::int32_t sum,
+                                         const kernels::Rescale& rescale, std::size_t column,
+                                         DType dtype) {
+  const kernels::reference::Rescaled traced = kernels::reference::rescale(sum, rescale, column);
   const double zero_point = rescale.zero_point;
-  const double rounded = traced.rounded - (rescale.kind == RescaleKind::two_stage ? zero_point : 0);
+  const double rounded =
+      traced.rounded - (rescale.kind == kernels::RescaleKind::two_stage ? zero_point : 0);
   return apply_slip(kind, {traced.scaled, rounded, zero_point, dtype, {rescale.min, rescale.max}});
 }
 
 }  // namespace
 
-std::optional<Slipped> slip_in_layer(SlipKind kind, const Layer& layer,
-                                     const QuantizedTensor& input, std::size_t flat) {
+std::optional<Slipped> explain::slip_in_layer(SlipKind kind, const Layer& layer,
+                                              const QuantizedTensor& input, std::size_t flat) {
   const Layer::State& state = state_of(layer);
   const Shape output_shape = layer.output_shape(input.shape());
   const std::size_t channel = state.channel_of(output_shape, flat);
-  const Rescale& rescale = state.plan.view();
-  SumOperands operands;
+  const kernels::Rescale& rescale = state.plan.view();
+  gemm::SumOperands operands;
   state.gather(input.codes(), input.shape(), output_shape, flat, operands);
   if (kind != SlipKind::no_input_zero_point) {
-    return slip_in_rescaling(kind, checked_accumulator(reference_sum(operands)), rescale, channel,
-                             state.options.output.dtype());
+    return slip_in_rescaling(kind, gemm::checked_accumulator(gemm::reference_sum(operands)),
+                             rescale, channel, state.options.output.dtype());
   }
   operands.input_zero_point = 0;
-  const std::int64_t sum = reference_sum(operands).accumulator;
+  const std::int64_t sum = gemm::reference_sum(operands).accumulator;
   if (std::abs(sum) + std::abs(std::int64_t{rescale.biases[channel]}) > INT32_MAX) {
     return std::nullopt;
   }
-  const double code = reference::rescale(static_cast<std::int32_t>(sum), rescale, channel).code;
+  const double code =
+      kernels::reference::rescale(static_cast<std::int32_t>(sum), rescale, channel).code;
   return Slipped{code, code};
 }
 
@@ -46,9 +51,9 @@ Diagnosis diagnose_matmul(Context& context, const QuantizedTensor& a, const Quan
   // Rules differ only in whether they can saturate, so two products serve them all.
   std::array<std::optional<Tensor<std::int32_t>>, 2> products;
   const auto attempt = [&](const Rule& rule, bool saturate_pairs) {
-    check_has_layers(rule);
+    ops::check_has_layers(rule);
     if (saturate_pairs) {
-      check_saturation(a.params().dtype(), b.params().dtype(), rule);
+      ops::check_saturation(a.params().dtype(), b.params().dtype(), rule);
     }
     const MatmulOptions options{saturate_pairs};
     std::optional<Tensor<std::int32_t>>& product = products[saturate_pairs ? 1 : 0];
@@ -63,10 +68,10 @@ Diagnosis diagnose_matmul(Context& context, const QuantizedTensor& a, const Quan
       if (kind != SlipKind::no_input_zero_point) {
         return std::nullopt;
       }
-      SumOperands operands;
-      gather_operands(a, b, flat / columns, flat % columns, {}, operands);
+      gemm::SumOperands operands;
+      gemm::gather_operands(a, b, flat / columns, flat % columns, {}, operands);
       operands.input_zero_point = 0;
-      const auto sum = static_cast<double>(reference_sum(operands).accumulator);
+      const auto sum = static_cast<double>(gemm::reference_sum(operands).accumulator);
       return Slipped{sum, sum};
     };
     return Outcome{product->shape, widened(product->values), explain, slip};
@@ -79,13 +84,13 @@ Diagnosis diagnose_requantize(Context& context, const Tensor<std::int32_t>& accu
   const auto attempt = [&](const Rule& rule, bool /*saturate_pairs*/) {
     RequantizeOptions own = options;
     own.rule = rule;
-    const auto plan = std::make_shared<RescalePlan>(plan_requantize(accumulators, own));
+    const auto plan = std::make_shared<ops::RescalePlan>(ops::plan_requantize(accumulators, own));
     const auto explain = [&accumulators, own](std::size_t flat) {
       return explain_requantize(accumulators, own, flat);
     };
     const auto slip = [&accumulators, &options, plan](SlipKind kind, std::size_t flat) {
       return slip_in_rescaling(kind, accumulators.values[flat], plan->view(),
-                               flat % last_length(accumulators.shape), options.output.dtype());
+                               flat % ops::last_length(accumulators.shape), options.output.dtype());
     };
     return Outcome{accumulators.shape, widened(requantize(context, accumulators, own).to_vector()),
                    explain, slip};

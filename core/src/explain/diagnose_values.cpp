@@ -3,6 +3,8 @@
 #include "explain/search.hpp"
 
 namespace zeropoint {
+using namespace explain;
+
 namespace {
 
 template <class ParamsFor>

@@ -1,9 +1,11 @@
 #include "base/message.hpp"
 #include "explain/step_builder.hpp"
 #include "explain/traces.hpp"
-#include "layers/layer_state.hpp"
+#include "ops/layer_state.hpp"
 
 namespace zeropoint {
+using namespace explain;
+
 namespace {
 
 std::int32_t accumulator_of(const Trace& trace) {
@@ -13,11 +15,11 @@ std::int32_t accumulator_of(const Trace& trace) {
 }  // namespace
 
 Trace explain_layer(const Layer& layer, const QuantizedTensor& input, std::size_t flat) {
-  check_layer_input(layer, input);
+  ops::check_layer_input(layer, input);
   const Shape output_shape = layer.output_shape(input.shape());
   check_position(flat, output_shape);
   const Layer::State& state = state_of(layer);
-  SumOperands operands;
+  gemm::SumOperands operands;
   state.gather(input.codes(), input.shape(), output_shape, flat, operands);
   Trace trace = trace_sum(operands, state.options.saturate_pairs);
   const std::int32_t sum = accumulator_of(trace);
@@ -36,7 +38,7 @@ Trace explain_layer(Context& context, const DynamicLinear& layer, const Tensor<f
   check_position(flat, output_shape);
   const std::size_t columns = output_shape.back();
   const DynamicLinear::State::Batch batch = state.prepare(context, input, flat / columns);
-  SumOperands operands;
+  gemm::SumOperands operands;
   state.gather(batch, flat - batch.first_row * columns, operands);
   Trace trace = trace_sum(operands, state.options.saturate_pairs);
   append_steps(trace.steps,

@@ -6,18 +6,20 @@
 #include "kernels/scalar/reference.hpp"
 
 namespace zeropoint {
+using namespace explain;
+
 namespace {
 
 /// Writes down one accumulator's way through the reference, a step at a time.
 class Story {
  public:
-  Story(std::int32_t accumulator, const LayerConstants& layer, const Rescale& rescale,
+  Story(std::int32_t accumulator, const ops::LayerConstants& layer, const kernels::Rescale& rescale,
         std::size_t column, const Rule& rule)
       : layer_(layer),
         rescale_(rescale),
         column_(column),
         rule_(rule),
-        traced_(reference::rescale(accumulator, rescale, column)),
+        traced_(kernels::reference::rescale(accumulator, rescale, column)),
         input_scale_(float32("s_x", layer.input_scale)),
         weight_scale_(float32("s_w", layer.weight_scale(column))),
         current_(integer("acc", accumulator)) {}
@@ -34,7 +36,7 @@ class Story {
   Steps to_code(const Params& output) {
     const Quantity output_scale = float32("s_y", output.scale());
     const Quantity zero_point = integer("z_y", rescale_.zero_point);
-    if (rescale_.kind == RescaleKind::two_stage) {
+    if (rescale_.kind == kernels::RescaleKind::two_stage) {
       to_real(traced_.staged);
       advance(make_step(
           "rescale", "Divide by the output scale", "{0} × {1}",
@@ -70,8 +72,8 @@ class Story {
 
   Quantity multiplier(const Quantity& output_scale) {
     const MultiplierFormula formula = layer_.multiplier_formula(rule_);
-    const bool is_wide =
-        rescale_.kind == RescaleKind::wide || rescale_.kind == RescaleKind::fixed_point;
+    const bool is_wide = rescale_.kind == kernels::RescaleKind::wide ||
+                         rescale_.kind == kernels::RescaleKind::fixed_point;
     const double value = rescale_.wide_multipliers[column_];
     Step step = make_step(
         "multiplier", "Combine the scales",
@@ -117,11 +119,11 @@ class Story {
           layer_.per_channel ? "{0} + {1} / ({2} × {3})" : "{0} + {1} × (1 / ({2} × {3}))",
           {current_, real_bias(), input_scale_, weight_scale_}, float32("t", traced_.biased),
           "The bias stays a float, brought to the accumulator's units."));
-      note_fusion(RescaleKind::fused_bias);
+      note_fusion(kernels::RescaleKind::fused_bias);
     }
   }
 
-  void note_fusion(RescaleKind fused_kind) {
+  void note_fusion(kernels::RescaleKind fused_kind) {
     if (rescale_.kind == fused_kind) {
       steps_.back().note =
           "The product and the sum are fused, so they are rounded only once. Some "
@@ -153,18 +155,18 @@ class Story {
     if (!layer_.bias.real.empty()) {
       advance(make_step("bias", "Add the bias", "{0} + {1}", {current_, real_bias()},
                         float32("t", traced_.biased), "The bias is added as a real number."));
-      note_fusion(RescaleKind::fused_real);
+      note_fusion(kernels::RescaleKind::fused_real);
     }
   }
 
   void multiply_and_round(const Quantity& output_scale) {
-    if (rescale_.kind == RescaleKind::fixed_point) {
+    if (rescale_.kind == kernels::RescaleKind::fixed_point) {
       multiply_in_fixed_point(output_scale);
       return;
     }
     const Quantity factor = multiplier(output_scale);
     add_bias_in_sum_units();
-    const bool is_wide = rescale_.kind == RescaleKind::wide;
+    const bool is_wide = rescale_.kind == kernels::RescaleKind::wide;
     advance(make_step("rescale", "Rescale", "{0} × {1}", {current_, factor},
                       is_wide ? float64("v", traced_.scaled) : float32("v", traced_.scaled),
                       concat("The sum is brought to the output's scale, in ",
@@ -225,11 +227,11 @@ class Story {
     }
   }
 
-  const LayerConstants& layer_;
-  const Rescale& rescale_;
+  const ops::LayerConstants& layer_;
+  const kernels::Rescale& rescale_;
   std::size_t column_;
   const Rule& rule_;
-  reference::Rescaled traced_;
+  kernels::reference::Rescaled traced_;
   Quantity input_scale_;
   Quantity weight_scale_;
   Quantity current_;
@@ -238,18 +240,19 @@ class Story {
 
 }  // namespace
 
-Steps rescale_steps(std::int32_t accumulator, const LayerConstants& layer, const Rescale& rescale,
-                    std::size_t column, const Params* output, const Rule& rule) {
+Steps explain::rescale_steps(std::int32_t accumulator, const ops::LayerConstants& layer,
+                             const kernels::Rescale& rescale, std::size_t column,
+                             const Params* output, const Rule& rule) {
   Story story(accumulator, layer, rescale, column, rule);
   return output != nullptr ? story.to_code(*output) : story.to_float();
 }
 
 Steps explain_requantize(const Tensor<std::int32_t>& accumulators, const RequantizeOptions& options,
                          std::size_t flat) {
-  const RescalePlan plan = plan_requantize(accumulators, options);
+  const ops::RescalePlan plan = ops::plan_requantize(accumulators, options);
   check_position(flat, accumulators.shape);
-  const std::size_t columns = last_length(accumulators.shape);
-  return rescale_steps(accumulators.values[flat], constants_of(options, columns), plan.view(),
+  const std::size_t columns = ops::last_length(accumulators.shape);
+  return rescale_steps(accumulators.values[flat], ops::constants_of(options, columns), plan.view(),
                        flat % columns, &options.output, options.rule);
 }
 

@@ -6,7 +6,7 @@
 
 #include "base/message.hpp"
 
-namespace zeropoint {
+namespace zeropoint::explain {
 namespace {
 
 /// One outcome beside what the user saw.
@@ -249,4 +249,4 @@ Diagnosis search_rules(const Question& question, const Tensor<double>& expected)
   return search.finish();
 }
 
-}  // namespace zeropoint
+}  // namespace zeropoint::explain

@@ -7,7 +7,7 @@
 
 #include "explain/slips.hpp"
 
-namespace zeropoint {
+namespace zeropoint::explain {
 
 /// What one rule makes of the user's input. The functions take a row-major position.
 struct Outcome {
@@ -45,4 +45,4 @@ std::vector<double> widened(const Values& values) {
   return {values.begin(), values.end()};
 }
 
-}  // namespace zeropoint
+}  // namespace zeropoint::explain

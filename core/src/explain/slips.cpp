@@ -8,6 +8,8 @@
 #include "kernels/scalar/reference.hpp"
 
 namespace zeropoint {
+using namespace explain;
+
 namespace {
 
 struct SlipText {
@@ -47,18 +49,18 @@ double wrapped(double value, DType dtype) {
 }
 
 Slipped with_clamp(double raw, Range range) {
-  return {raw,
-          static_cast<double>(reference::clamp(std::isnan(raw) ? 0 : raw, range.min, range.max))};
+  return {raw, static_cast<double>(
+                   kernels::reference::clamp(std::isnan(raw) ? 0 : raw, range.min, range.max))};
 }
 
 }  // namespace
 
-Slip describe(SlipKind kind) {
+Slip explain::describe(SlipKind kind) {
   const SlipText& text = kTexts.at(static_cast<std::size_t>(kind));
   return {text.id, text.formula, text.explanation};
 }
 
-std::optional<Slipped> apply_slip(SlipKind kind, const Unrounded& value) {
+std::optional<Slipped> explain::apply_slip(SlipKind kind, const Unrounded& value) {
   const double zero_point = value.zero_point;
   const double unclamped = value.rounded + zero_point;
   switch (kind) {
@@ -82,24 +84,25 @@ std::optional<Slipped> apply_slip(SlipKind kind, const Unrounded& value) {
   }
 }
 
-std::optional<Slipped> apply_slip(SlipKind kind, float value, const Params& params,
-                                  const Rule& rule, std::size_t group) {
+std::optional<Slipped> explain::apply_slip(SlipKind kind, float value, const Params& params,
+                                           const Rule& rule, std::size_t group) {
   const double scale = params.scales()[group];
   const double zero_point = params.zero_points()[group];
   if (kind == SlipKind::multiply_by_scale) {
     const double product = value * static_cast<float>(scale);
     return with_clamp(std::nearbyint(std::nearbyint(product) + zero_point), params.clamp_range());
   }
-  const QuantizeMode mode = quantize_mode(params, rule);
-  const reference::Quantized traced = reference::quantize(
-      value, quantize_factor(scale, rule.quantize.scaling), static_cast<float>(zero_point), mode);
+  const kernels::QuantizeMode mode = affine::quantize_mode(params, rule);
+  const kernels::reference::Quantized traced =
+      kernels::reference::quantize(value, affine::quantize_factor(scale, rule.quantize.scaling),
+                                   static_cast<float>(zero_point), mode);
   const bool holds_zero_point = mode.order != ZeroPointOrder::after_rounding;
   return apply_slip(kind, {traced.scaled, traced.rounded - (holds_zero_point ? zero_point : 0),
                            zero_point, params.dtype(), params.clamp_range()});
 }
 
 std::vector<SlipResult> try_slips(float value, const Params& params, std::size_t group) {
-  check_group(group, params.scales().size());
+  affine::check_group(group, params.scales().size());
   std::vector<SlipResult> results;
   for (std::size_t i = 0; i < kSlipKinds; ++i) {
     const auto kind = static_cast<SlipKind>(i);

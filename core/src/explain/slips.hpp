@@ -4,7 +4,7 @@
 #include <optional>
 #include <zeropoint/diagnosis.hpp>
 
-namespace zeropoint {
+namespace zeropoint::explain {
 
 enum class SlipKind : std::uint8_t {
   multiply_by_scale,
@@ -48,4 +48,4 @@ std::optional<Slipped> apply_slip(SlipKind kind, const Unrounded& value);
 std::optional<Slipped> apply_slip(SlipKind kind, float value, const Params& params,
                                   const Rule& rule, std::size_t group);
 
-}  // namespace zeropoint
+}  // namespace zeropoint::explain

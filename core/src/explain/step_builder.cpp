@@ -7,7 +7,7 @@
 #include "base/message.hpp"
 #include "kernels/scalar/reference.hpp"
 
-namespace zeropoint {
+namespace zeropoint::explain {
 namespace {
 
 /// Whether a negative number can follow this text without brackets.
@@ -68,7 +68,7 @@ Step round_step(const Quantity& value, double rounded, Ties ties) {
   if (past_half == 0) {
     const bool to_even = ties == Ties::to_even;
     const double other =
-        reference::round(value.value, to_even ? Ties::away_from_zero : Ties::to_even);
+        kernels::reference::round(value.value, to_even ? Ties::away_from_zero : Ties::to_even);
     step.event = "tie";
     step.explanation =
         concat(value.text, " is exactly halfway, and ties go ",
@@ -113,10 +113,12 @@ Quantity zero_point_of(const Params& params, std::size_t group) {
 }
 
 Step dequantize_step(std::int32_t code, const Params& params, const Rule& rule, std::size_t group) {
-  const Dequantizing kind = dequantize_kind(params, rule);
-  const double scale = dequantize_scale(params.scales()[group], kind);
-  const Quantity value = float32(
-      "y", reference::dequantize(code, scale, dequantize_zero_point(params, group), kind).value);
+  const Dequantizing kind = affine::dequantize_kind(params, rule);
+  const double scale = affine::dequantize_scale(params.scales()[group], kind);
+  const Quantity value =
+      float32("y", kernels::reference::dequantize(
+                       code, scale, affine::dequantize_zero_point(params, group), kind)
+                       .value);
   Step step = make_step("dequantize", "Dequantize", "({0} − {1}) × {2}",
                         {integer("q", code), zero_point_of(params, group), real("s", scale)}, value,
                         concat("The code ", code, " stands for ", value.text,
@@ -132,4 +134,4 @@ void append_steps(Steps& steps, Steps more) {
                std::make_move_iterator(more.end()));
 }
 
-}  // namespace zeropoint
+}  // namespace zeropoint::explain

@@ -9,7 +9,7 @@
 
 #include "kernels/kernel.hpp"
 
-namespace zeropoint {
+namespace zeropoint::explain {
 
 Quantity integer(std::string_view symbol, double value);
 Quantity float32(std::string_view symbol, double value);
@@ -33,4 +33,4 @@ Quantity zero_point_of(const Params& params, std::size_t group);
 
 void append_steps(Steps& steps, Steps more);
 
-}  // namespace zeropoint
+}  // namespace zeropoint::explain

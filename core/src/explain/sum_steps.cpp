@@ -5,6 +5,8 @@
 #include "explain/traces.hpp"
 
 namespace zeropoint {
+using namespace explain;
+
 namespace {
 
 Quantity whole(std::string_view symbol, std::int64_t value) {
@@ -32,7 +34,7 @@ Step products_step(const std::vector<Term>& terms, std::int64_t total) {
   return step;
 }
 
-Step saturation_step(const std::vector<ProductPair>& pairs, const Sum& sum) {
+Step saturation_step(const std::vector<ProductPair>& pairs, const gemm::Sum& sum) {
   constexpr std::size_t kMostNamed = 8;
   std::size_t clipped = 0;
   std::string named;
@@ -59,9 +61,9 @@ Step saturation_step(const std::vector<ProductPair>& pairs, const Sum& sum) {
 
 }  // namespace
 
-Trace trace_sum(const SumOperands& operands, bool saturate_pairs) {
-  const Sum sum = reference_sum(operands);
-  const std::int32_t accumulator = checked_accumulator(sum);
+Trace explain::trace_sum(const gemm::SumOperands& operands, bool saturate_pairs) {
+  const gemm::Sum sum = gemm::reference_sum(operands);
+  const std::int32_t accumulator = gemm::checked_accumulator(sum);
   Trace trace;
   std::int64_t running_sum = 0;
   for (std::size_t k = 0; k < operands.inputs.size(); ++k) {
@@ -71,7 +73,7 @@ Trace trace_sum(const SumOperands& operands, bool saturate_pairs) {
   }
   trace.steps.push_back(products_step(trace.terms, sum.products));
   if (saturate_pairs) {
-    trace.pairs = pairs_of(operands);
+    trace.pairs = gemm::pairs_of(operands);
     trace.steps.push_back(saturation_step(trace.pairs, sum));
   }
 
@@ -107,10 +109,10 @@ Trace trace_sum(const SumOperands& operands, bool saturate_pairs) {
 
 Trace explain_matmul(const QuantizedTensor& a, const QuantizedTensor& b, std::size_t row,
                      std::size_t column, const MatmulOptions& options) {
-  check_matmul(a, b, options);
+  gemm::check_matmul(a, b, options);
   flat_index({a.shape()[0], b.shape()[1]}, {row, column});
-  SumOperands operands;
-  gather_operands(a, b, row, column, options, operands);
+  gemm::SumOperands operands;
+  gemm::gather_operands(a, b, row, column, options, operands);
   return trace_sum(operands, options.saturate_pairs);
 }
 

@@ -4,19 +4,20 @@
 
 #include "affine/choose_params.hpp"
 #include "gemm/reference_sum.hpp"
-#include "layers/rescale_plan.hpp"
+#include "ops/rescale_plan.hpp"
 
 // The two halves of an output's story. The last step of the first holds the accumulator.
 
-namespace zeropoint {
+namespace zeropoint::explain {
 
 /// What comes before both in a dynamic layer: how its input's parameters were chosen.
-Steps dynamic_choice_steps(const DynamicChoice& chosen);
+Steps dynamic_choice_steps(const affine::DynamicChoice& chosen);
 
-Trace trace_sum(const SumOperands& operands, bool saturate_pairs);
+Trace trace_sum(const gemm::SumOperands& operands, bool saturate_pairs);
 
 /// `output` is null where the result stays a float.
-Steps rescale_steps(std::int32_t accumulator, const LayerConstants& layer, const Rescale& rescale,
-                    std::size_t column, const Params* output, const Rule& rule);
+Steps rescale_steps(std::int32_t accumulator, const ops::LayerConstants& layer,
+                    const kernels::Rescale& rescale, std::size_t column, const Params* output,
+                    const Rule& rule);
 
-}  // namespace zeropoint
+}  // namespace zeropoint::explain

@@ -7,6 +7,8 @@
 #include "kernels/scalar/reference.hpp"
 
 namespace zeropoint {
+using namespace explain;
+
 namespace {
 
 Step scale_step(float value, double scale, float scaled, const Rule& rule) {
@@ -29,15 +31,16 @@ Step scale_step(float value, double scale, float scaled, const Rule& rule) {
   } else if (std::isnan(scaled)) {
     step.event = "nan";
     step.explanation = "The scale's reciprocal overflows float32, and 0 × inf is taken as 0.";
-  } else if (std::isinf(quantize_factor(scale, scaling))) {
+  } else if (std::isinf(affine::quantize_factor(scale, scaling))) {
     step.note = "The scale is so small that its reciprocal overflows float32.";
   } else if (!(std::fabs(scaled) < 2147483520.0F)) {
     step.note =
         "zeropoint saturates values this large. Frameworks may not: per tensor, PyTorch can "
         "wrap to the opposite end, and TFLite leaves it undefined.";
   } else if (scaled != quotient) {
-    step.note = concat(rule.title, " multiplies by the rounded reciprocal ",
-                       quantize_factor(scale, scaling), ". Dividing would give ", quotient, ".");
+    step.note =
+        concat(rule.title, " multiplies by the rounded reciprocal ",
+               affine::quantize_factor(scale, scaling), ". Dividing would give ", quotient, ".");
   }
   return step;
 }
@@ -67,13 +70,13 @@ Step error_step(float value, double restored, bool was_clamped) {
 }  // namespace
 
 Steps explain_quantize(float value, const Params& params, const Rule& rule, std::size_t group) {
-  check_group(group, params.scales().size());
-  const QuantizeMode mode = quantize_mode(params, rule);
+  affine::check_group(group, params.scales().size());
+  const kernels::QuantizeMode mode = affine::quantize_mode(params, rule);
   const double scale = params.scales()[group];
   const Quantity zero_point = zero_point_of(params, group);
-  const reference::Quantized traced =
-      reference::quantize(value, quantize_factor(scale, rule.quantize.scaling),
-                          static_cast<float>(zero_point.value), mode);
+  const kernels::reference::Quantized traced =
+      kernels::reference::quantize(value, affine::quantize_factor(scale, rule.quantize.scaling),
+                                   static_cast<float>(zero_point.value), mode);
 
   Steps steps = {scale_step(value, scale, traced.scaled, rule)};
   const Quantity scaled = float32("v", std::isnan(traced.scaled) ? 0.0F : traced.scaled);
@@ -106,16 +109,17 @@ Steps explain_quantize(float value, const Params& params, const Rule& rule, std:
 
 Steps explain_fake_quantize(float value, const Params& params, const Rule& rule,
                             std::size_t group) {
-  return explain_quantize(value, params, fake_quantization_rule(params, rule), group);
+  return explain_quantize(value, params, affine::fake_quantization_rule(params, rule), group);
 }
 
 Steps explain_dequantize(std::int32_t code, const Params& params, const Rule& rule,
                          std::size_t group) {
-  check_group(group, params.scales().size());
+  affine::check_group(group, params.scales().size());
   checked_code(code, params.dtype());
   const Quantity zero_point = zero_point_of(params, group);
-  const double difference =
-      reference::dequantize(code, 1, zero_point.value, dequantize_kind(params, rule)).difference;
+  const double difference = kernels::reference::dequantize(code, 1, zero_point.value,
+                                                           affine::dequantize_kind(params, rule))
+                                .difference;
   const Quantity distance =
       params.has_float_zero_point() ? float32("d", difference) : integer("d", difference);
   return {bits_step(code, params.dtype()),

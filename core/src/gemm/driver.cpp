@@ -7,7 +7,7 @@
 #include "base/sizes.hpp"
 #include "gemm/packing.hpp"
 
-namespace zeropoint {
+namespace zeropoint::gemm {
 namespace {
 
 /// A block of input stays in the second-level cache while every panel passes by it.
@@ -18,7 +18,7 @@ constexpr double kLeastProductsPerThread = 1 << 19;
 
 /// How the work is cut into tasks: blocks of rows by slices of columns.
 struct Plan {
-  const GemmPath* path;
+  const kernels::GemmPath* path;
   std::size_t packed_stride;
   std::size_t block_rows;
   std::size_t blocks;
@@ -27,7 +27,7 @@ struct Plan {
 };
 
 Plan make_plan(std::size_t rows, const PackedWeights::State& weights, std::size_t workers) {
-  const GemmMethod& method = *weights.method;
+  const kernels::GemmMethod& method = *weights.method;
   Plan plan{};
   const bool has_many_rows = method.many_rows_path != nullptr && rows >= method.many_rows;
   plan.path = has_many_rows ? method.many_rows_path : &method.path;
@@ -86,10 +86,10 @@ void check_call(const Context& context, const GemmInput& input,
 
 }  // namespace
 
-const Rescale& keep_accumulators() {
-  static constexpr Rescale kKeep = [] {
-    Rescale rescale{};
-    rescale.kind = RescaleKind::accumulators;
+const kernels::Rescale& keep_accumulators() {
+  static constexpr kernels::Rescale kKeep = [] {
+    kernels::Rescale rescale{};
+    rescale.kind = kernels::RescaleKind::accumulators;
     rescale.output_bytes = sizeof(std::int32_t);
     return rescale;
   }();
@@ -102,14 +102,14 @@ std::int64_t input_reach(DType storage, std::int32_t zero_point) {
 }
 
 void run_gemm(Context& context, const GemmInput& input, const PackedWeights& packed_weights,
-              const Rescale& rescale, std::size_t first_column, void* output) {
+              const kernels::Rescale& rescale, std::size_t first_column, void* output) {
   const PackedWeights::State& weights = state_of(packed_weights);
   check_call(context, input, weights);
   if (input.rows == 0 || weights.columns == 0) {
     return;
   }
   Context::State& state = state_of(context);
-  const GemmMethod& method = *weights.method;
+  const kernels::GemmMethod& method = *weights.method;
   const Plan plan = make_plan(input.rows, weights, state.pool.workers());
 
   // Flipping the top bit turns int8 into uint8 or back, and moves the zero point by 128.
@@ -125,7 +125,7 @@ void run_gemm(Context& context, const GemmInput& input, const PackedWeights& pac
     const std::size_t first_row = task / plan.slices * plan.block_rows;
     const auto* codes =
         static_cast<const std::uint8_t*>(input.codes.data()) + first_row * weights.depth;
-    Rows rows{codes, weights.depth, std::min(plan.block_rows, input.rows - first_row)};
+    kernels::Rows rows{codes, weights.depth, std::min(plan.block_rows, input.rows - first_row)};
 
     std::int32_t* row_sums = nullptr;
     if (needs_row_sums) {
@@ -147,7 +147,7 @@ void run_gemm(Context& context, const GemmInput& input, const PackedWeights& pac
     const std::size_t begin = task % plan.slices * plan.slice_columns;
     const std::size_t end = std::min(weights.columns, begin + plan.slice_columns);
     for (std::size_t column = begin; column < end; column += method.panel_columns) {
-      const Destination destination{
+      const kernels::Destination destination{
           .terms = {.input_zero_point = input.zero_point + moved_by,
                     .column_sums = weights.column_sums.data() + column,
                     .weight_zero_points = needs_row_sums ? &weights.zero_points[column] : nullptr,
@@ -158,7 +158,7 @@ void run_gemm(Context& context, const GemmInput& input, const PackedWeights& pac
           .data = static_cast<std::uint8_t*>(output) + first_row * output_stride +
                   column * rescale.output_bytes,
           .stride = output_stride};
-      Panel panel = weights.panel(column);
+      kernels::Panel panel = weights.panel(column);
       if (panel.upcoming_bytes == 0) {
         const std::size_t rows_left = input.rows - first_row - rows.count;
         panel.upcoming = codes + rows.count * weights.depth;
@@ -169,4 +169,4 @@ void run_gemm(Context& context, const GemmInput& input, const PackedWeights& pac
   });
 }
 
-}  // namespace zeropoint
+}  // namespace zeropoint::gemm

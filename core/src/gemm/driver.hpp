@@ -4,7 +4,7 @@
 
 #include "kernels/kernel.hpp"
 
-namespace zeropoint {
+namespace zeropoint::gemm {
 
 /// Rows of int8 or uint8 codes, as many to a row as the weights are deep.
 struct GemmInput {
@@ -14,14 +14,14 @@ struct GemmInput {
 };
 
 /// The Rescale that leaves sums as they are.
-const Rescale& keep_accumulators();
+const kernels::Rescale& keep_accumulators();
 
 /// The one way to a GEMM kernel. It owns blocking, packing of the input, zero points and threads.
 /// Outputs are row-major, and their columns are those of `rescale` from `first_column` on.
 void run_gemm(Context& context, const GemmInput& input, const PackedWeights& weights,
-              const Rescale& rescale, std::size_t first_column, void* output);
+              const kernels::Rescale& rescale, std::size_t first_column, void* output);
 
 /// The greatest |a − za| that any code held this way can have.
 std::int64_t input_reach(DType storage, std::int32_t zero_point);
 
-}  // namespace zeropoint
+}  // namespace zeropoint::gemm

@@ -6,6 +6,8 @@
 #include "gemm/reference_sum.hpp"
 
 namespace zeropoint {
+using namespace gemm;
+
 namespace {
 
 void check_shapes(const Shape& a, const Shape& b) {
@@ -20,26 +22,27 @@ void check_shapes(const Shape& a, const Shape& b) {
 
 }  // namespace
 
-void check_matmul(const QuantizedTensor& a, const QuantizedTensor& b,
-                  const MatmulOptions& options) {
+void gemm::check_matmul(const QuantizedTensor& a, const QuantizedTensor& b,
+                        const MatmulOptions& options) {
   check_shapes(a.shape(), b.shape());
   check_byte_codes(a.params().dtype(), "the first matrix");
   check_byte_codes(b.params().dtype(), "the second matrix");
-  check_per_tensor(a.params(), "the first matrix");
+  affine::check_per_tensor(a.params(), "the first matrix");
   if (b.params().axis().value_or(1) != 1 || b.params().block_size() > 0) {
     fail(
         "the second matrix has parameters that change along K: it may have one set, or one per "
         "column (axis 1)");
   }
-  check_integer_zero_point(a.params(), "the first matrix");
-  check_integer_zero_point(b.params(), "the second matrix");
+  affine::check_integer_zero_point(a.params(), "the first matrix");
+  affine::check_integer_zero_point(b.params(), "the second matrix");
   if (options.saturate_pairs) {
     check_saturating_types(a.params().dtype(), b.params().dtype());
   }
 }
 
-void gather_operands(const QuantizedTensor& a, const QuantizedTensor& b, std::size_t row,
-                     std::size_t column, const MatmulOptions& options, SumOperands& operands) {
+void gemm::gather_operands(const QuantizedTensor& a, const QuantizedTensor& b, std::size_t row,
+                           std::size_t column, const MatmulOptions& options,
+                           SumOperands& operands) {
   const std::size_t depth = a.shape()[1];
   const ConstCodeSpan inputs = a.codes();
   const ConstCodeSpan weights = b.codes();

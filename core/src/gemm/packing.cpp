@@ -40,7 +40,7 @@ bool is_unsafe(std::int8_t first, std::int8_t second) { return std::abs(first + 
 /// Calls visit(first_column, width, weights) for each panel, with its padded width.
 template <class Visit>
 void for_each_panel(const PackedWeights::State& state, std::int8_t* weights, Visit visit) {
-  const GemmMethod& method = *state.method;
+  const kernels::GemmMethod& method = *state.method;
   for (std::size_t first = 0; first < state.columns; first += method.panel_columns) {
     const std::size_t width =
         std::min(method.panel_columns, round_up(state.columns - first, method.lanes));
@@ -77,7 +77,7 @@ bool split_unsafe_pairs(PackedWeights::State& state, std::int8_t* weights) {
     for (std::size_t column = 0; column < width && state.splits.size() <= most_splits; ++column) {
       for (std::size_t group = 0; group < state.groups; ++group) {
         std::int8_t* four = panel + (group * width + column) * 4;
-        SplitGroup split{static_cast<std::uint32_t>(group), {}};
+        kernels::SplitGroup split{static_cast<std::uint32_t>(group), {}};
         for (const std::size_t second : {1, 3}) {
           if (is_unsafe(four[second - 1], four[second])) {
             std::swap(split.weights[second], four[second]);
@@ -97,7 +97,7 @@ bool split_unsafe_pairs(PackedWeights::State& state, std::int8_t* weights) {
 void sum_columns(PackedWeights::State& state, const Source& source) {
   // A strip of columns at a time stays in the cache in either layout.
   constexpr std::size_t kStrip = 64;
-  state.column_sums.resize(state.columns + kWidestVector);
+  state.column_sums.resize(state.columns + kernels::kWidestVector);
   for (std::size_t first = 0; first < state.columns; first += kStrip) {
     const std::size_t width = std::min(kStrip, state.columns - first);
     std::int64_t sums[kStrip] = {};
@@ -123,9 +123,9 @@ std::vector<std::int32_t> checked_zero_points(std::span<const double> given, DTy
          count_of(columns, "output"), ": give one for each, or one for all");
   }
   for (const double zero_point : given) {
-    check_byte_zero_point(zero_point, dtype);
+    gemm::check_byte_zero_point(zero_point, dtype);
   }
-  std::vector<std::int32_t> zero_points(columns + kWidestVector);
+  std::vector<std::int32_t> zero_points(columns + kernels::kWidestVector);
   for (std::size_t column = 0; column < columns; ++column) {
     const double zero_point = given[given.size() == 1 ? 0 : column];
     zero_points[column] = static_cast<std::int32_t>(zero_point) - source.lowered_by();
@@ -140,13 +140,13 @@ std::size_t bytes_of(const std::vector<T>& values) {
 
 }  // namespace
 
-void check_byte_codes(DType storage, std::string_view what) {
+void gemm::check_byte_codes(DType storage, std::string_view what) {
   if (bits_of(storage) > 8) {
     fail(what, " has codes of ", storage, ", but matrix products take int8 or uint8");
   }
 }
 
-void check_byte_zero_point(double zero_point, DType dtype) {
+void gemm::check_byte_zero_point(double zero_point, DType dtype) {
   const Range range = range_of(dtype);
   if (!(zero_point >= range.min && zero_point <= range.max)) {
     fail("zero point ", zero_point, " is outside the range of ", dtype, ", ", range);
@@ -162,7 +162,7 @@ PackedWeights::PackedWeights(const Context& context, ConstCodeSpan codes,
     fail("the weights have shape ", options.shape, ", but a matrix has two axes");
   }
   check_size(codes.size(), options.shape, "the buffer of weights");
-  check_byte_codes(codes.storage(), "the weight matrix");
+  gemm::check_byte_codes(codes.storage(), "the weight matrix");
 
   auto state = std::make_shared<State>();
   const bool k_first = options.layout == WeightLayout::k_by_n;
@@ -181,7 +181,7 @@ PackedWeights::PackedWeights(const Context& context, ConstCodeSpan codes,
 
   std::int8_t* weights = lay_out(*state, source);
   if (state->method->unsplit != nullptr && !split_unsafe_pairs(*state, weights)) {
-    state->splits = std::vector<SplitGroup>();
+    state->splits = std::vector<kernels::SplitGroup>();
     state->split_starts = std::vector<std::uint32_t>();
     state->method = state->method->unsplit;
     lay_out(*state, source);

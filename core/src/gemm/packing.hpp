@@ -15,7 +15,7 @@ struct PackedWeights::State {
   static const State& of(const PackedWeights& weights) { return *weights.state_; }
 
   /// The panel that starts at this column, with the next one as what is upcoming.
-  Panel panel(std::size_t first_column) const {
+  kernels::Panel panel(std::size_t first_column) const {
     const std::size_t column_bytes = groups * method->group;
     const std::size_t next = std::min(first_column + method->panel_columns, columns);
     return {.weights = weights.data<std::int8_t>() + first_column * column_bytes,
@@ -26,8 +26,8 @@ struct PackedWeights::State {
             .upcoming_bytes = std::min(method->panel_columns, columns - next) * column_bytes};
   }
 
-  const Kernel* kernel = nullptr;
-  const GemmMethod* method = nullptr;
+  const kernels::Kernel* kernel = nullptr;
+  const kernels::GemmMethod* method = nullptr;
   std::size_t depth = 0;
   std::size_t columns = 0;
   std::size_t groups = 0;
@@ -35,7 +35,7 @@ struct PackedWeights::State {
   /// As in ZeroPointTerms. `zero_points` is empty where all are 0.
   std::vector<std::int32_t> column_sums;
   std::vector<std::int32_t> zero_points;
-  std::vector<SplitGroup> splits;
+  std::vector<kernels::SplitGroup> splits;
   std::vector<std::uint32_t> split_starts;
   /// The greatest Σ |b − zb| of any column, which bounds every result.
   std::int64_t greatest_magnitude = 0;
@@ -45,10 +45,13 @@ inline const PackedWeights::State& state_of(const PackedWeights& weights) {
   return PackedWeights::State::of(weights);
 }
 
+namespace gemm {
+
 /// Throws unless codes held this way are int8 or uint8.
 void check_byte_codes(DType storage, std::string_view what);
 
 /// Throws unless the zero point is a code of `dtype`.
 void check_byte_zero_point(double zero_point, DType dtype);
 
+}  // namespace gemm
 }  // namespace zeropoint

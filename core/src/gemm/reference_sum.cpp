@@ -4,7 +4,7 @@
 
 #include "base/message.hpp"
 
-namespace zeropoint {
+namespace zeropoint::gemm {
 namespace {
 
 template <class Visit>
@@ -57,4 +57,4 @@ void check_saturating_types(DType input, DType weights) {
   }
 }
 
-}  // namespace zeropoint
+}  // namespace zeropoint::gemm

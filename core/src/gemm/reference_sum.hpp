@@ -7,7 +7,7 @@
 // One output's sum from the original codes, in 64 bits: the source of steps and of the emulation of
 // pair saturation. Packed weights play no part.
 
-namespace zeropoint {
+namespace zeropoint::gemm {
 
 /// A stretch of terms within which neighbours pair up, from its start.
 struct PairedRun {
@@ -54,4 +54,4 @@ void check_matmul(const QuantizedTensor& a, const QuantizedTensor& b, const Matm
 void gather_operands(const QuantizedTensor& a, const QuantizedTensor& b, std::size_t row,
                      std::size_t column, const MatmulOptions& options, SumOperands& operands);
 
-}  // namespace zeropoint
+}  // namespace zeropoint::gemm

@@ -8,7 +8,7 @@
 #include <sys/auxv.h>
 #endif
 
-namespace zeropoint {
+namespace zeropoint::kernels {
 namespace {
 
 struct Candidate {
@@ -100,4 +100,4 @@ const std::vector<const Kernel*>& runnable_kernels() {
   return kernels;
 }
 
-}  // namespace zeropoint
+}  // namespace zeropoint::kernels

@@ -4,7 +4,7 @@
 
 #include "kernels/kernel.hpp"
 
-namespace zeropoint {
+namespace zeropoint::kernels {
 
 /// The kernels of this build that this CPU can run, fastest first.
 const std::vector<const Kernel*>& runnable_kernels();
@@ -29,4 +29,4 @@ extern const ElementwiseKernels kNeonElementwise;
 extern const ElementwiseKernels kSimd128Elementwise;
 extern const GemmMethod kSimd128Widening;
 
-}  // namespace zeropoint
+}  // namespace zeropoint::kernels

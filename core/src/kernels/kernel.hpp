@@ -8,7 +8,7 @@
 // The contract between the drivers and the kernels. It is plain data on purpose: an inline function
 // compiled in an AVX file could be the copy that the linker keeps, and would crash an older CPU.
 
-namespace zeropoint {
+namespace zeropoint::kernels {
 
 /// No vector is wider than this many 32-bit lanes. Per-column arrays carry as much padding.
 constexpr std::size_t kWidestVector = 16;
@@ -179,4 +179,4 @@ struct Kernel {
   const GemmMethod* gemm;
 };
 
-}  // namespace zeropoint
+}  // namespace zeropoint::kernels

@@ -18,7 +18,7 @@
 #ifdef ZEROPOINT_EMULATE_X86
 
 // The few that SIMDe 0.8 lacks.
-namespace zeropoint {
+namespace zeropoint::kernels {
 namespace {
 
 template <class From, class To, class Result, class Source>
@@ -43,7 +43,7 @@ Result convert_16_lanes(Source source) {
 }
 
 }  // namespace
-}  // namespace zeropoint
+}  // namespace zeropoint::kernels
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the names are Intel's
 #define _mm512_cvtepu8_epi32 convert_16_lanes<std::uint8_t, std::int32_t, __m512i>

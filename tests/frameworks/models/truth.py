@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 ROOT = Path(__file__).resolve().parents[3]
-FIXTURES = ROOT / "tests" / "models" / "fixtures"
+FIXTURES = ROOT / "tests" / "fixtures" / "models"
 BINARY = Path(os.environ.get("ZEROPOINT_BIN", ROOT / "build" / "bin" / "zeropoint"))
 
 

@@ -4,7 +4,7 @@
 #include "kernels/vector/elementwise.hpp"
 #include "kernels/vector/row_tiles.hpp"
 
-namespace zeropoint {
+namespace zeropoint::kernels {
 namespace {
 
 using I32 = Avx2::I32;
@@ -41,4 +41,4 @@ constexpr GemmMethod kSplitting =
 const ElementwiseKernels kAvx2Elementwise = vector::kElementwise<Avx2>;
 const Kernel kAvx2Kernel = {"avx2", &kAvx2Elementwise, &kSplitting};
 
-}  // namespace zeropoint
+}  // namespace zeropoint::kernels

@@ -2,7 +2,7 @@
 #include "kernels/dispatch.hpp"
 #include "kernels/vector/column_tiles.hpp"
 
-namespace zeropoint {
+namespace zeropoint::kernels {
 namespace {
 
 using I32 = Avx2::I32;
@@ -19,4 +19,4 @@ constexpr GemmMethod kGemm = vector::column_method<VnniDot>();
 
 const Kernel kAvxVnniKernel = {"avx-vnni", &kAvx2Elementwise, &kGemm};
 
-}  // namespace zeropoint
+}  // namespace zeropoint::kernels

@@ -3,7 +3,7 @@
 #include "kernels/vector/lanes.hpp"
 #include "kernels/x86_intrinsics.hpp"
 
-namespace zeropoint {
+namespace zeropoint::kernels {
 namespace {
 
 struct Avx2 : vector::Lanes<32> {
@@ -85,4 +85,4 @@ struct Avx2 : vector::Lanes<32> {
 };
 
 }  // namespace
-}  // namespace zeropoint
+}  // namespace zeropoint::kernels

@@ -2,7 +2,7 @@
 #include "kernels/dispatch.hpp"
 #include "kernels/vector/column_tiles.hpp"
 
-namespace zeropoint {
+namespace zeropoint::kernels {
 namespace {
 
 using I32 = Avx512::I32;
@@ -19,4 +19,4 @@ constexpr GemmMethod kGemm = vector::column_method<VnniDot>();
 
 const Kernel kAvx512VnniKernel = {"avx512-vnni", &kAvx512Elementwise, &kGemm};
 
-}  // namespace zeropoint
+}  // namespace zeropoint::kernels

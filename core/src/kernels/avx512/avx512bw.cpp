@@ -4,7 +4,7 @@
 #include "kernels/vector/elementwise.hpp"
 #include "kernels/vector/row_tiles.hpp"
 
-namespace zeropoint {
+namespace zeropoint::kernels {
 namespace {
 
 using I32 = Avx512::I32;
@@ -41,4 +41,4 @@ constexpr GemmMethod kSplitting =
 const ElementwiseKernels kAvx512Elementwise = vector::kElementwise<Avx512>;
 const Kernel kAvx512BwKernel = {"avx512bw", &kAvx512Elementwise, &kSplitting};
 
-}  // namespace zeropoint
+}  // namespace zeropoint::kernels

@@ -9,7 +9,7 @@
 #include "kernels/vector/lanes.hpp"
 #include "kernels/x86_intrinsics.hpp"
 
-namespace zeropoint {
+namespace zeropoint::kernels {
 namespace {
 
 struct Avx512 : vector::Lanes<64> {
@@ -84,4 +84,4 @@ struct Avx512 : vector::Lanes<64> {
 };
 
 }  // namespace
-}  // namespace zeropoint
+}  // namespace zeropoint::kernels

@@ -4,7 +4,7 @@
 
 #include "kernels/vector/lanes.hpp"
 
-namespace zeropoint {
+namespace zeropoint::kernels {
 namespace {
 
 struct Neon : vector::Lanes<16> {
@@ -52,4 +52,4 @@ struct Neon : vector::Lanes<16> {
 };
 
 }  // namespace
-}  // namespace zeropoint
+}  // namespace zeropoint::kernels

@@ -3,7 +3,7 @@
 #include "kernels/vector/column_tiles.hpp"
 #include "kernels/vector/elementwise.hpp"
 
-namespace zeropoint {
+namespace zeropoint::kernels {
 namespace {
 
 using I32 = Neon::I32;
@@ -34,4 +34,4 @@ constexpr GemmMethod kGemm = vector::column_method<WideningDot>();
 const ElementwiseKernels kNeonElementwise = vector::kElementwise<Neon>;
 const Kernel kNeonKernel = {"neon", &kNeonElementwise, &kGemm};
 
-}  // namespace zeropoint
+}  // namespace zeropoint::kernels

@@ -2,7 +2,7 @@
 #include "kernels/neon/isa.hpp"
 #include "kernels/vector/column_tiles.hpp"
 
-namespace zeropoint {
+namespace zeropoint::kernels {
 namespace {
 
 using I32 = Neon::I32;
@@ -19,4 +19,4 @@ constexpr GemmMethod kGemm = vector::column_method<SignedDot>();
 
 const Kernel kNeonDotprodKernel = {"neon-dotprod", &kNeonElementwise, &kGemm};
 
-}  // namespace zeropoint
+}  // namespace zeropoint::kernels

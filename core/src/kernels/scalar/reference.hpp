@@ -10,7 +10,7 @@
 // The arithmetic that every kernel is tested against. Each function returns its intermediate
 // values, and the steps are written from those, so they cannot drift from the results.
 
-namespace zeropoint::reference {
+namespace zeropoint::kernels::reference {
 
 /// a × b + c, rounded once. Emscripten's own fmaf needs rounding modes, which wasm lacks.
 inline float fused_multiply_add(float a, float b, float c) {
@@ -178,4 +178,4 @@ inline Rescaled rescale(std::int32_t accumulator, const Rescale& rescale, std::s
   return result;
 }
 
-}  // namespace zeropoint::reference
+}  // namespace zeropoint::kernels::reference

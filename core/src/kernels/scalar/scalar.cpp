@@ -4,7 +4,7 @@
 #include "kernels/dispatch.hpp"
 #include "kernels/scalar/reference.hpp"
 
-namespace zeropoint {
+namespace zeropoint::kernels {
 namespace {
 
 constexpr std::size_t kPanelColumns = 16;
@@ -146,4 +146,4 @@ constexpr GemmMethod kGemm = {
 
 const Kernel kScalarKernel = {"scalar", &kElementwise, &kGemm};
 
-}  // namespace zeropoint
+}  // namespace zeropoint::kernels

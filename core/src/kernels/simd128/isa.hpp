@@ -4,7 +4,7 @@
 
 #include "kernels/vector/lanes.hpp"
 
-namespace zeropoint {
+namespace zeropoint::kernels {
 namespace {
 
 struct Simd128 : vector::Lanes<16> {
@@ -83,4 +83,4 @@ struct Simd128 : vector::Lanes<16> {
 };
 
 }  // namespace
-}  // namespace zeropoint
+}  // namespace zeropoint::kernels

@@ -8,7 +8,7 @@
 // An engine without relaxed SIMD refuses a whole module that has it, so only a second one links
 // this.
 
-namespace zeropoint {
+namespace zeropoint::kernels {
 namespace {
 
 using I32 = Simd128::I32;
@@ -37,4 +37,4 @@ const Kernel* relaxed_simd_kernel() {
   return probe[0] == -32640 ? &kKernel : nullptr;
 }
 
-}  // namespace zeropoint
+}  // namespace zeropoint::kernels

@@ -3,7 +3,7 @@
 #include "kernels/vector/column_tiles.hpp"
 #include "kernels/vector/elementwise.hpp"
 
-namespace zeropoint {
+namespace zeropoint::kernels {
 namespace {
 
 using I32 = Simd128::I32;
@@ -25,4 +25,4 @@ const ElementwiseKernels kSimd128Elementwise = vector::kElementwise<Simd128>;
 constexpr GemmMethod kSimd128Widening = vector::column_method<WideningDot>();
 const Kernel kSimd128Kernel = {"simd128", &kSimd128Elementwise, &kSimd128Widening};
 
-}  // namespace zeropoint
+}  // namespace zeropoint::kernels

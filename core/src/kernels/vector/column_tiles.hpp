@@ -14,7 +14,7 @@
 //   broadcast(p)          one group of activations
 //   add(sums, a, w)       sums + the products, lane by lane
 
-namespace zeropoint::vector {
+namespace zeropoint::kernels::vector {
 
 template <class Dot>
 void pack_rows(const Rows& rows, std::size_t depth, std::uint8_t flip, std::size_t stride,
@@ -201,4 +201,4 @@ struct DotShape {
   }
 };
 
-}  // namespace zeropoint::vector
+}  // namespace zeropoint::kernels::vector

@@ -2,7 +2,7 @@
 
 #include "kernels/vector/runs.hpp"
 
-namespace zeropoint::vector {
+namespace zeropoint::kernels::vector {
 
 template <class Isa, class Code>
 ZEROPOINT_INLINE I32<Isa> load_codes(const Code* codes) {
@@ -82,4 +82,4 @@ void dequantize_wide(const void* codes, DType storage, std::size_t count,
   });
 }
 
-}  // namespace zeropoint::vector
+}  // namespace zeropoint::kernels::vector

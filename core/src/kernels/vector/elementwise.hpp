@@ -5,7 +5,7 @@
 #include "kernels/vector/quantize.hpp"
 #include "kernels/vector/store_tile.hpp"
 
-namespace zeropoint::vector {
+namespace zeropoint::kernels::vector {
 
 template <class Isa>
 constexpr ElementwiseKernels kElementwise = {
@@ -13,4 +13,4 @@ constexpr ElementwiseKernels kElementwise = {
     extremes<Isa>, extremes_each<Isa>, store_tile<Isa>,
 };
 
-}  // namespace zeropoint::vector
+}  // namespace zeropoint::kernels::vector

@@ -2,7 +2,7 @@
 
 #include "kernels/vector/runs.hpp"
 
-namespace zeropoint::vector {
+namespace zeropoint::kernels::vector {
 
 /// Collects x × 0, which is ±0 for finite values and NaN for all others.
 template <class Isa>
@@ -68,4 +68,4 @@ bool extremes_each(const float* values, std::size_t count, float* mins, float* m
   return check.all_finite();
 }
 
-}  // namespace zeropoint::vector
+}  // namespace zeropoint::kernels::vector

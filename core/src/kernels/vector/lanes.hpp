@@ -23,7 +23,7 @@
 #define ZEROPOINT_INLINE_LAMBDA __attribute__((always_inline))
 #define ZEROPOINT_UNROLL _Pragma("GCC unroll 16")
 
-namespace zeropoint::vector {
+namespace zeropoint::kernels::vector {
 
 template <std::size_t Bytes>
 struct Lanes {
@@ -128,4 +128,4 @@ struct OffsetRange {
   F32<Isa> max;
 };
 
-}  // namespace zeropoint::vector
+}  // namespace zeropoint::kernels::vector

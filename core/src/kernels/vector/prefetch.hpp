@@ -6,7 +6,7 @@
 // its outputs, and the next panel or block. These ask for both meanwhile. Wasm has no prefetch, so
 // there they compile to nothing.
 
-namespace zeropoint::vector {
+namespace zeropoint::kernels::vector {
 
 constexpr int kToSecondLevel = 2;
 
@@ -55,4 +55,4 @@ class Lookahead {
   const std::int8_t* next_;
 };
 
-}  // namespace zeropoint::vector
+}  // namespace zeropoint::kernels::vector

@@ -2,7 +2,7 @@
 
 #include "kernels/vector/runs.hpp"
 
-namespace zeropoint::vector {
+namespace zeropoint::kernels::vector {
 
 /// Rounds floats of any size.
 template <class Isa>
@@ -95,4 +95,4 @@ void quantize(const float* values, std::size_t count, const RunParams<float>& pa
   }
 }
 
-}  // namespace zeropoint::vector
+}  // namespace zeropoint::kernels::vector

@@ -5,7 +5,7 @@
 // One functor for each RescaleKind. It holds the constants of one vector of columns, and maps their
 // accumulators to lanes whose low bytes are the outputs.
 
-namespace zeropoint::vector {
+namespace zeropoint::kernels::vector {
 
 template <class Isa>
 struct KeepAccumulators {
@@ -132,4 +132,4 @@ struct FixedPointRescale {
   bool shifts_left = false;
 };
 
-}  // namespace zeropoint::vector
+}  // namespace zeropoint::kernels::vector

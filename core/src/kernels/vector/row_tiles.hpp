@@ -10,7 +10,7 @@
 //
 // Packed input is [tile][group][row within the tile], 4 bytes each.
 
-namespace zeropoint::vector {
+namespace zeropoint::kernels::vector {
 
 constexpr std::size_t kRowTileColumns = 4;
 
@@ -176,4 +176,4 @@ constexpr GemmPath kRowPath = {
     .multiply = multiply_row_tiles<Dot, Vectors>,
 };
 
-}  // namespace zeropoint::vector
+}  // namespace zeropoint::kernels::vector

@@ -5,7 +5,7 @@
 
 // The loops that take a kernel over a run of any length.
 
-namespace zeropoint::vector {
+namespace zeropoint::kernels::vector {
 
 /// Calls step(offset) for whole vectors that cover `count` elements, at least one vector's worth.
 /// The last overlaps the one before it, so a tail runs the body's code and stays within bounds.
@@ -133,4 +133,4 @@ ZEROPOINT_INLINE void map_run(std::size_t count, RunParams<float> params, const 
   }
 }
 
-}  // namespace zeropoint::vector
+}  // namespace zeropoint::kernels::vector

@@ -3,7 +3,7 @@
 #include "kernels/vector/lanes.hpp"
 #include "kernels/vector/rescale.hpp"
 
-namespace zeropoint::vector {
+namespace zeropoint::kernels::vector {
 
 /// The part of a result that depends on its column alone: the input's zero point and the bias.
 template <class Isa>
@@ -78,4 +78,4 @@ template <class Isa>
   }
 }
 
-}  // namespace zeropoint::vector
+}  // namespace zeropoint::kernels::vector

@@ -1,4 +1,4 @@
-/** The digit classifier that scripts/train_digits.py wrote, and the digits that it never saw. */
+/** The digit classifier that tests/frameworks/digits/train.py wrote, and the digits that it never saw. */
 
 import type { FloatLayer, QuantizedNetwork, Tensor, Zeropoint } from "zeropoint";
 import file from "./digits.json";

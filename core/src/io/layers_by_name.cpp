@@ -1,0 +1,127 @@
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "io/reader.hpp"
+#include "io/strings.hpp"
+
+namespace zeropoint::io {
+namespace {
+
+constexpr std::string_view kWeight = "weight";
+
+class Siblings {
+ public:
+  explicit Siblings(const Contents& contents) : contents_(contents) {
+    for (std::size_t i = 0; i < contents.placements.size(); ++i) {
+      if (contents.placements[i].obstacle.empty()) {
+        positions_.try_emplace(contents.description.tensors[i].name, i);
+      }
+    }
+  }
+
+  std::optional<std::size_t> find(const std::string& name) const {
+    const auto found = positions_.find(name);
+    return found == positions_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  /// The value of a tensor that holds just one.
+  std::optional<double> number(const std::string& name) const {
+    const std::optional<std::size_t> tensor = find(name);
+    if (!tensor || element_count(contents_.description.tensors[*tensor].shape) != 1) {
+      return std::nullopt;
+    }
+    return contents_.numbers(*tensor).front();
+  }
+
+  /// The same for a count or an axis.
+  std::optional<int> small_integer(const std::string& name) const {
+    const std::optional<double> value = number(name);
+    const bool is_small = value && *value >= -64 && *value <= INT32_MAX;
+    return is_small ? std::optional(static_cast<int>(*value)) : std::nullopt;
+  }
+
+ private:
+  const Contents& contents_;
+  std::map<std::string, std::size_t> positions_;
+};
+
+/// Gives integer codes the parameters of NAME_scale and its like.
+void adopt_params(Contents& contents, const Siblings& siblings, std::size_t tensor) {
+  const ModelTensor& codes = contents.description.tensors[tensor];
+  const std::optional<std::size_t> scale = siblings.find(codes.name + "_scale");
+  if (codes.params || !scale || !traits_of(contents.placements[tensor].type).dtype) {
+    return;
+  }
+  ParamsOptions options{.scale = contents.numbers(*scale),
+                        .axis = siblings.small_integer(codes.name + "_axis")};
+  if (const auto zero_point = siblings.find(codes.name + "_zero_point")) {
+    options.zero_point = contents.numbers(*zero_point);
+    options.float_zero_point = traits_of(contents.placements[*zero_point].type).kind == 'f';
+  }
+  const int block_size = siblings.small_integer(codes.name + "_block_size").value_or(0);
+  options.block_size = static_cast<std::size_t>(std::max(block_size, 0));
+  if (!options.axis && options.scale.values.size() > 1) {
+    options.axis = 0;
+  }
+  contents.set_params(tensor, std::move(options));
+}
+
+ActivationRecord activation_of(const Siblings& siblings, const std::string& prefix) {
+  return {.scale = siblings.number(prefix + "_scale"),
+          .zero_point = siblings.number(prefix + "_zero_point")};
+}
+
+ModelLayer layer_of(const Contents& contents, const Siblings& siblings, std::size_t tensor) {
+  const ModelTensor& weight = contents.description.tensors[tensor];
+  const std::string prefix = weight.name.substr(0, weight.name.size() - kWeight.size());
+  const bool is_float = traits_of(contents.placements[tensor].type).kind == 'f';
+  ModelLayer layer{.name = prefix.empty() ? "model" : prefix.substr(0, prefix.size() - 1),
+                   .op = weight.shape.size() == 4 ? "conv2d" : "linear",
+                   .form = is_float ? LayerForm::floating : LayerForm::requantized,
+                   .weight = tensor,
+                   .bias = siblings.find(prefix + "bias"),
+                   .input = activation_of(siblings, prefix + "input"),
+                   .output = activation_of(siblings, prefix + "output")};
+  if (weight.params && weight.params->block_size() == 0 && weight.params->axis().value_or(0) != 0) {
+    const int axis = weight.params->axis().value_or(0);
+    if (weight.shape.size() == 2) {
+      layer.weight_axes = WeightAxes::inputs_first;
+    } else if (axis == 3 && weight.shape[0] == 1) {
+      layer.weight_axes = WeightAxes::depthwise;
+      layer.window.channels_last = true;
+    }
+  }
+  return layer;
+}
+
+}  // namespace
+
+void add_layers_by_name(Contents& contents) {
+  ModelDescription& description = contents.description;
+  const Siblings siblings(contents);
+  std::set<std::optional<std::size_t>> taken;
+  for (const ModelLayer& layer : description.layers) {
+    taken.insert(layer.weight);
+  }
+  bool guesses_axes = false;
+  for (std::size_t i = 0; i < description.tensors.size(); ++i) {
+    if (taken.contains(i) || !contents.placements[i].obstacle.empty()) {
+      continue;
+    }
+    adopt_params(contents, siblings, i);
+    const ModelTensor& tensor = description.tensors[i];
+    const bool is_weight = tensor.name == kWeight || tensor.name.ends_with(".weight");
+    if (is_weight && (tensor.shape.size() == 2 || tensor.shape.size() == 4)) {
+      description.layers.push_back(layer_of(contents, siblings, i));
+      guesses_axes = guesses_axes || tensor.params.has_value();
+    }
+  }
+  if (guesses_axes) {
+    description.notes.emplace_back(
+        "The file records no operators, so layers are told by their tensors' names, and a weight "
+        "is taken to have PyTorch's order of axes unless its scales show another.");
+  }
+}
+
+}  // namespace zeropoint::io

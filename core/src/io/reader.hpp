@@ -1,0 +1,65 @@
+#pragma once
+
+// The contract of every reader: recognise a file by its content, then fill in one description.
+// Nothing after a reader knows the format.
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+#include <zeropoint/model.hpp>
+#include <zeropoint/rule.hpp>
+
+#include "io/container.hpp"
+#include "io/elements.hpp"
+
+namespace zeropoint::io {
+
+/// What a reader makes of a file. open_model() then makes the names unique and valid UTF-8.
+struct Contents {
+  /// Checks the placement against the container, takes the dtype from it unless the tensor has one,
+  /// and returns the tensor's position.
+  std::size_t add_tensor(ModelTensor tensor, Placement placement);
+
+  /// Gives a tensor its parameters, with the dtype of its own. Invalid ones, such as a scale of 0,
+  /// cost a note and not the file.
+  void set_params(std::size_t tensor, ParamsOptions options);
+
+  /// Reads a small tensor, such as a list of scales. The placement is checked first.
+  std::vector<double> numbers(const Placement& placement, const Shape& shape,
+                              std::string_view name) const;
+  std::vector<double> numbers(std::size_t tensor) const;
+
+  ModelDescription description;
+  /// One for each tensor.
+  std::vector<Placement> placements;
+  std::unique_ptr<Container> container;
+};
+
+/// `file` and `options` outlive what `open` returns. All of the options' functions are set. A
+/// reader reports progress once for each tensor or node, which is also when mapped pages are let
+/// go.
+struct Reader {
+  bool (*recognises)(std::string_view file);
+  Contents (*open)(std::string_view file, const OpenOptions& options);
+};
+
+// clang-format off
+/// torch.save in its ZIP and legacy containers, and TorchScript.
+namespace pytorch { Reader reader(); }
+namespace onnx { Reader reader(); }
+namespace tflite { Reader reader(); }
+namespace safetensors { Reader reader(); }
+/// .npy and .npz.
+namespace npy { Reader array_reader(); Reader archive_reader(); }
+// clang-format on
+
+/// The rule of the file's framework, or the default.
+const Rule& rule_of(const ModelDescription& description);
+
+/// For a format with no graph: makes a layer of each "NAME.weight" that no layer has yet, with its
+/// "NAME.bias" and, for codes, its "NAME.weight_scale" and the like.
+void add_layers_by_name(Contents& contents);
+
+}  // namespace zeropoint::io

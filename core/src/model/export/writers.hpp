@@ -1,0 +1,18 @@
+#pragma once
+
+// Each is defined in the file of its format. They take groups whose names have been made to fit.
+
+#include <zeropoint/model.hpp>
+
+#include "model/export/arrays.hpp"
+
+namespace zeropoint::model::exports {
+
+void write_npz(const Groups& groups, const Sink& sink);
+void write_safetensors(const Groups& groups, const Sink& sink);
+void write_json(const Groups& groups, const Sink& sink);
+void write_csv(const Groups& groups, const Sink& sink);
+void write_c_header(const Groups& groups, const Sink& sink);
+void write_hex(const Groups& groups, const Sink& sink);
+
+}  // namespace zeropoint::model::exports

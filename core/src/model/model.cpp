@@ -1,0 +1,220 @@
+#include <algorithm>
+#include <cstring>
+#include <zeropoint/model.hpp>
+#include <zeropoint/model_run.hpp>
+#include <zeropoint/quantize.hpp>
+
+#include "io/limits.hpp"
+#include "model/model_state.hpp"
+
+namespace zeropoint {
+namespace {
+
+using io::Placement;
+
+DType code_dtype(const ModelTensor& tensor, const Placement& placement) {
+  const std::optional<DType> dtype = io::traits_of(placement.type).dtype;
+  if (!dtype) {
+    fail("the tensor \"", tensor.name, "\" is ", tensor.dtype, ", so it has no integer codes");
+  }
+  return *dtype;
+}
+
+/// What one code of a tensor stands for.
+float value_of(std::int32_t code, const ModelTensor& tensor, std::size_t flat, const Rule& rule) {
+  if (!tensor.params) {
+    return static_cast<float>(code);
+  }
+  const std::size_t group = tensor.params->group_of(tensor.shape, flat);
+  return static_cast<float>(
+      explain_dequantize(code, *tensor.params, rule, group).back().result.value);
+}
+
+/// Whether a tensor's elements may include this place of its storage.
+bool reaches(const Placement& placement, const Shape& shape, std::uint64_t place) {
+  const std::size_t count = element_count(shape);
+  return count > 0 && place >= placement.offset &&
+         place <= io::place_of(placement, shape, count - 1);
+}
+
+}  // namespace
+
+std::size_t Model::State::readable(std::string_view name) const {
+  const std::size_t tensor = tensors.find(name, "tensor");
+  if (const std::string& obstacle = contents.placements[tensor].obstacle; !obstacle.empty()) {
+    fail("cannot read the tensor \"", name, "\": ", obstacle);
+  }
+  return tensor;
+}
+
+std::string_view Model::State::storage_of(std::size_t tensor) const {
+  if (element_count(contents.description.tensors[tensor].shape) == 0) {
+    return {};
+  }
+  const std::size_t storage = contents.placements[tensor].storage;
+  const auto edited = changed.find(storage);
+  return edited != changed.end() ? edited->second : contents.container->storage(storage);
+}
+
+Change Model::State::change(std::string_view name, const Index& index,
+                            const std::function<std::int32_t(std::int32_t, DType)>& new_code) {
+  const std::vector<ModelTensor>& all = contents.description.tensors;
+  const std::size_t position = readable(name);
+  const ModelTensor& tensor = all[position];
+  const Placement& placement = contents.placements[position];
+  const DType dtype = code_dtype(tensor, placement);
+  const std::size_t flat = flat_index(tensor.shape, index);
+  const std::string_view storage = storage_of(position);
+
+  Change done;
+  done.tensor = tensor.name;
+  done.index.assign(index.begin(), index.end());
+  done.old_code = static_cast<std::int32_t>(
+      io::gather_numbers(storage, placement, tensor.shape, flat, 1).front());
+  done.new_code = new_code(done.old_code, dtype);
+  done.old_value = value_of(done.old_code, tensor, flat, io::rule_of(contents.description));
+  done.new_value = value_of(done.new_code, tensor, flat, io::rule_of(contents.description));
+
+  const std::uint64_t place = io::place_of(placement, tensor.shape, flat);
+  for (std::size_t other = 0; other < all.size(); ++other) {
+    const Placement& its = contents.placements[other];
+    if (other != position && its.obstacle.empty() && its.storage == placement.storage &&
+        (its.type != placement.type || reaches(its, all[other].shape, place))) {
+      done.shared_with.push_back(all[other].name);
+    }
+  }
+  std::string& copy = changed.try_emplace(placement.storage, storage).first->second;
+  io::store_code(copy, placement, place, done.new_code);
+  return done;
+}
+
+Model::Model(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Model::Model(Model&&) noexcept = default;
+Model& Model::operator=(Model&&) noexcept = default;
+Model::~Model() = default;
+
+const ModelDescription& Model::description() const { return state_->contents.description; }
+
+const ModelTensor& Model::tensor(std::string_view name) const {
+  return description().tensors[state_->tensors.find(name, "tensor")];
+}
+
+const ModelLayer& Model::layer(std::string_view name) const {
+  return description().layers[state_->layers.find(name, "layer")];
+}
+
+std::string Model::bytes(std::string_view name) const {
+  const std::size_t position = state_->readable(name);
+  const Shape& shape = description().tensors[position].shape;
+  const Placement& placement = state_->contents.placements[position];
+  const std::size_t count = element_count(shape);
+  if (count > io::max_tensor_bytes / io::bytes_per_element(placement.type)) {
+    fail("the tensor \"", name, "\" of shape ", shape, " is larger than the limit of ",
+         io::max_tensor_bytes, " bytes");
+  }
+  return io::gather_elements(state_->storage_of(position), placement, shape, 0, count);
+}
+
+std::vector<double> Model::elements(std::string_view name, std::size_t first,
+                                    std::size_t count) const {
+  const std::size_t position = state_->readable(name);
+  const Shape& shape = description().tensors[position].shape;
+  const std::size_t left = element_count(shape) - std::min(first, element_count(shape));
+  return io::gather_numbers(state_->storage_of(position), state_->contents.placements[position],
+                            shape, first, std::min(count, left));
+}
+
+QuantizedTensor Model::codes(std::string_view name) const {
+  const std::size_t position = state_->readable(name);
+  const ModelTensor& described = description().tensors[position];
+  const DType dtype = code_dtype(described, state_->contents.placements[position]);
+  const std::string stored = bytes(name);
+  QuantizedTensor tensor(described.params.value_or(Params({.dtype = dtype})), described.shape);
+  // Every target that the kernels support is little-endian.
+  std::copy(stored.begin(), stored.end(), static_cast<char*>(tensor.codes().data()));
+  return tensor;
+}
+
+Tensor<float> Model::values(std::string_view name) const {
+  const std::size_t position = state_->readable(name);
+  const ModelTensor& described = description().tensors[position];
+  if (described.params) {
+    Context context;
+    return dequantize(context, codes(name), rule_of(*this));
+  }
+  const io::ElementType type = state_->contents.placements[position].type;
+  const std::size_t size = io::bytes_per_element(type);
+  const std::string stored = bytes(name);
+  Tensor<float> tensor{described.shape, std::vector<float>(stored.size() / size)};
+  for (std::size_t i = 0; i < tensor.values.size(); ++i) {
+    tensor.values[i] = static_cast<float>(io::decode_element(&stored[i * size], type));
+  }
+  return tensor;
+}
+
+Change Model::set_code(std::string_view name, const Index& index, std::int64_t code) {
+  return state_->change(name, index, [code](std::int32_t /*old*/, DType dtype) {
+    return checked_code(static_cast<double>(code), dtype);
+  });
+}
+
+Change Model::flip_bit(std::string_view name, const Index& index, int bit) {
+  return state_->change(name, index, [bit](std::int32_t old, DType dtype) {
+    return zeropoint::flip_bit(old, bit, dtype);
+  });
+}
+
+void Model::save(const Sink& write) const {
+  std::vector<io::Splice> splices;
+  if (!state_->changed.empty()) {
+    splices = state_->contents.container->rewrite(state_->changed);
+  }
+  std::stable_sort(splices.begin(), splices.end(),
+                   [](const auto& a, const auto& b) { return a.offset < b.offset; });
+  std::size_t done = 0;
+  for (const io::Splice& splice : splices) {
+    if (splice.offset < done) {
+      fail("cannot save the changes: the file keeps them in parts that overlap");
+    }
+    done = splice.offset + splice.length;
+  }
+
+  const std::string_view file = state_->file.content;
+  done = 0;
+  for (const io::Splice& splice : splices) {
+    write(file.substr(done, splice.offset - done));
+    write(splice.bytes);
+    done = splice.offset + splice.length;
+  }
+  write(file.substr(done));
+}
+
+std::string Model::save() const {
+  std::string file;
+  file.reserve(state_->file.content.size());
+  save([&file](std::string_view piece) { file += piece; });
+  return file;
+}
+
+std::string_view name_of(WeightAxes axes) {
+  switch (axes) {
+    case WeightAxes::inputs_first: return "inputs_first";
+    case WeightAxes::channels_last: return "channels_last";
+    case WeightAxes::depthwise: return "depthwise";
+    default: return "outputs_first";
+  }
+}
+
+std::string_view name_of(LayerForm form) {
+  switch (form) {
+    case LayerForm::floating: return "floating";
+    case LayerForm::requantized: return "requantized";
+    case LayerForm::dynamic: return "dynamic";
+    case LayerForm::accumulated: return "accumulated";
+    default: return "listed";
+  }
+}
+
+const Rule& rule_of(const Model& model) { return io::rule_of(model.description()); }
+
+}  // namespace zeropoint

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <zeropoint/model.hpp>
+
+#include "io/reader.hpp"
+#include "model/names.hpp"
+
+namespace zeropoint {
+
+struct Model::State {
+  /// The position of a tensor that can be read.
+  std::size_t readable(std::string_view name) const;
+
+  /// The storage of a tensor, with the changes so far.
+  std::string_view storage_of(std::size_t tensor) const;
+
+  Change change(std::string_view name, const Index& index,
+                const std::function<std::int32_t(std::int32_t, DType)>& new_code);
+
+  FileBytes file;
+  OpenOptions options;
+  io::Contents contents;
+  model::NameIndex tensors;
+  model::NameIndex layers;
+  io::ChangedStorages changed;
+};
+
+}  // namespace zeropoint

@@ -1,0 +1,98 @@
+#include "model/names.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "io/strings.hpp"
+
+namespace zeropoint::model {
+namespace {
+
+constexpr std::size_t kMostSuggested = 8;
+
+/// A name that holds the wanted one comes first; then the one that shares most at its ends.
+std::size_t likeness(std::string_view wanted, std::string_view name) {
+  const auto front = std::mismatch(wanted.begin(), wanted.end(), name.begin(), name.end());
+  const auto back = std::mismatch(wanted.rbegin(), wanted.rend(), name.rbegin(), name.rend());
+  const auto shared = (front.first - wanted.begin()) + (back.first - wanted.rbegin());
+  const bool is_within = name.find(wanted) != std::string_view::npos;
+  return static_cast<std::size_t>(shared) + (is_within ? 2 * wanted.size() : 0);
+}
+
+/// The bytes of the first character, or 0 if they are not valid UTF-8.
+std::size_t utf8_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  if (lead < 0x80) {
+    return 1;
+  }
+  const std::size_t length = 2U + (lead >= 0xE0 ? 1 : 0) + (lead >= 0xF0 ? 1 : 0);
+  if (lead < 0xC2 || text.size() < length) {
+    return 0;
+  }
+  char32_t character = lead & (0xFFU >> length);
+  for (const char byte : text.substr(1, length - 1)) {
+    if ((static_cast<unsigned char>(byte) & 0xC0U) != 0x80U) {
+      return 0;
+    }
+    character = character << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
+  }
+  const bool is_overlong =
+      (length == 3 && character < 0x800) || (length == 4 && character < 0x10000);
+  const bool is_surrogate = character >= 0xD800 && character <= 0xDFFF;
+  return is_overlong || is_surrogate || character > 0x10FFFF ? 0 : length;
+}
+
+}  // namespace
+
+std::string as_utf8(std::string_view text) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string valid;
+  while (!text.empty()) {
+    const std::size_t length = utf8_length(text);
+    if (length > 0) {
+      valid += text.substr(0, length);
+    } else {
+      const auto byte = static_cast<unsigned char>(text.front());
+      valid += {'\\', 'x', digits[byte >> 4U], digits[byte & 0xFU]};
+    }
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return valid;
+}
+
+std::string NameIndex::add(std::string_view name, std::size_t position) {
+  const std::string wanted = name.empty() ? "unnamed" : as_utf8(name);
+  std::string given = wanted;
+  while (!positions_.try_emplace(given, position).second) {
+    given = concat(wanted, "#", ++uses_[wanted] + 1);
+  }
+  return given;
+}
+
+void NameIndex::add_alias(std::string name, std::size_t position) {
+  positions_.try_emplace(std::move(name), position);
+}
+
+std::size_t NameIndex::find(std::string_view name, std::string_view noun) const {
+  if (const auto found = positions_.find(name); found != positions_.end()) {
+    return found->second;
+  }
+  if (positions_.empty()) {
+    fail("the model has no ", noun, " \"", as_utf8(name), "\", nor any other");
+  }
+  std::vector<std::pair<std::size_t, std::string_view>> ranked;
+  ranked.reserve(positions_.size());
+  for (const auto& entry : positions_) {
+    ranked.emplace_back(likeness(name, entry.first), entry.first);
+  }
+  std::stable_sort(ranked.begin(), ranked.end(),
+                   [](const auto& a, const auto& b) { return a.first > b.first; });
+  const bool lists_all = ranked.size() <= kMostSuggested;
+  ranked.resize(std::min(ranked.size(), kMostSuggested));
+  fail("the model has no ", noun, " \"", as_utf8(name),
+       "\": ", lists_all ? "it has " : "the closest are ",
+       join(ranked, [](const auto& entry) { return entry.second; }));
+}
+
+}  // namespace zeropoint::model

@@ -1,0 +1,193 @@
+#include <zeropoint/model_run.hpp>
+
+#include "base/message.hpp"
+#include "explain/search.hpp"
+#include "model/run/operand_types.hpp"
+#include "model/run/recipe.hpp"
+
+namespace zeropoint {
+using namespace model::run;
+
+/// One recipe, run under one rule.
+struct LayerRun::State {
+  State(Context& context, std::shared_ptr<const Recipe> given, const Rule& chosen,
+        bool saturate_pairs);
+
+  void run_dynamic_linear(Context& context, bool saturate_pairs);
+  void run_on_codes(Context& context, const QuantizedTensor& given, bool saturate_pairs);
+
+  /// The position of an output in this library's order of axes.
+  std::size_t own_position(std::size_t flat) const;
+
+  Trace explain(Context& context, std::size_t flat) const;
+  std::vector<double> outputs() const;
+
+  std::shared_ptr<const Recipe> recipe;
+  Rule rule;
+  std::vector<std::string> notes;
+  Shape shape;
+  Shape own_shape;
+
+  std::optional<QuantizedTensor> input;
+  std::optional<Tensor<std::int32_t>> accumulators;
+  std::optional<QuantizedTensor> codes;
+  std::optional<Tensor<float>> values;
+
+  std::optional<Layer> layer;
+  QuantizedTensor own_input;
+  /// How a dynamic convolution chose the parameters of its input.
+  Steps first_steps;
+  std::optional<DynamicLinear> dynamic;
+};
+
+LayerRun::State::State(Context& context, std::shared_ptr<const Recipe> given, const Rule& chosen,
+                       bool saturate_pairs)
+    : recipe(std::move(given)), rule(chosen), notes(recipe->notes) {
+  if (recipe->form != LayerForm::dynamic) {
+    run_on_codes(context, recipe->input_codes, saturate_pairs);
+  } else if (recipe->geometry) {
+    const DynamicOptions options{rule.dynamic.signed_input ? DType::int8 : DType::uint8,
+                                 recipe->reduce_range, rule};
+    first_steps = explain_dynamic_params(context, recipe->real_input, options);
+    run_on_codes(context, dynamic_quantize(context, recipe->real_input, options), saturate_pairs);
+  } else {
+    run_dynamic_linear(context, saturate_pairs);
+  }
+}
+
+void LayerRun::State::run_dynamic_linear(Context& context, bool saturate_pairs) {
+  DynamicLinearOptions options{.weight = recipe->layer.weight,
+                               .bias = recipe->layer.bias,
+                               .relu = recipe->layer.relu,
+                               .reduce_range = recipe->reduce_range,
+                               .rule = rule,
+                               .saturate_pairs = saturate_pairs};
+  fit_types_to_rule(options, notes);
+  values = dynamic.emplace(context, std::move(options)).run(context, recipe->real_input);
+  shape = own_shape = values->shape;
+}
+
+void LayerRun::State::run_on_codes(Context& context, const QuantizedTensor& given,
+                                   bool saturate_pairs) {
+  input = given;
+  const bool requantizes = recipe->form == LayerForm::requantized;
+  LayerOptions options = recipe->layer;
+  options.input = given.params();
+  options.rule = rule;
+  options.saturate_pairs = saturate_pairs;
+  if (!requantizes) {
+    // Only the sums are wanted, so an output that no rule can refuse stands in.
+    options.bias.clear();
+    options.integer_bias.clear();
+    options.output = options.input;
+  }
+  fit_types_to_rule(options, notes);
+  own_input = in_dtype(permuted(given, recipe->input_order), options.input.dtype());
+
+  const Layer made = recipe->geometry ? conv2d(context, std::move(options), *recipe->geometry)
+                                      : linear(context, std::move(options));
+  layer = made;
+  own_shape = made.output_shape(own_input.shape());
+  shape = permuted(own_shape, recipe->output_order);
+  accumulators = permuted(made.accumulate(context, own_input), recipe->output_order);
+  if (requantizes) {
+    codes = permuted(in_dtype(made.run(context, own_input), recipe->layer.output.dtype()),
+                     recipe->output_order);
+  }
+}
+
+std::size_t LayerRun::State::own_position(std::size_t flat) const {
+  check_position(flat, shape);
+  return source_position(own_shape, recipe->output_order, flat);
+}
+
+Trace LayerRun::State::explain(Context& context, std::size_t flat) const {
+  const std::size_t position = own_position(flat);
+  if (dynamic) {
+    return explain_layer(context, *dynamic, recipe->real_input, position);
+  }
+  Trace trace = layer ? explain_layer(*layer, own_input, position) : Trace{};
+  while (!codes && !trace.steps.empty() && trace.steps.back().id != "accumulator") {
+    trace.steps.pop_back();
+  }
+  trace.steps.insert(trace.steps.begin(), first_steps.begin(), first_steps.end());
+  return trace;
+}
+
+std::vector<double> LayerRun::State::outputs() const {
+  if (codes) {
+    return explain::widened(codes->to_vector());
+  }
+  if (values) {
+    return explain::widened(values->values);
+  }
+  return accumulators ? explain::widened(accumulators->values) : std::vector<double>();
+}
+
+LayerRun::LayerRun(Context& context, const Model& model, std::string_view layer,
+                   const Tensor<double>& input, const RunOptions& options)
+    : state_(
+          std::make_shared<State>(context, std::make_shared<Recipe>(model, layer, input, options),
+                                  options.rule.value_or(rule_of(model)), options.saturate_pairs)) {}
+
+const Rule& LayerRun::rule() const { return state_->rule; }
+const std::vector<std::string>& LayerRun::notes() const { return state_->notes; }
+const Shape& LayerRun::shape() const { return state_->shape; }
+const std::optional<QuantizedTensor>& LayerRun::input() const { return state_->input; }
+const std::optional<QuantizedTensor>& LayerRun::codes() const { return state_->codes; }
+const std::optional<Tensor<float>>& LayerRun::values() const { return state_->values; }
+const std::optional<Layer>& LayerRun::layer() const { return state_->layer; }
+const std::optional<ConvGeometry>& LayerRun::geometry() const { return state_->recipe->geometry; }
+
+const std::optional<Tensor<std::int32_t>>& LayerRun::accumulators() const {
+  return state_->accumulators;
+}
+
+Trace LayerRun::explain(Context& context, std::size_t flat) const {
+  return state_->explain(context, flat);
+}
+
+std::vector<std::size_t> LayerRun::weight_positions(std::size_t flat) const {
+  const Recipe& recipe = *state_->recipe;
+  const Shape& weight = recipe.layer.weight.shape();
+  const std::size_t area = recipe.geometry ? state_->own_shape[2] * state_->own_shape[3] : 1;
+  const std::size_t channel = state_->own_position(flat) / area % weight[0];
+  const std::size_t taps = recipe.geometry ? weight[2] * weight[3] : 1;
+  std::vector<std::size_t> positions;
+  // Terms come tap by tap, and within a tap by input channel.
+  for (std::size_t tap = 0; tap < taps; ++tap) {
+    for (std::size_t input = 0; input < weight[1]; ++input) {
+      const std::size_t own = (channel * weight[1] + input) * taps + tap;
+      positions.push_back(source_position(recipe.stored_weight_shape, recipe.weight_order, own));
+    }
+  }
+  return positions;
+}
+
+Diagnosis LayerRun::diagnose(Context& context, const Tensor<double>& expected,
+                             std::optional<std::size_t> flat) const {
+  const auto attempt = [&](const Rule& rule, bool saturate_pairs) {
+    const auto run = std::make_shared<State>(context, state_->recipe, rule, saturate_pairs);
+    explain::Outcome outcome{run->shape, run->outputs(), [run, &context](std::size_t flat) {
+                               return run->explain(context, flat).steps;
+                             }};
+    if (run->codes && run->layer) {
+      const Layer layer = *run->layer;
+      outcome.step_offset = run->codes->params().zero_point() - layer.options().output.zero_point();
+      if (outcome.step_offset == 0) {
+        outcome.slip = [run, layer](explain::SlipKind kind, std::size_t flat) {
+          return explain::slip_in_layer(kind, layer, run->own_input, run->own_position(flat));
+        };
+      }
+    }
+    return outcome;
+  };
+  return explain::search_rules({.attempt = attempt,
+                                .has_sums = true,
+                                .is_real = state_->values.has_value(),
+                                .only = flat,
+                                .preferred = state_->rule.name},
+                               expected);
+}
+
+}  // namespace zeropoint

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+#include <zeropoint/layers.hpp>
+
+#include "affine/choose_params.hpp"
+#include "ops/layer_weights.hpp"
+#include "ops/refusals.hpp"
+#include "ops/rescale_plan.hpp"
+
+namespace zeropoint {
+
+struct Layer::State {
+  static const State& of(const Layer& layer) { return *layer.state_; }
+
+  State(const Context& context, LayerOptions given, std::optional<ConvGeometry> window);
+
+  ops::LayerConstants constants() const;
+
+  /// The output channel of the output at a row-major position.
+  std::size_t channel_of(const Shape& output_shape, std::size_t flat) const;
+
+  /// The terms of that output's sum.
+  void gather(ConstCodeSpan input, const Shape& input_shape, const Shape& output_shape,
+              std::size_t flat, gemm::SumOperands& operands) const;
+
+  LayerOptions options;
+  /// Set for a convolution.
+  std::optional<ConvGeometry> geometry;
+  ops::LayerWeights weights;
+  ops::RescalePlan plan;
+};
+
+inline const Layer::State& state_of(const Layer& layer) { return Layer::State::of(layer); }
+
+struct DynamicLinear::State {
+  static const State& of(const DynamicLinear& layer) { return *layer.state_; }
+
+  /// Rows that are quantized together, and what follows from their range.
+  struct Batch {
+    std::size_t first_row;
+    affine::DynamicChoice choice;
+    QuantizedTensor codes;
+    ops::RescalePlan plan;
+  };
+
+  /// The batch that holds this row of the input.
+  Batch prepare(Context& context, const Tensor<float>& input, std::size_t row) const;
+
+  ops::LayerConstants constants(double input_scale) const;
+
+  /// The terms of the output at a row-major position within the batch.
+  void gather(const Batch& batch, std::size_t flat, gemm::SumOperands& operands) const;
+
+  DynamicLinearOptions options;
+  ops::LayerWeights weights;
+};
+
+inline const DynamicLinear::State& state_of(const DynamicLinear& layer) {
+  return DynamicLinear::State::of(layer);
+}
+
+namespace ops {
+
+/// Throws unless the tensor's codes mean what the layer expects.
+void check_layer_input(const Layer& layer, const QuantizedTensor& input);
+
+void run_convolution(Context& context, const Layer::State& layer, const ConvGeometry& geometry,
+                     ConstCodeSpan input, const Shape& input_shape, const kernels::Rescale& rescale,
+                     CodeSpan output);
+
+/// Fills in the input of one output of a convolution, and pairs its terms up if they saturate.
+void gather_patch(const Layer::State& layer, const ConvGeometry& geometry, ConstCodeSpan input,
+                  const Shape& input_shape, std::size_t flat, gemm::SumOperands& operands);
+
+}  // namespace ops
+}  // namespace zeropoint

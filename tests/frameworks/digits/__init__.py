@@ -1,0 +1,1 @@
+"""The digit classifier of the Faults view, and what PyTorch makes of it."""
