@@ -29,7 +29,7 @@ include(cmake/Dependencies.cmake)
 add_subdirectory(core)
 
 if(ZEROPOINT_BUILD_TOOLS)
-  set(formats_needs fast_float flatbuffers json)
+  set(formats_needs fast_float flatbuffers json utfcpp)
   zeropoint_add_part(core/src NEEDS ${formats_needs})
   if(EMSCRIPTEN)
     zeropoint_add_part(wasm NEEDS ${formats_needs})

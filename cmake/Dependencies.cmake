@@ -21,6 +21,7 @@ if(ZEROPOINT_BUILD_TOOLS)
   zeropoint_find_headers(cli11 CLI/CLI.hpp)
   zeropoint_find_headers(json nlohmann/json.hpp)
   zeropoint_find_headers(flatbuffers flatbuffers/flatbuffers.h)
+  zeropoint_find_headers(utfcpp utf8/checked.h)
   zeropoint_find_headers(doctest doctest/doctest.h)
   # Without zlib, the host must bring an inflate function, as the JavaScript package does.
   if(NOT CMAKE_CROSSCOMPILING)

@@ -41,6 +41,30 @@ bool contains(const Names& names, const std::string& name) {
   return std::find(names.begin(), names.end(), name) != names.end();
 }
 
+TEST_CASE("each term says where its input is") {
+  using Positions = std::vector<std::optional<std::size_t>>;
+  Context context;
+  const auto ones = [](DType dtype, const Shape& shape) {
+    return tensor_of({.dtype = dtype}, shape, Codes(element_count(shape), 1));
+  };
+  const QuantizedTensor rows = ones(DType::uint8, {2, 3});
+  const QuantizedTensor weight = ones(DType::int8, {2, 3});
+  const Positions second_row = {3, 4, 5};
+  CHECK(explain_matmul(rows, ones(DType::int8, {3, 2}), 1, 0).input_positions == second_row);
+  CHECK(explain_layer(linear(context, {.weight = weight}), rows, 2).input_positions == second_row);
+  const DynamicLinear per_row(context, {.weight = weight, .rule = like("tflite")});
+  CHECK(explain_layer(context, per_row, {{2, 3}, {1, 2, 3, 4, 5, 6}}, 3).input_positions ==
+        second_row);
+
+  // Two images of four channels of 2 × 3, in two groups. The output at [1, 1, 1, 0] reads channels
+  // 2 and 3 of the second image, which start at 36 and 42: in row 1, the padding and then column 1.
+  const Layer layer = conv2d(context, {.weight = ones(DType::int8, {2, 2, 1, 2})},
+                             {.padding = {0, 1, 0, 0}, .dilation = {1, 2}, .groups = 2});
+  const QuantizedTensor images = ones(DType::uint8, {2, 4, 2, 3});
+  const std::size_t flat = flat_index(layer.output_shape(images.shape()), {1, 1, 1, 0});
+  CHECK(explain_layer(layer, images, flat).input_positions == Positions{{}, {}, 40, 46});
+}
+
 TEST_CASE("a value's steps have its numbers filled in") {
   CHECK_EQ(
       worked_of(explain_quantize(4, Params({.dtype = DType::int8, .scale = 0.5, .zero_point = 1}))),

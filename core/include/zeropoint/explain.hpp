@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 #include <zeropoint/calibration.hpp>
 #include <zeropoint/layers.hpp>
@@ -49,6 +50,8 @@ struct Trace {
   /// "products", "saturation" if emulated, "input_zero_point", "weight_zero_point",
   /// "both_zero_points", "accumulator"; then, for a layer, the steps of explain_requantize.
   Steps steps;
+  /// For each term, the row-major position of its input. Unset in a convolution's padding.
+  std::vector<std::optional<std::size_t>> input_positions = {};
 };
 
 /// The sum behind one element of a × b.

@@ -1,5 +1,9 @@
 #pragma once
 
+// *Affine quantization* holds a real x as the integer *code* q = clamp(round(x / s) + z), for a
+// *scale* s and a *zero point* z. The values that share an s and a z are a *group*: the whole
+// tensor, a channel or a block. An *observer* chooses them from data, which is *calibration*.
+
 #include <cstddef>
 #include <optional>
 #include <zeropoint/tensor.hpp>

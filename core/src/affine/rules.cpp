@@ -3,7 +3,10 @@
 
 #include "base/message.hpp"
 
-// The only place that knows the frameworks by name. docs/frameworks.md says how each was measured.
+// A *rule* holds the choices on which frameworks differ: how they divide, round, rescale and pick
+// parameters. These are the presets. The arithmetic reads a rule's fields and never its name; the
+// readers and the audit use names only to say which preset a file belongs to. docs/frameworks.md
+// says how each was measured.
 
 namespace zeropoint {
 namespace {

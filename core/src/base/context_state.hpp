@@ -1,5 +1,8 @@
 #pragma once
 
+// A *context* owns what a call needs beside its data: the chosen kernel, a pool of threads, and
+// *scratch* memory, which is kept between calls so that a warm one does not allocate.
+
 #include <cstddef>
 #include <vector>
 #include <zeropoint/context.hpp>

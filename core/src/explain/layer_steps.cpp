@@ -22,6 +22,11 @@ Trace explain_layer(const Layer& layer, const QuantizedTensor& input, std::size_
   gemm::SumOperands operands;
   state.gather(input.codes(), input.shape(), output_shape, flat, operands);
   Trace trace = trace_sum(operands, state.options.saturate_pairs);
+  if (state.geometry) {
+    trace.input_positions = ops::patch_positions(state, *state.geometry, input.shape(), flat);
+  } else {
+    take_inputs_from_row(trace, flat / output_shape.back());
+  }
   const std::int32_t sum = accumulator_of(trace);
   const std::size_t channel = state.channel_of(output_shape, flat);
   state.plan.check_headroom(channel, sum, sum);
@@ -41,6 +46,7 @@ Trace explain_layer(Context& context, const DynamicLinear& layer, const Tensor<f
   gemm::SumOperands operands;
   state.gather(batch, flat - batch.first_row * columns, operands);
   Trace trace = trace_sum(operands, state.options.saturate_pairs);
+  take_inputs_from_row(trace, flat / columns);
   append_steps(trace.steps,
                rescale_steps(accumulator_of(trace), state.constants(batch.codes.params().scale()),
                              batch.plan.view(), flat % columns, nullptr, state.options.rule));

@@ -1,5 +1,9 @@
 #pragma once
 
+// A *step* is one operation of the scalar reference, with its operands and result put into words. A
+// *trace* is the steps of one output of a layer, with the *terms* of its sum. A *diagnosis* reruns
+// a calculation under every rule, and every *slip* (a common mistake), to find what gave a number.
+
 #include <string>
 #include <string_view>
 #include <vector>

@@ -107,13 +107,21 @@ Trace explain::trace_sum(const gemm::SumOperands& operands, bool saturate_pairs)
   return trace;
 }
 
+void explain::take_inputs_from_row(Trace& trace, std::size_t row) {
+  for (std::size_t k = 0; k < trace.terms.size(); ++k) {
+    trace.input_positions.emplace_back(row * trace.terms.size() + k);
+  }
+}
+
 Trace explain_matmul(const QuantizedTensor& a, const QuantizedTensor& b, std::size_t row,
                      std::size_t column, const MatmulOptions& options) {
   gemm::check_matmul(a, b, options);
   flat_index({a.shape()[0], b.shape()[1]}, {row, column});
   gemm::SumOperands operands;
   gemm::gather_operands(a, b, row, column, options, operands);
-  return trace_sum(operands, options.saturate_pairs);
+  Trace trace = trace_sum(operands, options.saturate_pairs);
+  take_inputs_from_row(trace, row);
+  return trace;
 }
 
 }  // namespace zeropoint

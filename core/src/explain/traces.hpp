@@ -15,6 +15,9 @@ Steps dynamic_choice_steps(const affine::DynamicChoice& chosen);
 
 Trace trace_sum(const gemm::SumOperands& operands, bool saturate_pairs);
 
+/// Gives the terms the inputs of one row of a matrix.
+void take_inputs_from_row(Trace& trace, std::size_t row);
+
 /// `output` is null where the result stays a float.
 Steps rescale_steps(std::int32_t accumulator, const ops::LayerConstants& layer,
                     const kernels::Rescale& rescale, std::size_t column, const Params* output,

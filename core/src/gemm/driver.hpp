@@ -1,5 +1,9 @@
 #pragma once
 
+// The *GEMM* multiplies M × K input codes by K × N weight codes into int32 *accumulators*. Weights
+// are *prepacked* once into *panels*: a few columns, in the order in which a kernel loads them. The
+// *epilogue* takes out the zero points, adds the bias and requantizes as each tile is stored.
+
 #include <zeropoint/matmul.hpp>
 
 #include "kernels/kernel.hpp"

@@ -10,6 +10,7 @@
 #include "io/text/nested_reader.hpp"
 #include "io/text/preamble.hpp"
 #include "io/text/table_reader.hpp"
+#include "io/unrecognised.hpp"
 
 namespace zeropoint {
 using namespace io;
@@ -41,7 +42,7 @@ ParsedTensor read_by_content(std::string_view content, const ReadOptions& option
     throw Error(
         "the data is a ZIP archive, such as .npz, .pt or .xlsx; save one tensor as .npy or .csv");
   }
-  if (content.starts_with("version https://git-lfs")) {
+  if (content.starts_with(io::git_lfs_signature)) {
     throw Error(
         "the data is a Git LFS pointer, not the tensor itself: fetch that with \"git lfs pull\"");
   }

@@ -1,7 +1,8 @@
 #pragma once
 
-// The contract of every reader: recognise a file by its content, then fill in one description.
-// Nothing after a reader knows the format.
+// A *reader* recognises a model file by its content, and fills in one description; nothing after it
+// knows the format. The file's *container* hands out its *storages*, the runs of bytes that hold
+// tensors. A tensor's *placement* is its element type, offset and strides within one storage.
 
 #include <cstddef>
 #include <memory>

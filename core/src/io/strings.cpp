@@ -1,5 +1,7 @@
 #include "io/strings.hpp"
 
+#include <utf8/checked.h>
+
 #include <zeropoint/error.hpp>
 
 namespace zeropoint::io {
@@ -31,6 +33,19 @@ std::string to_lower(std::string_view text) {
     }
   }
   return lower;
+}
+
+std::string mend_utf8(std::string_view text, std::string (*replacement)(unsigned char)) {
+  std::string mended;
+  for (auto rest = text.begin();; ++rest) {
+    const auto invalid = utf8::find_invalid(rest, text.end());
+    mended.append(rest, invalid);
+    if (invalid == text.end()) {
+      return mended;
+    }
+    mended += replacement(static_cast<unsigned char>(*invalid));
+    rest = invalid;
+  }
 }
 
 std::string quote(std::string_view text) {

@@ -33,6 +33,9 @@ bool is_digits(std::string_view text);
 std::string_view trim(std::string_view text);
 std::string to_lower(std::string_view text);
 
+/// Valid UTF-8, in which each byte that was not has become `replacement(byte)`.
+std::string mend_utf8(std::string_view text, std::string (*replacement)(unsigned char));
+
 /// Quotes a value for a message, shortened to one line of modest length.
 std::string quote(std::string_view text);
 

@@ -21,7 +21,7 @@ struct Stranger {
 };
 
 constexpr std::array<Stranger, 14> kStrangers = {{
-    {0, "version https://git-lfs",
+    {0, git_lfs_signature,
      "a Git LFS pointer, not the model itself: fetch that with \"git lfs pull\", or download it"},
     {0, "/annex/objects/", "a git-annex pointer, not the model itself: run \"git annex get\""},
     {0, "<!doctype html", "a web page, not a model: download the raw file, not its page"},

@@ -29,11 +29,14 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   target_compile_definitions(zeropoint_core PRIVATE ZEROPOINT_X86_KERNELS)
   set(avx2 -mavx2 -mfma)
   if(ZEROPOINT_EMULATE_X86)
-    target_compile_definitions(zeropoint_core PRIVATE ZEROPOINT_EMULATE_X86)
-    target_link_libraries(zeropoint_core PRIVATE deps::simde)
+    # Only the kernels differ from an ordinary build, so a compiler cache has the rest.
+    get_target_property(simde deps::simde INTERFACE_INCLUDE_DIRECTORIES)
     foreach(source avx2/avx2.cpp avx2/avx_vnni.cpp avx512/avx512bw.cpp avx512/avx512_vnni.cpp)
-      zeropoint_add_kernel(${source} ${avx2} $<$<CXX_COMPILER_ID:Clang>:-Wno-psabi>)
+      zeropoint_add_kernel(${source} ${avx2} -DZEROPOINT_EMULATE_X86 -isystem${simde}
+        $<$<CXX_COMPILER_ID:Clang>:-Wno-psabi>)
     endforeach()
+    set_source_files_properties(src/kernels/dispatch.cpp
+      PROPERTIES COMPILE_DEFINITIONS ZEROPOINT_EMULATE_X86)
   else()
     set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
     zeropoint_add_kernel(avx2/avx2.cpp ${avx2})

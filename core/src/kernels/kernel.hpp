@@ -5,7 +5,11 @@
 #include <zeropoint/dtype.hpp>
 #include <zeropoint/rule.hpp>
 
-// The contract between the drivers and the kernels. It is plain data on purpose: an inline function
+// A *kernel* is one instruction set's implementation of every inner loop: quantizing, dequantizing,
+// and the GEMM's *tile*, a block of outputs that is summed in registers. A *driver* is the portable
+// code that cuts a call into such pieces. *Dispatch* picks the kernel at run time.
+//
+// This is the contract between the two. It is plain data on purpose: an inline function
 // compiled in an AVX file could be the copy that the linker keeps, and would crash an older CPU.
 
 namespace zeropoint::kernels {

@@ -1,5 +1,9 @@
 #pragma once
 
+// A *model* is an open file: what its reader found, and the *changes* made to its storages since.
+// Tensors are decoded on demand. run/ runs one layer, audit/ infers the engine that the model was
+// quantized for, and export/ writes its integers for other tools.
+
 #include <cstddef>
 #include <functional>
 #include <map>

@@ -20,45 +20,13 @@ std::size_t likeness(std::string_view wanted, std::string_view name) {
   return static_cast<std::size_t>(shared) + (is_within ? 2 * wanted.size() : 0);
 }
 
-/// The bytes of the first character, or 0 if they are not valid UTF-8.
-std::size_t utf8_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) {
-    return 1;
-  }
-  const std::size_t length = 2U + (lead >= 0xE0 ? 1 : 0) + (lead >= 0xF0 ? 1 : 0);
-  if (lead < 0xC2 || text.size() < length) {
-    return 0;
-  }
-  char32_t character = lead & (0xFFU >> length);
-  for (const char byte : text.substr(1, length - 1)) {
-    if ((static_cast<unsigned char>(byte) & 0xC0U) != 0x80U) {
-      return 0;
-    }
-    character = character << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
-  }
-  const bool is_overlong =
-      (length == 3 && character < 0x800) || (length == 4 && character < 0x10000);
-  const bool is_surrogate = character >= 0xD800 && character <= 0xDFFF;
-  return is_overlong || is_surrogate || character > 0x10FFFF ? 0 : length;
-}
-
 }  // namespace
 
 std::string as_utf8(std::string_view text) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string valid;
-  while (!text.empty()) {
-    const std::size_t length = utf8_length(text);
-    if (length > 0) {
-      valid += text.substr(0, length);
-    } else {
-      const auto byte = static_cast<unsigned char>(text.front());
-      valid += {'\\', 'x', digits[byte >> 4U], digits[byte & 0xFU]};
-    }
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return valid;
+  return io::mend_utf8(text, [](unsigned char byte) {
+    constexpr std::string_view digits = "0123456789abcdef";
+    return std::string{'\\', 'x', digits[byte >> 4U], digits[byte & 0xFU]};
+  });
 }
 
 std::string NameIndex::add(std::string_view name, std::size_t position) {

@@ -44,6 +44,13 @@ void scatter(const void* results, std::size_t positions, std::size_t channels, s
   });
 }
 
+/// Where the input channels start that the output at a row-major position is made from.
+std::size_t first_input_of(std::size_t flat, const Window& window, const Shape& weight,
+                           std::size_t groups) {
+  const std::size_t slice = flat / window.output_area() / (weight[0] / groups);
+  return slice * weight[1] * window.input_area();
+}
+
 }  // namespace
 
 void run_convolution(Context& context, const Layer::State& layer, const ConvGeometry& geometry,
@@ -91,11 +98,10 @@ void gather_patch(const Layer::State& layer, const ConvGeometry& geometry, Const
   const std::size_t inputs = weight[1];
   const std::size_t outputs = weight[0] / geometry.groups;
   const std::size_t position = flat % window.output_area();
-  const std::size_t slice = flat / window.output_area() / outputs;
   operands.inputs.resize(inputs * window.taps());
   input.visit([&](const auto* codes) {
-    copy_patch(window, codes + slice * inputs * window.input_area(), inputs, position,
-               operands.input_zero_point, operands.inputs.data());
+    copy_patch(window, codes + first_input_of(flat, window, weight, geometry.groups), inputs,
+               position, operands.input_zero_point, operands.inputs.data());
   });
 
   const LayerRule& rule = layer.options.rule.layer;
@@ -113,6 +119,22 @@ void gather_patch(const Layer::State& layer, const ConvGeometry& geometry, Const
       operands.paired_runs.push_back({tap * inputs, inputs});
     }
   });
+}
+
+std::vector<std::optional<std::size_t>> patch_positions(const Layer::State& layer,
+                                                        const ConvGeometry& geometry,
+                                                        const Shape& input_shape,
+                                                        std::size_t flat) {
+  const Shape& weight = layer.options.weight.shape();
+  const Window window = convolution_window(input_shape, weight, geometry);
+  const std::size_t first = first_input_of(flat, window, weight, geometry.groups);
+  std::vector<std::optional<std::size_t>> positions;
+  window.for_each_tap(flat % window.output_area(), [&](std::size_t, std::optional<std::size_t> at) {
+    for (std::size_t channel = 0; channel < weight[1]; ++channel) {
+      positions.push_back(at ? std::optional(first + channel * window.input_area() + *at) : at);
+    }
+  });
+  return positions;
 }
 
 }  // namespace zeropoint::ops

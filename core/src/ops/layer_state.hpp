@@ -1,5 +1,10 @@
 #pragma once
 
+// An *operator* maps tensors to tensors. Linear and Conv2d sum products of codes in the GEMM,
+// Conv2d by way of *im2col*, which copies each window of the input into a row. *Requantization*
+// then takes each accumulator to an output code. A *static* layer knows its input's scale
+// beforehand, and a *dynamic* one chooses it from each input.
+
 #include <optional>
 #include <zeropoint/layers.hpp>
 
@@ -72,6 +77,11 @@ void run_convolution(Context& context, const Layer::State& layer, const ConvGeom
 /// Fills in the input of one output of a convolution, and pairs its terms up if they saturate.
 void gather_patch(const Layer::State& layer, const ConvGeometry& geometry, ConstCodeSpan input,
                   const Shape& input_shape, std::size_t flat, gemm::SumOperands& operands);
+
+/// Where each of those terms has its input; see Trace::input_positions.
+std::vector<std::optional<std::size_t>> patch_positions(const Layer::State& layer,
+                                                        const ConvGeometry& geometry,
+                                                        const Shape& input_shape, std::size_t flat);
 
 }  // namespace ops
 }  // namespace zeropoint

@@ -1,3 +1,6 @@
+// The *runtime* chains operators. A network is calibrated in floating point and then run on codes,
+// which is *post-training static quantization*. A *fault campaign* reruns it with bits flipped.
+
 #include <algorithm>
 #include <array>
 #include <zeropoint/network.hpp>

@@ -63,6 +63,14 @@ TEST_CASE("tables: UTF-16 in either byte order, with a mark or without") {
   check_refuses(to_utf16("1,2", false) + "3", "cut short");
 }
 
+TEST_CASE("tables: a heading may hold Latin-1, an emoji or half of one") {
+  check_notes("Gr\xF6\xDF\x65,\xB5\n1,2", "\"Größe,µ\"");
+  check_reads("1\xA0-2", {2}, {1, -2});
+  check_notes("😀,b\n1,2", "\"😀,b\"");
+  check_reads("\xFF\xFE\x3D\xD8" + to_utf16(",b\n1,2", false), {2}, {1, 2});
+  check_reads("\xFF\xFE\x12\x22" + to_utf16("1,2", false), {2}, {-1, 2});
+}
+
 TEST_CASE("tables: whatever is skipped or assumed is reported") {
   check_notes("Title\na,b\n1,2", "Skipped line 2 as a heading: \"a,b\".");
   check_notes("1,2\n\n3,4", "Skipped 1 empty row on line 2.");

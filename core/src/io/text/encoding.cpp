@@ -1,7 +1,10 @@
 #include "io/text/encoding.hpp"
 
+#include <utf8/checked.h>
+#include <utf8/unchecked.h>
+
 #include <cstddef>
-#include <cstdint>
+#include <iterator>
 #include <zeropoint/error.hpp>
 
 #include "io/strings.hpp"
@@ -9,79 +12,29 @@
 namespace zeropoint::io::text {
 namespace {
 
-enum class Encoding : std::uint8_t { utf8, utf16_little, utf16_big };
-
-constexpr char32_t replacement_character = 0xFFFD;
-
-Encoding detect_encoding(std::string_view bytes) {
-  if (bytes.size() < 2) {
-    return Encoding::utf8;
-  }
-  // Without a byte-order mark, the zero half of a first ASCII character gives UTF-16 away.
-  if (bytes.starts_with("\xFF\xFE") || (bytes[0] != 0 && bytes[1] == 0)) {
-    return Encoding::utf16_little;
-  }
-  if (bytes.starts_with("\xFE\xFF") || (bytes[0] == 0 && bytes[1] != 0)) {
-    return Encoding::utf16_big;
-  }
-  return Encoding::utf8;
-}
-
-char32_t byte_at(std::string_view bytes, std::size_t index) {
-  return static_cast<unsigned char>(bytes[index]);
-}
-
-char32_t take_utf16(std::string_view& bytes, Encoding encoding) {
-  if (bytes.size() < 2) {
+std::string from_utf16(std::string_view bytes, bool is_big_endian) {
+  if (bytes.size() % 2 != 0) {
     throw Error("the UTF-16 text ends in the middle of a character; the file is cut short");
   }
-  const std::size_t high = encoding == Encoding::utf16_big ? 0 : 1;
-  const char32_t unit = byte_at(bytes, high) << 8U | byte_at(bytes, 1 - high);
-  bytes.remove_prefix(2);
-  // No part of a number lies beyond the basic plane, so surrogates need not be paired.
-  return unit >= 0xD800 && unit <= 0xDFFF ? replacement_character : unit;
+  std::u16string units;
+  for (; !bytes.empty(); bytes.remove_prefix(2)) {
+    const auto byte = [&](bool is_second) { return static_cast<unsigned char>(bytes[is_second]); };
+    const auto unit = static_cast<char16_t>(byte(!is_big_endian) << 8U | byte(is_big_endian));
+    // No number has a surrogate in it, and a lone one in a label must not cost the file.
+    units += unit >= 0xD800 && unit <= 0xDFFF ? u'\uFFFD' : unit;
+  }
+  return utf8::utf16to8(units);
 }
 
-std::size_t utf8_length(char32_t lead) {
-  if (lead < 0xC2 || lead > 0xF4) {
-    return 1;
+std::string to_utf8(std::string_view bytes) {
+  // Without a byte-order mark, the zero half of a first ASCII character gives UTF-16 away.
+  const bool has_one_zero = bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0);
+  if (has_one_zero || bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+    return from_utf16(bytes, has_one_zero ? bytes[0] == 0 : bytes[0] == '\xFE');
   }
-  if (lead < 0xE0) {
-    return 2;
-  }
-  return lead < 0xF0 ? 3 : 4;
-}
-
-/// A byte that starts no valid sequence is taken as Latin-1, as older spreadsheets write.
-char32_t take_utf8(std::string_view& bytes) {
-  const char32_t lead = byte_at(bytes, 0);
-  const std::size_t length = utf8_length(lead);
-  char32_t character = lead & (0x7FU >> length);
-  bool valid = length > 1 && length <= bytes.size();
-  for (std::size_t index = 1; valid && index < length; ++index) {
-    valid = (byte_at(bytes, index) & 0xC0U) == 0x80U;
-    character = character << 6U | (byte_at(bytes, index) & 0x3FU);
-  }
-  bytes.remove_prefix(valid ? length : 1);
-  if (!valid) {
-    return lead;
-  }
-  const bool in_basic_plane = character < 0xD800 || (character > 0xDFFF && character <= 0xFFFF);
-  return in_basic_plane ? character : replacement_character;
-}
-
-void append_utf8(std::string& text, char32_t character) {
-  if (character < 0x80) {
-    text += static_cast<char>(character);
-    return;
-  }
-  if (character < 0x800) {
-    text += static_cast<char>(0xC0U | character >> 6U);
-  } else {
-    text += static_cast<char>(0xE0U | character >> 12U);
-    text += static_cast<char>(0x80U | (character >> 6U & 0x3FU));
-  }
-  text += static_cast<char>(0x80U | (character & 0x3FU));
+  // Older spreadsheets write Latin-1, where each byte is its own code point.
+  return mend_utf8(bytes,
+                   [](unsigned char byte) { return utf8::utf32to8(std::u32string(1, byte)); });
 }
 
 void append_plain(std::string& text, char32_t character) {
@@ -112,7 +65,7 @@ void append_plain(std::string& text, char32_t character) {
         throw Error("the data is neither text nor a .npy file: it holds the control character " +
                     std::to_string(static_cast<unsigned>(character)));
       }
-      append_utf8(text, character);
+      utf8::unchecked::append(character, std::back_inserter(text));
   }
 }
 
@@ -136,13 +89,12 @@ std::string with_plain_spaces(std::string_view text) {
 }  // namespace
 
 std::string decode_text(std::string_view bytes) {
-  const Encoding encoding = detect_encoding(bytes);
+  const std::string decoded = to_utf8(bytes);
   std::string text;
-  text.reserve(bytes.size());
+  text.reserve(decoded.size());
   char32_t previous = 0;
-  while (!bytes.empty()) {
-    const char32_t character =
-        encoding == Encoding::utf8 ? take_utf8(bytes) : take_utf16(bytes, encoding);
+  for (auto next = decoded.begin(); next != decoded.end();) {
+    const char32_t character = utf8::unchecked::next(next);
     if (character != U'\n' || previous != U'\r') {
       append_plain(text, character);
     }

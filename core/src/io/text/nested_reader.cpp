@@ -36,24 +36,25 @@ class NestedReader {
  public:
   NestedReader(const Source& source, const Preamble& preamble, const ReadOptions& options)
       : source_(source),
+        preamble_(preamble),
         scanner_(preamble.body),
         stated_dtype_(preamble.declared_dtype),
         expected_dtype_(options.dtype) {}
 
-  ParsedTensor read(const Preamble& preamble) && {
-    if (!preamble.text.empty()) {
-      note("Skipped " + quote(preamble.text) + " before the values.");
+  ParsedTensor read() && {
+    if (!preamble_.text.empty()) {
+      note("Skipped " + quote(preamble_.text) + " before the values.");
     }
     Shape shape = starts_object() ? read_object() : read_rows();
-    if (preamble.is_std_array && shape.size() > 1 && shape.front() == 1) {
+    if (preamble_.is_std_array && shape.size() > 1 && shape.front() == 1) {
       shape.erase(shape.begin());
     }
-    if (preamble.declared_shape) {
-      shape = stated_shape(preamble.body, shape, *preamble.declared_shape);
-    } else if (preamble.declared_row && shape.size() == 1) {
-      Shape rows = *preamble.declared_row;
+    if (preamble_.declared_shape) {
+      shape = stated_shape(preamble_.body, shape, *preamble_.declared_shape);
+    } else if (preamble_.declared_row && shape.size() == 1) {
+      Shape rows = *preamble_.declared_row;
       rows.insert(rows.begin(), shape[0] / std::max<std::size_t>(element_count(rows), 1));
-      shape = stated_shape(preamble.body, shape, rows);
+      shape = stated_shape(preamble_.body, shape, rows);
     }
     while (scanner_.accept(';') || scanner_.accept('>')) {
     }
@@ -61,8 +62,8 @@ class NestedReader {
       fail(quote(trim(scanner_.rest())) + " follows the tensor; give one tensor and nothing more");
     }
     // C has no decimal commas, and its arrays are often spaced in groups.
-    if (!preamble.body.starts_with('{')) {
-      check_split_decimals(source_, preamble.body, notes_);
+    if (!preamble_.body.starts_with('{')) {
+      check_split_decimals(source_, preamble_.body, notes_);
     }
     std::optional<Params> params = adopt_params(shape);
     return {{std::move(shape), std::move(values_)},
@@ -283,7 +284,7 @@ class NestedReader {
                               "write numbers without leading zeros or commas");
     }
     const std::string_view text = trim(unquote(token));
-    return as_twos_complement(read_number(source_, text), text, dtype, notes_);
+    return twos_complement_.read(read_number(source_, text), text, dtype, notes_);
   }
 
   /// A shape that is stated apart from the values gives a flat list its axes.
@@ -333,10 +334,12 @@ class NestedReader {
   }
 
   Source source_;
+  const Preamble& preamble_;
   Scanner scanner_;
   std::optional<DType> stated_dtype_;
   std::optional<DType> expected_dtype_;
   std::vector<double> values_;
+  TwosComplement twos_complement_;
   std::vector<std::string> notes_;
   PrintedParams printed_;
 };
@@ -345,7 +348,7 @@ class NestedReader {
 
 ParsedTensor read_nested(const Source& source, const Preamble& preamble,
                          const ReadOptions& options) {
-  return NestedReader(source, preamble, options).read(preamble);
+  return NestedReader(source, preamble, options).read();
 }
 
 }  // namespace zeropoint::io::text

@@ -1,6 +1,5 @@
 #include "io/text/stated_dtype.hpp"
 
-#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -53,8 +52,8 @@ std::optional<DType> find_stated_dtype(std::string_view words) {
   return std::nullopt;
 }
 
-double as_twos_complement(double value, std::string_view text, std::optional<DType> dtype,
-                          std::vector<std::string>& notes) {
+double TwosComplement::read(double value, std::string_view text, std::optional<DType> dtype,
+                            std::vector<std::string>& notes) {
   if (!dtype || !is_one_of(text.substr(0, 2), {"0x", "0X", "0b", "0B"})) {
     return value;
   }
@@ -63,10 +62,9 @@ double as_twos_complement(double value, std::string_view text, std::optional<DTy
   if (value <= range.max || value >= patterns) {
     return value;
   }
-  std::string note = concat("Read hexadecimal and binary numbers as the bits of ", *dtype,
-                            ", so that those with the top bit set are negative.");
-  if (std::find(notes.begin(), notes.end(), note) == notes.end()) {
-    notes.push_back(std::move(note));
+  if (noted_.insert(*dtype).second) {
+    notes.push_back(concat("Read hexadecimal and binary numbers as the bits of ", *dtype,
+                           ", so that those with the top bit set are negative."));
   }
   return value - patterns;
 }

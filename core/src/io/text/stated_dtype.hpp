@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,9 +12,15 @@ namespace zeropoint::io::text {
 /// The integer type that some words name, as "static const int8_t w[] =" and "torch.uint8" do.
 std::optional<DType> find_stated_dtype(std::string_view words);
 
-/// Gives `value` as the bits of a signed `dtype`, with a note, if `text` wrote it in hexadecimal or
-/// binary and with the sign bit set. Any other value stays as it is.
-double as_twos_complement(double value, std::string_view text, std::optional<DType> dtype,
-                          std::vector<std::string>& notes);
+/// Reads hexadecimal and binary numbers as the bits of a signed dtype: as int8, 0xFF is -1.
+class TwosComplement {
+ public:
+  /// Changes `value` only if `text` wrote it so, with the sign bit set. It notes that once.
+  double read(double value, std::string_view text, std::optional<DType> dtype,
+              std::vector<std::string>& notes);
+
+ private:
+  std::set<DType> noted_;
+};
 
 }  // namespace zeropoint::io::text

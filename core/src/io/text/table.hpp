@@ -1,5 +1,9 @@
 #pragma once
 
+// Text that people paste is either *nested* in brackets, as JSON, Python and C write it, or a
+// *table* of rows and *cells*, as spreadsheets do. A *preamble* is whatever precedes the first
+// bracket.
+
 #include <cstddef>
 #include <string>
 #include <string_view>

@@ -115,11 +115,12 @@ ParsedTensor read_table(const Source& source, const ReadOptions& options) {
 
   const std::size_t width = table.rows.front().cells.size();
   Tensor<double> tensor;
+  TwosComplement twos_complement;
   for (const Row& row : table.rows) {
     for (std::size_t column = 0; column < row.cells.size(); ++column) {
       const double value = read_cell(source, table, row, column, decimal_mark);
       tensor.values.push_back(
-          as_twos_complement(value, row.cells[column], options.dtype, table.notes));
+          twos_complement.read(value, row.cells[column], options.dtype, table.notes));
     }
     if (row.cells.size() != width) {
       source.fail(row.text, "this row has " + count_of(row.cells.size(), "value") +

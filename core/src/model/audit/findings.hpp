@@ -1,6 +1,8 @@
 #pragma once
 
-// The stages of an audit, in the order in which they run.
+// An *audit* infers what a file does not record. *Evidence* is a fact about the file that points to
+// an engine or to reduce_range; a *verdict* says whether an engine computes the model exactly.
+// These are its stages, in the order in which they run.
 
 #include <optional>
 #include <vector>

@@ -1,6 +1,8 @@
 #pragma once
 
-// What an export holds, in the same terms for every writer.
+// An *export* is a list of named *arrays*, with a *group* of them for each layer, which a *writer*
+// lays out in one file format. *Golden vectors* are an input with the exact sums and outputs that
+// it gives, for checking a port.
 
 #include <cstddef>
 #include <cstdint>

@@ -96,10 +96,8 @@ std::int32_t offset_of(const RescaleConstants& constants, const QuantizedTensor&
   return constants.zero_point - static_cast<std::int32_t>(codes.params().zero_point());
 }
 
-void add_own_constants(Group& group, const Layer& layer, const QuantizedTensor& codes) {
-  const RescaleConstants constants = rescale_constants(layer);
-  const std::string rule(layer.options().rule.name);
-  const std::int32_t offset = offset_of(constants, codes);
+void add_own_constants(Group& group, const RescaleConstants& constants, std::int32_t offset,
+                       const std::string& rule) {
   group.arrays.push_back(
       scalar_of(".output_min", int32, constants.clamp.min - offset, "the lowest output code"));
   group.arrays.push_back(
@@ -116,7 +114,7 @@ void add_rescaling(Group& group, const Layer& layer, const Tensor<std::int32_t>&
   const std::string rule(layer.options().rule.name);
   const std::int32_t offset = offset_of(constants, codes);
   group.arrays.push_back(codes_array(".golden_output", codes, "exactly as " + rule + " gives it"));
-  add_own_constants(group, layer, codes);
+  add_own_constants(group, constants, offset, rule);
   if (constants.multipliers.empty()) {
     return;
   }
@@ -142,12 +140,17 @@ Group group_with_constants(Context& context, const Model& model, const ModelLaye
     options.run.stride = layer.window.stride.value_or(std::array<std::size_t, 2>{1, 1});
     options.run.padding = layer.window.padding.value_or(std::array<std::size_t, 4>{});
   }
-  const LayerRun run = golden_run(context, model, layer, options, false);
+  // An empty batch builds the layer, and computes nothing.
+  Shape no_input = example_input_shape(model, layer.name, options.run);
+  no_input = layer.op == "conv2d" ? Shape{0, no_input[1], no_input[2], no_input[3]}
+                                  : Shape{0, no_input.back()};
+  const LayerRun run(context, model, layer.name, {no_input, {}}, options.run);
   Group group = layer_group(model, layer, false);
   const auto& built = run.layer();
   const auto& codes = run.codes();
   if (built && codes) {
-    add_own_constants(group, *built, *codes);
+    const RescaleConstants constants = rescale_constants(*built);
+    add_own_constants(group, constants, offset_of(constants, *codes), std::string(run.rule().name));
   }
   return group;
 }

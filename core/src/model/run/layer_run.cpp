@@ -110,6 +110,11 @@ Trace LayerRun::State::explain(Context& context, std::size_t flat) const {
   while (!codes && !trace.steps.empty() && trace.steps.back().id != "accumulator") {
     trace.steps.pop_back();
   }
+  for (std::optional<std::size_t>& at : trace.input_positions) {
+    if (at && input) {
+      at = source_position(input->shape(), recipe->input_order, *at);
+    }
+  }
   trace.steps.insert(trace.steps.begin(), first_steps.begin(), first_steps.end());
   return trace;
 }

@@ -1,5 +1,8 @@
 #pragma once
 
+// A *recipe* is one layer of a file with one input, in this library's order of axes. It holds no
+// rule, so that a diagnosis can run it under each.
+
 #include <optional>
 #include <string>
 #include <vector>

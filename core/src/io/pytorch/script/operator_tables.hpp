@@ -33,7 +33,7 @@ inline bool keeps_parameters(std::string_view op) {
                         "upsample_bilinear2d", "upsample_nearest2d", "upsample_nearest3d"});
 }
 
-/// They ask about a tensor, and give none.
+/// Operators that return no tensor, such as size(), and so are no layer of the model.
 inline bool only_asks(std::string_view op) {
   return op.starts_with("is_") || op.starts_with("q_") || op.starts_with("__is") ||
          is_one_of(op, {"append", "dim", "format", "len", "numel", "size", "stride"});
