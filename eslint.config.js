@@ -4,7 +4,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores(["build*/", ".toolchain/"]),
+  globalIgnores(["build*/", ".toolchain/", "wasm/src/fields.ts"]),
   js.configs.recommended,
   typescript.configs.strict,
   typescript.configs.stylistic,

@@ -14,6 +14,8 @@ function(zeropoint_configure_target target)
   endif()
   # On AArch64, GCC notes that it passes a pair of floats otherwise than GCC 9 did.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-psabi>)
+  # __FILE__ then says the same in every checkout, as a compiler cache needs.
+  target_compile_options(${target} PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
   if(ZEROPOINT_WARNINGS_AS_ERRORS)
     target_compile_options(${target} PRIVATE -Werror)
   endif()
@@ -28,4 +30,21 @@ function(zeropoint_configure_target target)
     target_compile_options(${target} PRIVATE -msimd128 -fwasm-exceptions)
     target_link_options(${target} PRIVATE -msimd128 -fwasm-exceptions -Wno-version-check)
   endif()
+endfunction()
+
+# Links a wasm program for the command line: Node runs it, and it sees the real files.
+function(zeropoint_run_under_node target)
+  # Node takes .js for an ES module within this package, and the glue is not one.
+  file(WRITE ${PROJECT_BINARY_DIR}/bin/package.json "{ \"type\": \"commonjs\" }\n")
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  target_link_options(${target} PRIVATE
+    -O1
+    -sNODERAWFS=1
+    -sENVIRONMENT=node
+    -sEXIT_RUNTIME=1
+    -sALLOW_MEMORY_GROWTH=1
+    -sTOTAL_STACK=4MB
+    # Emscripten 3 would otherwise try to fetch() a file path under Node 18 and later.
+    -sWASM_ASYNC_COMPILATION=0
+  )
 endfunction()

@@ -63,21 +63,10 @@ zeropoint_configure_target(zeropoint_compare)
 target_link_libraries(zeropoint_compare PRIVATE zeropoint_conformance)
 
 if(EMSCRIPTEN)
-  # Node takes .js for an ES module within this package, and the glue is not one.
-  file(WRITE ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/package.json "{ \"type\": \"commonjs\" }\n")
   # Node 20 runs these with --experimental-wasm-relaxed-simd.
   foreach(target zeropoint_tests zeropoint_compare)
     target_link_libraries(${target} PRIVATE $<TARGET_NAME_IF_EXISTS:zeropoint_relaxed_simd>)
-    target_link_options(${target} PRIVATE
-      -O1
-      -sNODERAWFS=1
-      -sENVIRONMENT=node
-      -sEXIT_RUNTIME=1
-      -sALLOW_MEMORY_GROWTH=1
-      -sTOTAL_STACK=4MB
-      # Emscripten 3 would otherwise try to fetch() a file path under Node 18 and later.
-      -sWASM_ASYNC_COMPILATION=0
-    )
+    zeropoint_run_under_node(${target})
   endforeach()
 endif()
 

@@ -1,9 +1,9 @@
 file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
 add_library(zeropoint_bindings OBJECT ${bindings})
 zeropoint_configure_target(zeropoint_bindings)
-target_compile_options(zeropoint_bindings PRIVATE $<$<CONFIG:Release>:-Os>)
+target_compile_options(zeropoint_bindings PRIVATE $<$<CONFIG:Release>:-Oz>)
 zeropoint_compile_by_folder(zeropoint_bindings)
-target_link_libraries(zeropoint_bindings PUBLIC zeropoint::core zeropoint::formats)
+target_link_libraries(zeropoint_bindings PUBLIC zeropoint::formats zeropoint_fields)
 
 add_custom_target(zeropoint_wasm ALL)
 
@@ -40,3 +40,4 @@ zeropoint_add_module(zeropoint)
 zeropoint_add_module(zeropoint-relaxed $<TARGET_NAME_IF_EXISTS:zeropoint_relaxed_simd>)
 
 add_subdirectory(models)
+add_subdirectory(typescript)

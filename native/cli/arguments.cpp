@@ -136,14 +136,6 @@ std::vector<std::size_t> Arguments::sizes(std::string_view name) {
   return naming(name, [&] { return as_sizes(given); });
 }
 
-std::optional<std::size_t> Arguments::size(std::string_view name) {
-  const std::optional<double> given = number(name);
-  if (!given) {
-    return std::nullopt;
-  }
-  return naming(name, [&] { return as_sizes({*given}).front(); });
-}
-
 DType Arguments::dtype(std::string_view name, DType fallback) const {
   return has(name) ? naming(name, [&] { return parse_dtype(text(name)); }) : fallback;
 }

@@ -64,7 +64,6 @@ class Arguments {
   std::optional<int> integer(std::string_view name);
   /// Whole numbers that are not negative.
   std::vector<std::size_t> sizes(std::string_view name);
-  std::optional<std::size_t> size(std::string_view name);
   DType dtype(std::string_view name, DType fallback) const;
 
  private:

@@ -1,6 +1,3 @@
-#include <cstdint>
-#include <initializer_list>
-
 #include "from_js.hpp"
 #include "guarded.hpp"
 #include "network_handle.hpp"
@@ -10,19 +7,11 @@ namespace zeropoint::js {
 namespace {
 
 LabelledInputs labelled_from(const val& data) {
-  LabelledInputs labelled{tensor_from<float>(data[key("inputs")])};
+  auto labelled = options_from<LabelledInputs>(data);
   for (const double label : tensor_from<double>(data[key("labels")]).values) {
     labelled.labels.push_back(int_from(val(label), "the label"));
   }
   return labelled;
-}
-
-val accuracy_to_js(const Accuracy& accuracy) {
-  val object = val::object();
-  object.set(key("correct"), accuracy.correct);
-  object.set(key("total"), accuracy.total);
-  object.set(key("fraction"), accuracy.fraction());
-  return object;
 }
 
 val quantize_input(Context& context, const NetworkHandle& handle, const val& input) {
@@ -43,8 +32,8 @@ val predict(Context& context, const NetworkHandle& handle, const val& batch, boo
 
 val accuracy(Context& context, const NetworkHandle& handle, const val& given, bool in_floats) {
   const LabelledInputs data = labelled_from(given);
-  return accuracy_to_js(in_floats ? handle.network.accuracy_float(data)
-                                  : handle.network.accuracy(context, data));
+  return to_js(in_floats ? handle.network.accuracy_float(data)
+                         : handle.network.accuracy(context, data));
 }
 
 val weight_bits(const NetworkHandle& handle, const val& layer) {
@@ -73,51 +62,14 @@ val flip_weight_bit(Context& context, NetworkHandle& handle, const val& given, c
   return val::undefined();
 }
 
-CampaignOptions campaign_from(const val& given) {
-  CampaignOptions options;
-  if (const val seed = given[key("seed")]; is_set(seed)) {
-    static_assert(sizeof(std::size_t) == sizeof(options.seed));
-    options.seed = static_cast<std::uint32_t>(count_from(seed, "seed"));
-  }
-  if (const val trials = given[key("trials")]; is_set(trials)) {
-    options.trials = count_from(trials, "trials");
-  }
+val run_campaign(Context& context, const NetworkHandle& handle, const val& data, const val& given) {
+  auto options = options_from<CampaignOptions>(given);
   options.on_progress = [&given](double fraction) {
     if (!given.call<bool>("report", fraction)) {
       throw Error("the campaign was stopped");
     }
   };
-  return options;
-}
-
-template <class... Numbers>
-void append_row(std::vector<double>& rows, Numbers... numbers) {
-  for (const double number : {static_cast<double>(numbers)...}) {
-    rows.push_back(number);
-  }
-}
-
-/// Trials are many, so they cross as rows of numbers, which src/faults.ts names.
-val run_campaign(Context& context, const NetworkHandle& handle, const val& data,
-                 const val& options) {
-  const FaultCampaign campaign =
-      run_fault_campaign(context, handle.network, labelled_from(data), campaign_from(options));
-  std::vector<double> trials;
-  for (const FaultTrial& trial : campaign.trials) {
-    append_row(trials, trial.layer, trial.index, trial.bit, trial.old_code, trial.new_code,
-               trial.changed, trial.accuracy.correct, trial.accuracy.total,
-               trial.accuracy.fraction());
-  }
-  std::vector<double> summaries;
-  for (const FaultSummary& group : campaign.summaries) {
-    append_row(summaries, group.layer, group.bit, group.trials, group.exhaustive,
-               group.mean_accuracy, group.worst_accuracy, group.worst_index);
-  }
-  val object = val::object();
-  object.set(key("baseline"), accuracy_to_js(campaign.baseline));
-  object.set(key("trials"), typed_array(trials));
-  object.set(key("summaries"), typed_array(summaries));
-  return object;
+  return to_js(run_fault_campaign(context, handle.network, labelled_from(data), options));
 }
 
 }  // namespace

@@ -5,13 +5,15 @@
 #include <climits>
 #include <cmath>
 
+#include "camel_case.hpp"
+
 namespace zeropoint::js {
 namespace {
 
 [[noreturn]] void refuse(const val& value, const char* name, const char* rule) {
   const std::string text = value.isString() ? '"' + value.as<std::string>() + '"'
                                             : val::global("String")(value).as<std::string>();
-  throw Error(std::string(name) + " " + text + " is not valid: it must be " + rule);
+  throw Error(camel_case(name) + " " + text + " is not valid: it must be " + rule);
 }
 
 double whole_from(const val& value, const char* name, double min, double max, const char* rule) {
@@ -20,48 +22,6 @@ double whole_from(const val& value, const char* name, double min, double max, co
     refuse(value, name, rule);
   }
   return number;
-}
-
-template <class T, class Read>
-void read_option(const val& options, const char* name, T& field, Read read) {
-  if (const val value = options[key(name)]; is_set(value)) {
-    field = read(value, name);
-  }
-}
-
-std::int64_t bound_from(const val& value, const char* name) {
-  return static_cast<std::int64_t>(whole_from(value, name, -0x1p53, 0x1p53, "a whole number"));
-}
-
-DType dtype_from(const val& value, const char* name) { return parse_dtype(text_from(value, name)); }
-
-/// The fields that ParamsOptions and CalibrationOptions share.
-template <class Options>
-Options grid_from(const val& options) {
-  Options grid;
-  read_option(options, "dtype", grid.dtype, dtype_from);
-  read_option(options, "axis", grid.axis, int_from);
-  read_option(options, "blockSize", grid.block_size, count_from);
-  read_option(options, "quantMin", grid.quant_min, bound_from);
-  read_option(options, "quantMax", grid.quant_max, bound_from);
-  grid.reduce_range = flag_of(options, "reduceRange");
-  grid.float_zero_point = flag_of(options, "floatZeroPoint");
-  return grid;
-}
-
-/// One number for all, a pair for height and width, or one number for each.
-template <std::size_t N>
-void read_lengths(const val& options, const char* name, std::array<std::size_t, N>& field) {
-  if (!is_set(options[key(name)])) {
-    return;
-  }
-  const std::vector<double> given = numbers_of(options, name, 0).values;
-  if (given.size() != 1 && given.size() != 2 && given.size() != N) {
-    refuse(options[key(name)], name, N == 2 ? "one number or two" : "one number, two or four");
-  }
-  for (std::size_t i = 0; i < N; ++i) {
-    field[i] = count_from(val(given[i % given.size()]), name);
-  }
 }
 
 std::vector<std::int32_t> int32s_from(const val& array) {
@@ -76,25 +36,8 @@ std::vector<std::int32_t> int32s_from(const val& array) {
 }
 
 /// One number counts as a list.
-val list_at(const val& options, const char* name) {
-  const val value = options[key(name)];
+val as_list(const val& value) {
   return value.isNumber() ? val::global("Array").call<val>("of", value) : value;
-}
-
-std::vector<float> bias_from(const val& options) {
-  return vector_from<float>(list_at(options, "bias"));
-}
-
-std::vector<std::int32_t> integer_bias_from(const val& options) {
-  return int32s_from(list_at(options, "integerBias"));
-}
-
-val required(const val& options, const char* name) {
-  val value = options[key(name)];
-  if (!is_set(value)) {
-    throw Error(std::string("the option ") + name + " is missing");
-  }
-  return value;
 }
 
 }  // namespace
@@ -131,22 +74,11 @@ std::string text_from(const val& value, const char* name) {
 }
 
 bool flag_of(const val& options, const char* name) {
-  const val value = options[key(name)];
-  if (is_set(value) && !value.isTrue() && !value.isFalse()) {
-    refuse(value, name, "true or false");
+  bool is_on = false;
+  if (const val value = options[key(name)]; is_set(value)) {
+    read(value, name, is_on);
   }
-  return value.isTrue();
-}
-
-OneOrMany numbers_of(const val& options, const char* name, double fallback) {
-  const val value = options[key(name)];
-  if (!is_set(value)) {
-    return fallback;
-  }
-  if (value.isNumber() || value.isString() || !value[key("length")].isNumber()) {
-    return number_from(value, name);
-  }
-  return vector_from<double>(value);
+  return is_on;
 }
 
 Shape shape_from(const val& lengths) {
@@ -185,23 +117,14 @@ std::optional<DType> storage_from(const val& array) {
   return std::nullopt;
 }
 
-Rule rule_from(const val& options) {
+Rule rule_from(const val& options, const Rule& fallback) {
   const val name = options[key("like")];
-  Rule rule = is_set(name) ? like(text_from(name, "like")) : default_rule();
+  Rule rule = is_set(name) ? like(text_from(name, "like")) : fallback;
   rule.fused = !flag_of(options, "unfused");
   return rule;
 }
 
-Params params_from(const val& options) {
-  auto params = grid_from<ParamsOptions>(options);
-  params.zero_point = numbers_of(options, "zeroPoint", 0);
-  params.scale = is_set(options[key("scale")])
-                     ? numbers_of(options, "scale", 1)
-                     : std::vector<double>(params.zero_point.values.size(), 1.0);
-  read_option(options, "clampMin", params.clamp_min, bound_from);
-  read_option(options, "clampMax", params.clamp_max, bound_from);
-  return Params(std::move(params));
-}
+Params params_from(const val& options) { return Params(options_from<ParamsOptions>(options)); }
 
 QuantizedTensor codes_from(Params params, Shape shape, const val& codes) {
   const std::size_t count = length_of(codes);
@@ -227,80 +150,98 @@ Tensor<std::int32_t> accumulators_from(const val& tensor) {
   return {shape_from(tensor[key("shape")]), int32s_from(tensor[key("values")])};
 }
 
-CalibrationOptions calibration_from(const val& options) {
-  auto calibration = grid_from<CalibrationOptions>(options);
-  calibration.symmetric = flag_of(options, "symmetric");
-  // A method's own setting names that method, unless another is named outright.
-  if (is_set(options[key("percentile")])) {
-    calibration.method = Method::percentile;
-  } else if (is_set(options[key("averagingConstant")])) {
-    calibration.method = Method::moving_average;
+void read(const val& value, const char* name, bool& field) {
+  if (!value.isTrue() && !value.isFalse()) {
+    refuse(value, name, "true or false");
   }
-  read_option(options, "method", calibration.method, [](const val& value, const char* name) {
-    return parse_method(text_from(value, name));
-  });
-  read_option(options, "averagingConstant", calibration.averaging_constant, number_from);
-  read_option(options, "percentile", calibration.percentile, number_from);
-  read_option(options, "eps", calibration.eps, number_from);
-  calibration.rule = rule_from(options);
-  return calibration;
+  field = value.isTrue();
 }
 
-DynamicOptions dynamic_from(const val& options) {
-  DynamicOptions dynamic{.reduce_range = flag_of(options, "reduceRange"),
-                         .rule = rule_from(options)};
-  read_option(options, "dtype", dynamic.dtype, dtype_from);
-  return dynamic;
+void read(const val& value, const char* name, int& field) { field = int_from(value, name); }
+
+void read(const val& value, const char* name, std::int64_t& field) {
+  field = static_cast<std::int64_t>(whole_from(value, name, -0x1p53, 0x1p53, "a whole number"));
 }
 
-RequantizeOptions requantize_from(const val& options) {
-  RequantizeOptions requantize{.weight_scale = numbers_of(options, "weightScale", 1),
-                               .per_channel = flag_of(options, "perChannel"),
-                               .bias = bias_from(options),
-                               .integer_bias = integer_bias_from(options),
-                               .output = params_from(required(options, "output")),
-                               .relu = flag_of(options, "relu"),
-                               .rule = rule_from(options)};
-  read_option(options, "inputScale", requantize.input_scale, number_from);
-  read_option(options, "fixedPoint", requantize.fixed_point, [](const val& value, const char*) {
-    return FixedPoint{int_from(value[key("multiplier")], "multiplier"),
-                      int_from(value[key("shift")], "shift")};
-  });
-  return requantize;
+void read(const val& value, const char* name, std::uint32_t& field) {
+  static_assert(sizeof(std::size_t) == sizeof(field));
+  field = static_cast<std::uint32_t>(count_from(value, name));
 }
 
-LayerOptions layer_from(const val& options) {
-  return {.weight = quantized_from(required(options, "weight")),
-          .bias = bias_from(options),
-          .integer_bias = integer_bias_from(options),
-          .input = params_from(required(options, "input")),
-          .output = params_from(required(options, "output")),
-          .relu = flag_of(options, "relu"),
-          .rule = rule_from(options),
-          .saturate_pairs = flag_of(options, "saturatePairs")};
+void read(const val& value, const char* name, std::size_t& field) {
+  field = count_from(value, name);
 }
 
-ConvGeometry geometry_from(const val& options) {
-  ConvGeometry geometry;
-  read_lengths(options, "stride", geometry.stride);
-  read_lengths(options, "padding", geometry.padding);
-  read_lengths(options, "dilation", geometry.dilation);
-  read_option(options, "groups", geometry.groups, count_from);
-  return geometry;
+void read(const val& value, const char* name, double& field) { field = number_from(value, name); }
+
+void read(const val& value, const char* name, std::string& field) {
+  field = text_from(value, name);
 }
 
-FloatLayer float_layer_from(const val& layer) {
-  FloatLayer result{.kind = parse_layer_kind(text_from(layer[key("kind")], "kind")),
-                    .bias = bias_from(layer),
-                    .geometry = geometry_from(layer)};
-  if (is_set(layer[key("weight")])) {
-    result.weight = tensor_from<float>(layer[key("weight")]);
+void read(const val& value, const char* name, DType& field) {
+  field = parse_dtype(text_from(value, name));
+}
+
+void read(const val& value, const char* name, Method& field) {
+  field = parse_method(text_from(value, name));
+}
+
+void read(const val& value, const char* name, LayerKind& field) {
+  field = parse_layer_kind(text_from(value, name));
+}
+
+void read(const val& value, const char* name, OneOrMany& field) {
+  const bool is_list = !value.isNumber() && !value.isString() && value[key("length")].isNumber();
+  field = is_list ? OneOrMany(vector_from<double>(value)) : OneOrMany(number_from(value, name));
+}
+
+void read(const val& value, const char* /*name*/, Shape& field) { field = shape_from(value); }
+
+void read(const val& value, const char* /*name*/, std::vector<float>& field) {
+  field = vector_from<float>(as_list(value));
+}
+
+void read(const val& value, const char* /*name*/, std::vector<std::int32_t>& field) {
+  field = int32s_from(as_list(value));
+}
+
+void read(const val& value, const char* /*name*/, Params& field) { field = params_from(value); }
+
+void read(const val& value, const char* /*name*/, QuantizedTensor& field) {
+  field = quantized_from(value);
+}
+
+void read(const val& value, const char* name, std::span<std::size_t> field) {
+  OneOrMany given = 0.0;
+  read(value, name, given);
+  const std::size_t count = given.values.size();
+  if (count != 1 && count != 2 && count != field.size()) {
+    refuse(value, name, field.size() == 2 ? "one number or two" : "one number, two or four");
   }
-  read_lengths(layer, "kernelSize", result.kernel_size);
-  if (result.kind == LayerKind::max_pool && !is_set(layer[key("stride")])) {
-    result.geometry.stride = result.kernel_size;
+  for (std::size_t side = 0; side < field.size(); ++side) {
+    field[side] = count_from(val(given.values[side % count]), name);
   }
-  return result;
+}
+
+std::size_t choice_from(const val& value, const char* name, std::span<const char* const> names) {
+  const std::string wanted = text_from(value, name);
+  std::string valid;
+  for (std::size_t position = 0; position < names.size(); ++position) {
+    if (wanted == names[position]) {
+      return position;
+    }
+    valid += position == 0 ? "" : ", ";
+    valid += names[position];
+  }
+  throw Error("unknown " + camel_case(name) + " \"" + wanted + "\": the valid names are " + valid);
+}
+
+val option_of(const val& object, const char* name, bool is_required) {
+  val value = object[key(name)];
+  if (is_required && !is_set(value)) {
+    throw Error("the option " + camel_case(name) + " is missing");
+  }
+  return value;
 }
 
 }  // namespace zeropoint::js

@@ -6,8 +6,8 @@ namespace zeropoint::js {
 
 using emscripten::val;
 
-/// The JavaScript string for a literal. Making it anew for each property costs more than a small
-/// call's own work.
+/// The JavaScript name, in camelCase, for a literal in snake_case. Making the string anew for each
+/// property would cost more than a small call's own work.
 const val& key(const char* literal);
 
 }  // namespace zeropoint::js

@@ -35,33 +35,22 @@ struct LayerHandle {
 };
 
 val pack_weights(Context& context, const val& codes, const val& options) {
-  const std::string layout =
-      is_set(options[key("layout")]) ? text_from(options[key("layout")], "layout") : "KxN";
-  if (layout != "KxN" && layout != "NxK") {
-    throw Error("unknown layout \"" + layout + "\": the valid names are KxN, NxK");
-  }
-  return val(PackedWeights(context, ByteCodes(codes).codes(),
-                           {.shape = shape_from(options[key("shape")]),
-                            .layout = layout == "KxN" ? WeightLayout::k_by_n : WeightLayout::n_by_k,
-                            .zero_point = numbers_of(options, "zeroPoint", 0)}));
+  return val(PackedWeights(context, ByteCodes(codes).codes(), options_from<PackOptions>(options)));
 }
 
 val matmul_packed(Context& context, const val& input, const PackedWeights& weights,
                   const val& options) {
-  const val zero_point = options[key("zeroPoint")];
-  const InputOptions given{shape_from(options[key("shape")]),
-                           is_set(zero_point) ? number_from(zero_point, "zeroPoint") : 0};
+  const auto given = options_from<InputOptions>(options);
   const std::size_t rows = given.shape.empty() ? 0 : given.shape[0];
   const Staging<std::int32_t> sums(element_count({rows, weights.columns()}));
   matmul(context, ByteCodes(input).codes(), given, weights, sums.span());
   return typed_array(sums.span(), options[key("out")]);
 }
 
-MatmulOptions matmul_from(const val& options) { return {flag_of(options, "saturatePairs")}; }
-
 val matmul_tensors(Context& context, const val& a, const val& b, const val& options) {
   return typed_array(
-      matmul(context, quantized_from(a), quantized_from(b), matmul_from(options)).values);
+      matmul(context, quantized_from(a), quantized_from(b), options_from<MatmulOptions>(options))
+          .values);
 }
 
 val explain_product(const val& first, const val& second, const val& index, const val& options) {
@@ -73,7 +62,7 @@ val explain_product(const val& first, const val& second, const val& index, const
     const Shape shape = {a.shape()[0], b.shape()[1]};
     at = unflatten_index(shape, position_from(index, shape));
   }
-  return to_js(explain_matmul(a, b, at[0], at[1], matmul_from(options)));
+  return to_js(explain_matmul(a, b, at[0], at[1], options_from<MatmulOptions>(options)));
 }
 
 val diagnose_product(Context& context, const val& a, const val& b, const val& seen) {
@@ -82,27 +71,29 @@ val diagnose_product(Context& context, const val& a, const val& b, const val& se
 }
 
 val requantize_sums(Context& context, const val& sums, const val& options) {
-  return to_js(requantize(context, accumulators_from(sums), requantize_from(options)));
+  return to_js(
+      requantize(context, accumulators_from(sums), options_from<RequantizeOptions>(options)));
 }
 
 val explain_sum(const val& sums, const val& index, const val& options) {
   const Tensor<std::int32_t> accumulators = accumulators_from(sums);
-  return list_of(explain_requantize(accumulators, requantize_from(options),
-                                    position_from(index, accumulators.shape)));
+  return to_js(explain_requantize(accumulators, options_from<RequantizeOptions>(options),
+                                  position_from(index, accumulators.shape)));
 }
 
 val diagnose_sums(Context& context, const val& sums, const val& seen, const val& options) {
-  return to_js(diagnose_requantize(context, accumulators_from(sums), requantize_from(options),
+  return to_js(diagnose_requantize(context, accumulators_from(sums),
+                                   options_from<RequantizeOptions>(options),
                                    tensor_from<double>(seen)));
 }
 
 val linear(Context& context, const val& options) {
-  return val(LayerHandle{linear(context, layer_from(options)), std::nullopt});
+  return val(LayerHandle{linear(context, options_from<LayerOptions>(options)), std::nullopt});
 }
 
 val conv2d(Context& context, const val& options) {
-  const ConvGeometry geometry = geometry_from(options);
-  return val(LayerHandle{conv2d(context, layer_from(options), geometry), geometry});
+  const ConvGeometry geometry = options_from<ConvGeometry>(options);
+  return val(LayerHandle{conv2d(context, options_from<LayerOptions>(options), geometry), geometry});
 }
 
 val run_layer(Context& context, const LayerHandle& handle, const val& input) {
@@ -131,12 +122,7 @@ val diagnose_outputs(Context& context, const LayerHandle& handle, const val& cod
 }
 
 val dynamic_linear(Context& context, const val& options) {
-  return val(DynamicLinear(context, {.weight = quantized_from(options[key("weight")]),
-                                     .bias = vector_from<float>(options[key("bias")]),
-                                     .relu = flag_of(options, "relu"),
-                                     .reduce_range = flag_of(options, "reduceRange"),
-                                     .rule = rule_from(options),
-                                     .saturate_pairs = flag_of(options, "saturatePairs")}));
+  return val(DynamicLinear(context, options_from<DynamicLinearOptions>(options)));
 }
 
 val run_dynamic(Context& context, const DynamicLinear& layer, const val& input) {
@@ -161,28 +147,13 @@ val sigmoid_codes(const val& tensor, const val& options) {
 }
 
 val run_float_layer(const val& layer, const val& input) {
-  return to_js(run_float(float_layer_from(layer), tensor_from<float>(input)));
-}
-
-template <class Read>
-auto each_from(const val& list, Read read) {
-  std::vector<decltype(read(list))> items;
-  for (std::size_t i = 0; is_set(list) && i < length_of(list); ++i) {
-    items.push_back(read(list[i]));
-  }
-  return items;
+  return to_js(run_float(options_from<FloatLayer>(layer), tensor_from<float>(input)));
 }
 
 NetworkConfig config_from(const val& options) {
   const val name = options[key("config")];
-  NetworkConfig config =
-      network_config(is_set(name) ? text_from(name, "config") : "default_qconfig");
-  if (is_set(options[key("activationOptions")])) {
-    config.activations = calibration_from(options[key("activationOptions")]);
-  }
-  if (is_set(options[key("weightOptions")])) {
-    config.weights = calibration_from(options[key("weightOptions")]);
-  }
+  NetworkConfig config = options_from(
+      options, network_config(is_set(name) ? text_from(name, "config") : "default_qconfig"));
   if (const val bits = options[key("activationBits")]; is_set(bits)) {
     if (is_set(options[key("activations")])) {
       throw Error("got activationBits as well as activations, which have their own range");
@@ -192,37 +163,29 @@ NetworkConfig config_from(const val& options) {
   if (const val bits = options[key("weightBits")]; is_set(bits)) {
     config.weights = with_bits(config.weights, int_from(bits, "weightBits"));
   }
-  if (is_set(options[key("like")])) {
-    config.rule = rule_from(options);
-  }
-  config.rule.fused = !flag_of(options, "unfused");
-  config.saturate_pairs = flag_of(options, "saturatePairs");
   return config;
 }
 
 val quantize_network(Context& context, const val& list, const val& options) {
-  std::vector<FloatLayer> layers = each_from(list, float_layer_from);
+  std::vector<FloatLayer> layers;
+  read(list, "layers", layers);
   const NetworkConfig config = config_from(options);
   const val given = options[key("activations")];
   if (is_set(given) && is_set(options[key("calibration")])) {
     throw Error("got activations as well as data to calibrate them on: give one or the other");
   }
-  const ActivationParams activations =
-      is_set(given)
-          ? ActivationParams{params_from(given[key("input")]),
-                             each_from(given[key("outputs")], params_from)}
-          : calibrate_network(context, layers,
-                              each_from(options[key("calibration")], tensor_from<float>), config);
+  std::vector<Tensor<float>> batches;
+  if (const val calibration = options[key("calibration")]; is_set(calibration)) {
+    read(calibration, "calibration", batches);
+  }
+  const ActivationParams activations = is_set(given)
+                                           ? options_from<ActivationParams>(given)
+                                           : calibrate_network(context, layers, batches, config);
   return val(NetworkHandle{activations,
                            QuantizedNetwork(context, std::move(layers), activations, config)});
 }
 
-val network_activations(const NetworkHandle& handle) {
-  val object = val::object();
-  object.set(key("input"), to_js(handle.activations.input));
-  object.set(key("outputs"), list_of(handle.activations.outputs));
-  return object;
-}
+val network_activations(const NetworkHandle& handle) { return to_js(handle.activations); }
 
 val network_weight(const NetworkHandle& handle, const val& layer) {
   return to_js(handle.network.layer(count_from(layer, "layer")).options().weight);
@@ -233,7 +196,7 @@ val run_network(Context& context, const NetworkHandle& handle, const val& input)
 }
 
 val compare_network(Context& context, const NetworkHandle& handle, const val& input) {
-  return list_of(handle.network.compare(context, tensor_from<float>(input)));
+  return to_js(handle.network.compare(context, tensor_from<float>(input)));
 }
 
 }  // namespace

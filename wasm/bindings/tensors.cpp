@@ -1,30 +1,36 @@
-#include <algorithm>
-#include <zeropoint/tensor_files.hpp>
-
 #include "from_js.hpp"
 #include "guarded.hpp"
+#include "read_tensor.hpp"
 #include "to_js.hpp"
 
 namespace zeropoint::js {
 namespace {
 
+/// Whether the options set any field that is in the first table and not in the second.
+template <class Options, class Other>
+bool sets_own_field(const val& options) {
+  bool is_found = false;
+  fields::for_each_row<Options>([&](auto row) {
+    if constexpr (row.role == fields::Role::plain && !fields::has_row<Other>(row.name)) {
+      const val value = options[key(row.name)];
+      is_found = is_found || (is_set(value) && !value.isFalse());
+    }
+  });
+  return is_found;
+}
+
 /// Whether the options give parameters, or ask for calibration. Half of each is refused, since one
 /// half would have to be ignored.
 bool gives_params(const val& options) {
-  const auto has_any = [&](std::initializer_list<const char*> names) {
-    return std::any_of(names.begin(), names.end(),
-                       [&](const char* name) { return is_set(options[key(name)]); });
-  };
-  if (!has_any({"scale"})) {
-    if (has_any({"zeroPoint", "clampMin", "clampMax"})) {
+  if (!is_set(options[key("scale")])) {
+    if (sets_own_field<ParamsOptions, CalibrationOptions>(options)) {
       throw Error(
           "got a zero point or a clamp but no scale: give a scale too, or none of them to "
           "calibrate");
     }
     return false;
   }
-  if (flag_of(options, "symmetric") ||
-      has_any({"method", "percentile", "averagingConstant", "eps"})) {
+  if (sets_own_field<CalibrationOptions, ParamsOptions>(options)) {
     throw Error("got a scale as well as options for calibrating one: give one or the other");
   }
   return true;
@@ -35,7 +41,7 @@ Params params_for(Context& context, std::span<const float> values, const Shape& 
   if (gives_params(options)) {
     return params_from(options);
   }
-  Observer observer(calibration_from(options));
+  Observer observer(options_from<CalibrationOptions>(options));
   observer.observe(context, values, shape);
   return observer.params();
 }
@@ -58,8 +64,8 @@ val make_context(const std::string& kernel) {
 val describe(Context& context) {
   val object = val::object();
   object.set(key("kernel"), to_js(context.kernel()));
-  object.set(key("kernels"), list_of(available_kernels()));
-  object.set(key("rules"), list_of(rules()));
+  object.set(key("kernels"), to_js(available_kernels()));
+  object.set(key("rules"), to_js(rules()));
   return object;
 }
 
@@ -80,7 +86,10 @@ val quantize_values(Context& context, const val& tensor, const val& options) {
   const Staging<float> values(tensor[key("values")]);
   QuantizedTensor result(params_for(context, values.span(), shape, options), shape);
   quantize(context, values.span(), shape, result.params(), result.codes(), rule_from(options));
-  return to_js(result, options[key("out")]);
+  val object = val::object();
+  set_fields(object, result);
+  set_custom(object, result, options[key("out")]);
+  return object;
 }
 
 val dequantize_codes(Context& context, const val& quantized, const val& options) {
@@ -98,11 +107,12 @@ val fake_quantize_values(Context& context, const val& values, const val& options
 }
 
 val dynamic_quantize_values(Context& context, const val& values, const val& options) {
-  return to_js(dynamic_quantize(context, tensor_from<float>(values), dynamic_from(options)));
+  return to_js(
+      dynamic_quantize(context, tensor_from<float>(values), options_from<DynamicOptions>(options)));
 }
 
 val make_observer(const val& options) {
-  return val(std::make_shared<Observer>(calibration_from(options)));
+  return val(std::make_shared<Observer>(options_from<CalibrationOptions>(options)));
 }
 
 val observe(Context& context, Observer& observer, const val& batch) {
@@ -114,7 +124,7 @@ val observe(Context& context, Observer& observer, const val& batch) {
 val observed_params(const Observer& observer) { return to_js(observer.params()); }
 
 val explain_observer(const Observer& observer, const val& group) {
-  return list_of(explain_calibration(observer, count_from(group, "group")));
+  return to_js(explain_calibration(observer, count_from(group, "group")));
 }
 
 val position_of(const val& shape, const val& index) {
@@ -149,25 +159,25 @@ val unpack(const val& packed, const val& options) {
 val explain_value(const val& value, const val& options) {
   const Params params = params_from(options);
   const auto explain = flag_of(options, "fake") ? explain_fake_quantize : explain_quantize;
-  return list_of(explain(static_cast<float>(number_from(value, "the value")), params,
-                         rule_from(options), group_from(params, options)));
+  return to_js(explain(static_cast<float>(number_from(value, "the value")), params,
+                       rule_from(options), group_from(params, options)));
 }
 
 val explain_code(const val& code, const val& options) {
   const Params params = params_from(options);
-  return list_of(explain_dequantize(checked_code(number_from(code, "code"), params.dtype()), params,
-                                    rule_from(options), group_from(params, options)));
+  return to_js(explain_dequantize(checked_code(number_from(code, "code"), params.dtype()), params,
+                                  rule_from(options), group_from(params, options)));
 }
 
 val explain_dynamic(Context& context, const val& values, const val& options) {
-  return list_of(
-      explain_dynamic_params(context, tensor_from<float>(values), dynamic_from(options)));
+  return to_js(explain_dynamic_params(context, tensor_from<float>(values),
+                                      options_from<DynamicOptions>(options)));
 }
 
 val slips_of(const val& value, const val& options) {
   const Params params = params_from(options);
-  return list_of(try_slips(static_cast<float>(number_from(value, "the value")), params,
-                           group_from(params, options)));
+  return to_js(try_slips(static_cast<float>(number_from(value, "the value")), params,
+                         group_from(params, options)));
 }
 
 val diagnose_codes(Context& context, const val& values, const val& seen, const val& options) {
@@ -176,33 +186,14 @@ val diagnose_codes(Context& context, const val& values, const val& seen, const v
         diagnose_quantize(context, tensor_from<float>(values), given, tensor_from<double>(seen)));
   };
   if (flag_of(options, "dynamic")) {
-    return diagnose(dynamic_from(options));
+    return diagnose(options_from<DynamicOptions>(options));
   }
   return gives_params(options) ? diagnose(params_from(options))
-                               : diagnose(calibration_from(options));
+                               : diagnose(options_from<CalibrationOptions>(options));
 }
 
 val diagnose_values(Context& context, const val& tensor, const val& seen) {
   return to_js(diagnose_dequantize(context, quantized_from(tensor), tensor_from<double>(seen)));
-}
-
-val read(const val& bytes, const val& options) {
-  ReadOptions reading;
-  if (const val dtype = options[key("dtype")]; is_set(dtype)) {
-    reading.dtype = parse_dtype(text_from(dtype, "dtype"));
-  }
-  const Staging<std::uint8_t> content(bytes);
-  const ParsedTensor parsed = read_tensor(
-      {reinterpret_cast<const char*>(content.span().data()), content.span().size()}, reading);
-  val object = to_js(parsed.tensor);
-  object.set(key("notes"), list_of(parsed.notes));
-  if (parsed.params) {
-    object.set(key("params"), to_js(*parsed.params));
-  }
-  if (parsed.dtype) {
-    object.set(key("dtype"), to_js(name_of(*parsed.dtype)));
-  }
-  return object;
 }
 
 val measure(const val& original, const val& approximate) {
@@ -215,12 +206,7 @@ val errors(const val& original, const val& approximate) {
 }
 
 val histogram(const val& values, const val& bins) {
-  const Histogram result = histogram_of(Staging<float>(values).span(), count_from(bins, "bins"));
-  val object = val::object();
-  object.set(key("min"), result.min);
-  object.set(key("max"), result.max);
-  object.set(key("counts"), plain_array(result.counts));
-  return object;
+  return to_js(histogram_of(Staging<float>(values).span(), count_from(bins, "bins")));
 }
 
 val shortest_digits(const val& value, bool is_float32) {
@@ -262,7 +248,7 @@ EMSCRIPTEN_BINDINGS(tensors) {
   expose<slips_of>("trySlips");
   expose<diagnose_codes>("diagnoseQuantize");
   expose<diagnose_values>("diagnoseDequantize");
-  expose<read>("readTensor");
+  expose<read_tensor_bytes>("readTensor");
   expose<measure>("measureError");
   expose<errors>("errorsOf");
   expose<histogram>("histogramOf");

@@ -5,11 +5,13 @@
 #include <span>
 #include <string>
 #include <vector>
-#include <zeropoint/zeropoint.hpp>
 
+#include "fields/options.hpp"
+#include "fields/results.hpp"
+#include "fields/rules.hpp"
 #include "keys.hpp"
 
-// Builds the plain objects of src/types.ts.
+// Turns results into plain JavaScript objects, by their tables of fields.
 
 namespace zeropoint::js {
 
@@ -33,37 +35,69 @@ val plain_array(const Values& values) {
   return val::global("Array").call<val>("from", view_of(std::span(values.data(), values.size())));
 }
 
-val to_js(std::string_view text);
-val to_js(const Params& params);
-val to_js(const QuantizedTensor& tensor, const val& out = val::undefined());
-val to_js(const Quantity& quantity);
-val to_js(const Step& step);
-val to_js(const Trace& trace);
-val to_js(const Variant& variant);
-val to_js(const Slip& slip);
-val to_js(const SlipResult& result);
-val to_js(const Refusal& refusal);
-val to_js(const Diagnosis& diagnosis);
-val to_js(const ErrorStatistics& statistics);
-val to_js(const LayerReport& report);
-val to_js(const Rule& rule);
+val text_to_js(std::string_view text);
+
+/// Sets the custom fields of a table.
+template <class T>
+void set_custom(val& /*object*/, const T& /*value*/) {}
+void set_custom(val& object, const Params& params);
+void set_custom(val& object, const QuantizedTensor& tensor, const val& out = val::undefined());
+void set_custom(val& object, const ParsedTensor& parsed);
+void set_custom(val& object, const ModelTensor& tensor);
 
 template <class T>
-val to_js(const Tensor<T>& tensor) {
-  val object = val::object();
+val to_js(const T& value);
+
+template <class T>
+void set_fields(val& object, const Tensor<T>& tensor) {
   object.set(key("shape"), plain_array(tensor.shape));
   object.set(key("values"), typed_array(tensor.values));
-  return object;
 }
 
-/// An array of objects, for short lists.
-template <class Items>
-val list_of(const Items& items) {
-  val list = val::array();
-  for (const auto& item : items) {
-    list.call<void>("push", to_js(item));
+/// Out of line, since the first view's download would grow by its code for every row.
+void set_field(val& object, const char* name, const val& value);
+
+/// Sets all but the custom fields.
+template <fields::HasTable T>
+void set_fields(val& object, const T& value) {
+  fields::for_each_row<T>([&](auto row) {
+    if constexpr (row.role == fields::Role::merged) {
+      set_fields(object, row.of(value));
+      set_custom(object, row.of(value));
+    } else if constexpr (row.role == fields::Role::plain) {
+      set_field(object, row.name, to_js(row.of(value)));
+    }
+  });
+}
+
+/// What is unset becomes null.
+template <class T>
+val to_js(const T& value) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return val(value);
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    return val(static_cast<double>(value));
+  } else if constexpr (std::is_enum_v<T>) {
+    return text_to_js(fields::spelling_of(value));
+  } else if constexpr (fields::Text<T>) {
+    return text_to_js(value);
+  } else if constexpr (fields::is_optional<T>) {
+    return value ? to_js(*value) : val::null();
+  } else if constexpr (!fields::List<T>) {
+    val object = val::object();
+    set_fields(object, value);
+    set_custom(object, value);
+    return object;
+  } else if constexpr (std::is_arithmetic_v<typename T::value_type>) {
+    return plain_array(value);
+  } else {
+    val list = val::array();
+    unsigned position = 0;
+    for (const auto& item : value) {
+      list.set(position++, to_js(item));
+    }
+    return list;
   }
-  return list;
 }
 
 }  // namespace zeropoint::js

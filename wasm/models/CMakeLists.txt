@@ -1,6 +1,5 @@
 # The readers: a second module, which a page loads on demand.
 set(sources
-  description.cpp
   host.cpp
   model.cpp
   runs.cpp
@@ -13,7 +12,7 @@ target_compile_options(zeropoint_module_models PRIVATE $<$<CONFIG:Release>:-Oz>)
 zeropoint_compile_by_folder(zeropoint_module_models)
 zeropoint_configure_target(zeropoint_module_models)
 target_include_directories(zeropoint_module_models PRIVATE ../bindings)
-target_link_libraries(zeropoint_module_models PRIVATE zeropoint::core zeropoint::formats)
+target_link_libraries(zeropoint_module_models PRIVATE zeropoint::formats zeropoint_fields)
 set_target_properties(zeropoint_module_models PROPERTIES
   OUTPUT_NAME zeropoint-models
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/js

@@ -2,10 +2,10 @@
 
 #include <cstdint>
 #include <memory>
-#include <zeropoint/tensor_files.hpp>
 
 #include "from_js.hpp"
 #include "guarded.hpp"
+#include "read_tensor.hpp"
 #include "to_js.hpp"
 
 namespace zeropoint::js {
@@ -35,15 +35,6 @@ val allocate_file(double size) {
 }
 
 val bytes_of(const FileBytes& file) { return bytes_view(file.content); }
-
-val read(const val& bytes, const val& /*options*/) {
-  const Staging<std::uint8_t> content(bytes);
-  const ParsedTensor parsed =
-      read_tensor({reinterpret_cast<const char*>(content.span().data()), content.span().size()});
-  val object = to_js(parsed.tensor);
-  object.set(key("notes"), list_of(parsed.notes));
-  return object;
-}
 
 }  // namespace
 
@@ -89,7 +80,7 @@ EMSCRIPTEN_BINDINGS(host) {
   emscripten::class_<FileBytes>("FileBytes");
   expose<allocate_file>("allocateFile");
   expose<bytes_of>("bytesOf");
-  expose<read>("readTensor");
+  expose<read_tensor_bytes>("readTensor");
 }
 
 }  // namespace zeropoint::js

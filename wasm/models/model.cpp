@@ -1,10 +1,10 @@
 // Opens a model, and reads, changes, audits and saves its tensors.
 
-#include "description.hpp"
 #include "from_js.hpp"
 #include "guarded.hpp"
 #include "host.hpp"
 #include "model_handle.hpp"
+#include "to_js.hpp"
 
 namespace zeropoint::js {
 namespace {
@@ -21,7 +21,17 @@ val open_file(const FileBytes& file, const val& host) {
 }
 
 val describe_model(const ModelHandle& handle) {
-  val object = describe(handle.model->description());
+  const ModelDescription& description = handle.model->description();
+  // JavaScript knows a tensor by its name, where C++ has its position.
+  const auto name_of_tensor = [&](std::optional<std::size_t> position) {
+    return position ? to_js(description.tensors.at(*position).name) : val::null();
+  };
+  val object = to_js(description);
+  for (std::size_t position = 0; position < description.layers.size(); ++position) {
+    val layer = object[key("layers")][position];
+    layer.set(key("weight"), name_of_tensor(description.layers[position].weight));
+    layer.set(key("bias"), name_of_tensor(description.layers[position].bias));
+  }
   object.set(key("like"), to_js(rule_of(*handle.model).name));
   return object;
 }
@@ -37,8 +47,7 @@ val position_of_tensor(const ModelHandle& handle, const val& name) {
 }
 
 val params(const ModelHandle& handle, const val& name) {
-  const ModelTensor& tensor = handle.model->tensor(tensor_name(name));
-  return tensor.params ? to_js(*tensor.params) : val::null();
+  return to_js(handle.model->tensor(tensor_name(name)).params);
 }
 
 val group_of(const ModelHandle& handle, const val& name, const val& index) {
@@ -62,18 +71,18 @@ val elements(const ModelHandle& handle, const val& name, const val& first, const
 
 val set_code(const ModelHandle& handle, const val& name, const val& index, const val& code) {
   const ModelTensor& tensor = handle.model->tensor(tensor_name(name));
-  return describe(
+  return to_js(
       handle.model->set_code(tensor.name, index_from(index, tensor), int_from(code, "code")));
 }
 
 val flip_code_bit(const ModelHandle& handle, const val& name, const val& index, const val& bit) {
   const ModelTensor& tensor = handle.model->tensor(tensor_name(name));
-  return describe(
+  return to_js(
       handle.model->flip_bit(tensor.name, index_from(index, tensor), int_from(bit, "bit")));
 }
 
 val audit_model(const ModelHandle& handle, const val& progress) {
-  return describe(audit(*handle.model, progress_from(progress)));
+  return to_js(audit(*handle.model, progress_from(progress)));
 }
 
 val save(const ModelHandle& handle, const val& write) {

@@ -1,6 +1,5 @@
 /** What `load()` returns. Bad input throws an `Error` with the core's message. */
 
-import type * as Faults from "./faultTypes.js";
 import type * as Data from "./types.js";
 
 /** Holds memory in the WebAssembly module until it is disposed. */
@@ -57,10 +56,10 @@ export interface QuantizedNetwork extends Handle {
 
   /** The class of each input of a batch: the position of its greatest output, or of the first such. */
   predict(inputs: Data.TensorLike): Int32Array;
-  accuracy(data: Faults.LabelledInputs): Faults.Accuracy;
+  accuracy(data: Data.LabelledInputs): Data.Accuracy;
   /** The same for the float network, which no change to a code touches. */
   predictFloat(inputs: Data.TensorLike): Int32Array;
-  accuracyFloat(data: Faults.LabelledInputs): Faults.Accuracy;
+  accuracyFloat(data: Data.LabelledInputs): Data.Accuracy;
 
   /** The width of a layer's weight codes: the fewest bits that hold the range they clamp to. */
   weightBits(layer: number): number;
@@ -153,9 +152,9 @@ export interface Zeropoint {
   /** Flips single weight bits, one at a time, and measures the accuracy under each. */
   runFaultCampaign(
     network: QuantizedNetwork,
-    data: Faults.LabelledInputs,
-    options?: Faults.CampaignOptions,
-  ): Faults.FaultCampaign;
+    data: Data.LabelledInputs,
+    options?: Data.CampaignOptions,
+  ): Data.FaultCampaign;
   /** Runs one layer in floating point: the answer that the integers approximate. */
   runFloat(layer: Data.FloatLayer, input: Data.TensorLike): Data.Tensor<Float32Array>;
 

@@ -1,6 +1,5 @@
 /** The functions that wasm/bindings exposes through Embind. */
 
-import type * as Faults from "./faultTypes.js";
 import type * as Data from "./types.js";
 
 /** An object in wasm memory. */
@@ -14,24 +13,9 @@ export interface NativeWeights extends Native {
   readonly columns: number;
 }
 
-export interface NativeTrace {
-  /** Rows of input, weight, product and running sum. */
-  terms: Float64Array;
-  /** Rows of first, exact and kept. */
-  pairs: Int32Array;
-  steps: Data.Step[];
-}
-
 export interface NativeLabelled {
   inputs: Data.Tensor;
   labels: Data.Tensor;
-}
-
-export interface NativeCampaign {
-  baseline: Faults.Accuracy;
-  /** Rows of numbers, in the order that faults.ts names them. */
-  trials: Float64Array;
-  summaries: Float64Array;
 }
 
 interface WeightPlace {
@@ -94,7 +78,7 @@ export interface Bindings {
     network: Native,
     data: NativeLabelled,
     inFloats: boolean,
-  ): Faults.Accuracy;
+  ): Data.Accuracy;
   weightBits(network: Native, layer: number): number;
   setWeight(context: Context, network: Native, place: WeightPlace, code: number): void;
   flipWeightBit(context: Context, network: Native, place: WeightPlace, bit: number): void;
@@ -104,20 +88,20 @@ export interface Bindings {
     network: Native,
     data: NativeLabelled,
     options: Options,
-  ): NativeCampaign;
+  ): Data.FaultCampaign;
 
   explainQuantize(value: number, options: Options): Data.Step[];
   explainDequantize(code: number, options: Options): Data.Step[];
   explainDynamicParams(context: Context, values: Tensor, options: Options): Data.Step[];
-  explainMatmul(a: Quantized, b: Quantized, index: Data.Index, options: Options): NativeTrace;
+  explainMatmul(a: Quantized, b: Quantized, index: Data.Index, options: Options): Data.Trace;
   explainRequantize(sums: Tensor, index: Data.Index, options: Options): Data.Step[];
-  explainLayer(layer: Native, input: Quantized, index: Data.Index): NativeTrace;
+  explainLayer(layer: Native, input: Quantized, index: Data.Index): Data.Trace;
   explainDynamicLinear(
     context: Context,
     layer: Native,
     input: Tensor,
     index: Data.Index,
-  ): NativeTrace;
+  ): Data.Trace;
 
   diagnoseQuantize(
     context: Context,

@@ -1,58 +1,17 @@
-/** Takes labelled inputs into wasm, and a campaign's rows of numbers out of it. */
+/** Takes labelled inputs and a campaign's callback into wasm. */
 
-import type { Core, Native, NativeCampaign, NativeLabelled } from "./bindings.js";
-import type { CampaignOptions, FaultCampaign, LabelledInputs } from "./faultTypes.js";
-import { CAMPAIGN, checked, LABELLED } from "./options.js";
+import type { Core, Native, NativeLabelled } from "./bindings.js";
+import * as Fields from "./fields.js";
+import { checked } from "./options.js";
 import { toTensor } from "./tensors.js";
-
-const TRIAL = [
-  "layer",
-  "index",
-  "bit",
-  "oldCode",
-  "newCode",
-  "changed",
-  "correct",
-  "total",
-  "fraction",
-] as const;
-const SUMMARY = [
-  "layer",
-  "bit",
-  "trials",
-  "exhaustive",
-  "meanAccuracy",
-  "worstAccuracy",
-  "worstIndex",
-] as const;
+import type { CampaignOptions, FaultCampaign, LabelledInputs } from "./types.js";
 
 export function toLabelled(core: Core, data: LabelledInputs): NativeLabelled {
-  const { inputs, labels } = checked(data, LABELLED);
+  const { inputs, labels } = checked(data, Fields.LabelledInputs);
   if (inputs === undefined || labels === undefined) {
     throw new Error("the data needs both inputs and labels");
   }
   return { inputs: toTensor(core, inputs), labels: toTensor(core, labels) };
-}
-
-function namedRows<Name extends string>(numbers: Float64Array, names: readonly Name[]) {
-  return Array.from({ length: numbers.length / names.length }, (_, row) => {
-    const entries = names.map((name, column) => [name, numbers[row * names.length + column]]);
-    return Object.fromEntries(entries) as Record<Name, number>;
-  });
-}
-
-function toCampaign({ baseline, trials, summaries }: NativeCampaign): FaultCampaign {
-  return {
-    baseline,
-    trials: namedRows(trials, TRIAL).map(({ correct, total, fraction, ...flip }) => ({
-      ...flip,
-      accuracy: { correct, total, fraction },
-    })),
-    summaries: namedRows(summaries, SUMMARY).map((summary) => ({
-      ...summary,
-      exhaustive: summary.exhaustive === 1,
-    })),
-  };
 }
 
 export function runFaultCampaign(
@@ -61,7 +20,7 @@ export function runFaultCampaign(
   data: LabelledInputs,
   options: CampaignOptions | undefined,
 ): FaultCampaign {
-  const { onProgress, ...own } = checked(options, CAMPAIGN);
+  const { onProgress, ...own } = checked(options, Fields.CampaignOptions);
   if (onProgress && typeof onProgress !== "function") {
     throw new Error(`got ${String(onProgress)} where onProgress needs a function`);
   }
@@ -77,9 +36,7 @@ export function runFaultCampaign(
   }
   try {
     const labelled = toLabelled(core, data);
-    return toCampaign(
-      core.call.runFaultCampaign(core.context, network, labelled, { ...own, report }),
-    );
+    return core.call.runFaultCampaign(core.context, network, labelled, { ...own, report });
   } catch (error) {
     throw thrown.length > 0 ? thrown[0] : error;
   }

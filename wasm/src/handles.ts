@@ -3,9 +3,7 @@
 import type * as Api from "./api.js";
 import type { Core, Native, NativeWeights } from "./bindings.js";
 import { toLabelled } from "./faults.js";
-import type { Accuracy, LabelledInputs } from "./faultTypes.js";
 import { toTensor } from "./tensors.js";
-import { toTrace } from "./traces.js";
 import type * as Data from "./types.js";
 
 class Handle implements Api.Handle {
@@ -67,7 +65,7 @@ export class Layer extends Handle implements Api.Layer {
   }
 
   explain(input: Data.QuantizedTensor, index: Data.Index): Data.Trace {
-    return toTrace(this.core.call.explainLayer(this.native(), input, index));
+    return this.core.call.explainLayer(this.native(), input, index);
   }
 
   diagnose(
@@ -88,9 +86,7 @@ export class DynamicLinear extends Handle implements Api.DynamicLinear {
 
   explain(input: Data.TensorLike, index: Data.Index): Data.Trace {
     const { call, context } = this.core;
-    return toTrace(
-      call.explainDynamicLinear(context, this.native(), toTensor(this.core, input), index),
-    );
+    return call.explainDynamicLinear(context, this.native(), toTensor(this.core, input), index);
   }
 
   diagnose(input: Data.TensorLike, expected: Data.TensorLike): Data.Diagnosis {
@@ -133,7 +129,7 @@ export class QuantizedNetwork extends Handle implements Api.QuantizedNetwork {
     return call.predict(context, this.native(), toTensor(this.core, inputs), false);
   }
 
-  accuracy(data: LabelledInputs): Accuracy {
+  accuracy(data: Data.LabelledInputs): Data.Accuracy {
     const { call, context } = this.core;
     return call.accuracy(context, this.native(), toLabelled(this.core, data), false);
   }
@@ -143,7 +139,7 @@ export class QuantizedNetwork extends Handle implements Api.QuantizedNetwork {
     return call.predict(context, this.native(), toTensor(this.core, inputs), true);
   }
 
-  accuracyFloat(data: LabelledInputs): Accuracy {
+  accuracyFloat(data: Data.LabelledInputs): Data.Accuracy {
     const { call, context } = this.core;
     return call.accuracy(context, this.native(), toLabelled(this.core, data), true);
   }

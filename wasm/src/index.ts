@@ -5,7 +5,6 @@ import { checked } from "./options.js";
 import { tensorCalls } from "./tensorCalls.js";
 
 export type * from "./api.js";
-export type * from "./faultTypes.js";
 export type * from "./types.js";
 
 /** Starts one instance of the WebAssembly module. Call it once, and keep the result. */

@@ -3,19 +3,11 @@
 import type { Zeropoint } from "./api.js";
 import type { Core } from "./bindings.js";
 import { runFaultCampaign } from "./faults.js";
+import * as Fields from "./fields.js";
 import { DynamicLinear, Layer, PackedWeights, QuantizedNetwork } from "./handles.js";
-import {
-  checked,
-  DYNAMIC_LINEAR,
-  FLOAT_LAYER,
-  GEOMETRY,
-  LINEAR,
-  NETWORK,
-  REQUANTIZE,
-  RULE,
-} from "./options.js";
+import { checked, NETWORK } from "./options.js";
+import { RULE } from "./primitives.js";
 import { toTensor } from "./tensors.js";
-import { toTrace } from "./traces.js";
 import type * as Data from "./types.js";
 
 export type LayerCall =
@@ -34,8 +26,8 @@ export type LayerCall =
   | "diagnoseMatmul"
   | "diagnoseRequantize";
 
-const PACKED_PRODUCT = ["shape", "zeroPoint", "out"];
-const TENSOR_PRODUCT = ["saturatePairs"];
+const PACKED_PRODUCT = [...Fields.InputOptions, "out"];
+const REQUANTIZE = [...Fields.RequantizeOptions, "shape"];
 
 export function layerCalls(core: Core): Pick<Zeropoint, LayerCall> {
   const { call, context } = core;
@@ -49,7 +41,7 @@ export function layerCalls(core: Core): Pick<Zeropoint, LayerCall> {
   }
 
   function floatLayer(layer: Data.FloatLayer): object {
-    const own = checked(layer, FLOAT_LAYER);
+    const own = checked(layer, Fields.FloatLayer);
     return own.weight === undefined ? own : { ...own, weight: toTensor(core, own.weight) };
   }
 
@@ -57,7 +49,7 @@ export function layerCalls(core: Core): Pick<Zeropoint, LayerCall> {
     packWeights: (codes, options) =>
       new PackedWeights(
         core,
-        call.packWeights(context, codes, checked(options, ["shape", "layout", "zeroPoint"])),
+        call.packWeights(context, codes, checked(options, Fields.PackOptions)),
       ),
     matmul(a: object, b: object, options?: object) {
       if (ArrayBuffer.isView(a) !== b instanceof PackedWeights) {
@@ -67,15 +59,22 @@ export function layerCalls(core: Core): Pick<Zeropoint, LayerCall> {
       }
       return b instanceof PackedWeights
         ? call.matmulPacked(context, a, b.native(core), checked(options, PACKED_PRODUCT))
-        : call.matmul(context, a, b, checked(options, TENSOR_PRODUCT));
+        : call.matmul(context, a, b, checked(options, Fields.MatmulOptions));
     },
     requantize: (sums, options) => call.requantize(context, ...givenSums(sums, options)),
 
-    linear: (options) => new Layer(core, call.linear(context, checked(options, LINEAR))),
+    linear: (options) =>
+      new Layer(core, call.linear(context, checked(options, Fields.LayerOptions))),
     conv2d: (options) =>
-      new Layer(core, call.conv2d(context, checked(options, [...LINEAR, ...GEOMETRY]))),
+      new Layer(
+        core,
+        call.conv2d(context, checked(options, [...Fields.LayerOptions, ...Fields.ConvGeometry])),
+      ),
     dynamicLinear: (options) =>
-      new DynamicLinear(core, call.dynamicLinear(context, checked(options, DYNAMIC_LINEAR))),
+      new DynamicLinear(
+        core,
+        call.dynamicLinear(context, checked(options, Fields.DynamicLinearOptions)),
+      ),
     sigmoid: (tensor, options) => call.sigmoid(tensor, checked(options, RULE)),
     quantizeNetwork(layers, options) {
       const own = checked(options, NETWORK);
@@ -94,7 +93,7 @@ export function layerCalls(core: Core): Pick<Zeropoint, LayerCall> {
     runFloat: (layer, input) => call.runFloat(floatLayer(layer), toTensor(core, input)),
 
     explainMatmul: (a, b, index, options) =>
-      toTrace(call.explainMatmul(a, b, index, checked(options, TENSOR_PRODUCT))),
+      call.explainMatmul(a, b, index, checked(options, Fields.MatmulOptions)),
     explainRequantize(sums, index, options) {
       const [tensor, own] = givenSums(sums, options);
       return call.explainRequantize(tensor, index, own);

@@ -1,68 +1,34 @@
 /** The options that each call takes. Any other is refused, since ignoring it would change a result. */
 
-const GRID = [
-  "dtype",
-  "axis",
-  "blockSize",
-  "quantMin",
-  "quantMax",
-  "reduceRange",
-  "floatZeroPoint",
-];
+import * as Fields from "./fields.js";
+import { RULE } from "./primitives.js";
+
 // A quantized tensor serves as parameters, hence its shape and codes.
-export const PARAMS = [...GRID, "scale", "zeroPoint", "clampMin", "clampMax", "shape", "codes"];
-export const RULE = ["like", "unfused"];
-export const CALIBRATION = [
-  ...GRID,
-  ...RULE,
-  "symmetric",
-  "method",
-  "averagingConstant",
-  "percentile",
-  "eps",
-  "shape",
-];
+export const PARAMS = [...Fields.ParamsOptions, "shape", "codes"];
+export const CALIBRATION = [...Fields.CalibrationOptions, "shape"];
 export const QUANTIZE = [...PARAMS, ...CALIBRATION];
-export const DYNAMIC = [...RULE, "dtype", "reduceRange", "shape"];
+export const DYNAMIC = [...Fields.DynamicOptions, "shape"];
 export const EXPLAIN = [...PARAMS, ...RULE, "index"];
-export const GEOMETRY = ["stride", "padding", "dilation", "groups"];
-const RESCALING = [...RULE, "bias", "integerBias", "output", "relu"];
-export const REQUANTIZE = [
-  ...RESCALING,
-  "inputScale",
-  "weightScale",
-  "perChannel",
-  "fixedPoint",
-  "shape",
-];
-export const LINEAR = [...RESCALING, "weight", "input", "saturatePairs"];
-export const DYNAMIC_LINEAR = [...RULE, "weight", "bias", "relu", "reduceRange", "saturatePairs"];
-export const FLOAT_LAYER = [...GEOMETRY, "kind", "weight", "bias", "kernelSize"];
 export const NETWORK = [
-  ...RULE,
+  ...Fields.NetworkConfig,
   "config",
-  "activationOptions",
-  "weightOptions",
   "activationBits",
   "weightBits",
   "calibration",
   "activations",
-  "saturatePairs",
 ];
-export const LABELLED = ["inputs", "labels"];
-export const CAMPAIGN = ["seed", "trials", "onProgress"];
 
 const NESTED: Record<string, readonly string[] | undefined> = {
   input: PARAMS,
   output: PARAMS,
   outputs: PARAMS,
-  activations: ["input", "outputs"],
+  activations: Fields.ActivationParams,
   activationOptions: CALIBRATION,
   weightOptions: CALIBRATION,
-  fixedPoint: ["multiplier", "shift"],
+  fixedPoint: Fields.FixedPoint,
 };
 
-const LISTS = new Set(["scale", "zeroPoint", "weightScale", "bias", "integerBias"]);
+const LISTS = new Set(Fields.NUMBER_LISTS);
 
 /** Block scales come nested, in the tensor's own order. A typed array would turn text into NaN. */
 function flatNumbers(name: string, list: unknown[]): unknown[] {

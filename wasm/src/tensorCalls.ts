@@ -2,9 +2,11 @@
 
 import type { Zeropoint } from "./api.js";
 import type { Core } from "./bindings.js";
+import * as Fields from "./fields.js";
 import { Observer } from "./handles.js";
 import type { LayerCall } from "./layerCalls.js";
-import { CALIBRATION, checked, DYNAMIC, EXPLAIN, PARAMS, QUANTIZE, RULE } from "./options.js";
+import { CALIBRATION, checked, DYNAMIC, EXPLAIN, PARAMS, QUANTIZE } from "./options.js";
+import { RULE } from "./primitives.js";
 import { dtypeOf, readTensor, toTensor } from "./tensors.js";
 import type * as Data from "./types.js";
 
@@ -111,7 +113,8 @@ export function tensorCalls(core: Core): TensorCalls {
       call.diagnoseDequantize(context, tensor, toTensor(core, expected)),
     trySlips: (value, options) => call.trySlips(value, checked(options, EXPLAIN)),
 
-    readTensor: (content, options) => readTensor(core, content, checked(options, ["dtype"])),
+    readTensor: (content, options) =>
+      readTensor(core, content, checked(options, Fields.ReadOptions)),
     measureError: (original, approximate) => call.measureError(original, approximate),
     errorsOf: (original, approximate) => call.errorsOf(original, approximate),
     histogramOf: (values, bins) => call.histogramOf(values, bins),

@@ -2,40 +2,21 @@
 
 #include "command.hpp"
 #include "invocation.hpp"
-#include "io/values.hpp"
 #include "options/common_options.hpp"
+#include "options/flags.hpp"
 #include "options/layer_options.hpp"
 
 namespace zeropoint::cli {
 namespace {
 
-/// Sets `field` from an option's numbers, if it was given.
-template <class Field, class Convert>
-void read_sizes(Arguments& arguments, std::string_view name, Convert convert, Field& field) {
-  if (arguments.has(name)) {
-    const std::vector<std::size_t> sizes = arguments.sizes(name);
-    field = naming(name, [&] { return convert(sizes); });
-  }
-}
-
 void run_conv2d(Invocation& invocation) {
-  Arguments& arguments = invocation.arguments();
-  ConvGeometry geometry{.groups = arguments.size("--groups").value_or(1)};
-  read_sizes(arguments, "--stride", as_pair, geometry.stride);
-  read_sizes(arguments, "--padding", as_padding, geometry.padding);
-  read_sizes(arguments, "--dilation", as_pair, geometry.dilation);
-  run_static_layer(invocation, geometry);
+  run_static_layer(invocation, read_flags<ConvGeometry>(invocation.arguments()));
 }
 
 }  // namespace
 
 Command conv2d_command() {
-  const OptionGroup window = {
-      "Window",
-      {{"--stride", "T", "One number, or height,width (default 1)"},
-       {"--padding", "T", "The same, or top,left,bottom,right (default 0)"},
-       {"--dilation", "T", "One number, or height,width (default 1)"},
-       {"--groups", "N", "Groups of channels; one for each input is depthwise (default 1)"}}};
+  const OptionGroup window = {"Window", flags_of<ConvGeometry>()};
   return {.name = "conv2d",
           .summary = "Run a quantized two-dimensional convolution",
           .positionals = {{"INPUT", "", "Codes of the shape [batch, in, height, width]"},

@@ -6,6 +6,7 @@
 #include "command.hpp"
 #include "invocation.hpp"
 #include "options/common_options.hpp"
+#include "options/flags.hpp"
 #include "options/model_options.hpp"
 
 namespace zeropoint::cli {
@@ -29,30 +30,12 @@ void refuse_to_overwrite(const std::filesystem::path& source, const Model& model
   }
 }
 
-std::string read_name(const Arguments& arguments, std::string_view option) {
-  if (!arguments.has(option)) {
-    return "";
-  }
-  if (arguments.text(option).empty()) {
-    throw Error(std::string(option) + " needs a name");
-  }
-  return arguments.text(option);
-}
-
 ExportOptions read_options(Arguments& arguments, const Model& model, ExportFormat format) {
-  ExportOptions options{.format = format,
-                        .layer = read_name(arguments, "--layer"),
-                        .rename = read_name(arguments, "--rename"),
-                        .array = read_name(arguments, "--array"),
-                        .dequantize = arguments.has("--dequantize"),
-                        .plain = arguments.has("--plain"),
-                        .run = read_run_options(arguments, model),
-                        .seed = static_cast<std::uint32_t>(arguments.size("--seed").value_or(0))};
   if (arguments.has("--input")) {
     arguments.refuse({"--seed"}, "draws an input, so it does not go with --input");
-    options.input = arguments.tensor("--input");
   }
-  return options;
+  return read_flags(arguments,
+                    ExportOptions{.format = format, .run = read_run_options(arguments, model)});
 }
 
 void run_export(Invocation& invocation) {
@@ -89,14 +72,7 @@ void run_export(Invocation& invocation) {
 }  // namespace
 
 Command export_command() {
-  const OptionGroup contents = {"What to export",
-                                {{"--layer", "NAME", "One layer or tensor, not all"},
-                                 {"--rename", "NAME", "Call its arrays NAME.weight and so on"},
-                                 {"--array", "NAME", "One array alone, such as fc.weight"},
-                                 {"--dequantize", "", "Real values in place of codes"},
-                                 {"--plain", "", "No rescaling constants or golden vectors"},
-                                 {"--input", "CODES", "The golden vectors' input"},
-                                 {"--seed", "N", "Draw that input from this seed (default 0)"}}};
+  const OptionGroup contents = {"What to export", flags_of<ExportOptions>()};
   const OptionGroup output = {
       "Output",
       {{"--output", "FILE", "A .npz, .safetensors, .json, .csv, .h, .hex or .mem file", "-o"},

@@ -4,6 +4,7 @@
 #include "invocation.hpp"
 #include "options/calibration_options.hpp"
 #include "options/common_options.hpp"
+#include "options/flags.hpp"
 #include "options/params_options.hpp"
 #include "options/printout.hpp"
 
@@ -83,7 +84,8 @@ void explain(Invocation& invocation, const Input& input, const Params& params,
 
 void run_with_given_params(Invocation& invocation, Input& input) {
   constexpr std::string_view reason = "is for choosing a scale, but --scale gives one";
-  refuse_calibration(invocation.arguments(), reason);
+  // --symmetric also describes a scale that is given.
+  refuse_calibration(invocation.arguments(), reason, "--symmetric");
   invocation.arguments().refuse({"--dynamic", "--calibrate-on"}, reason);
 
   const Params params = read_params(invocation, input.tensor.shape);
@@ -99,12 +101,11 @@ void run_dynamic(Invocation& invocation, Input& input) {
   constexpr std::string_view reason =
       "does not go with --dynamic, which takes only --dtype and --reduce-range";
   refuse_calibration(arguments, reason);
-  arguments.refuse({"--symmetric", "--axis", "--block-size", "--quant-min", "--quant-max",
-                    "--float-zero-point", "--calibrate-on", "--fake"},
+  arguments.refuse({"--axis", "--block-size", "--quant-min", "--quant-max", "--float-zero-point",
+                    "--calibrate-on", "--fake"},
                    reason);
 
-  DynamicOptions options{.dtype = arguments.dtype("--dtype", DType::uint8),
-                         .reduce_range = arguments.has("--reduce-range")};
+  auto options = read_flags<DynamicOptions>(arguments);
   input.rule = choose_rule(invocation, [&](const Rule& rule) {
     dynamic_quantize(invocation.context(), input.tensor, with_rule(options, rule));
   });

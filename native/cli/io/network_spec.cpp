@@ -7,6 +7,7 @@
 #include <zeropoint/error.hpp>
 #include <zeropoint/tensor_files.hpp>
 
+#include "fields/options.hpp"
 #include "io/files.hpp"
 #include "io/values.hpp"
 
@@ -63,10 +64,14 @@ auto required(const Json& object, const std::string& key, const Convert& convert
   return naming(key, [&] { return convert(object.at(key)); });
 }
 
+bool is_given(const Json& object, const std::string& key) {
+  return object.contains(key) && !object.at(key).is_null();
+}
+
 template <class Field, class Convert>
 void read_optional(const Json& object, const std::string& key, const Convert& convert,
                    Field& field) {
-  if (object.contains(key) && !object.at(key).is_null()) {
+  if (is_given(object, key)) {
     field = required(object, key, convert);
   }
 }
@@ -92,10 +97,11 @@ std::string to_text(const Json& json) {
 
 Tensor<double> to_numbers(const Json& json) { return read_tensor(json.dump()).tensor; }
 double to_number(const Json& json) { return as_number(to_numbers(json)); }
-std::vector<std::size_t> to_sizes(const Json& json) { return as_sizes(as_list(to_numbers(json))); }
-std::size_t to_size(const Json& json) { return as_sizes({to_number(json)}).front(); }
-std::array<std::size_t, 2> to_pair(const Json& json) { return as_pair(to_sizes(json)); }
-std::array<std::size_t, 4> to_padding(const Json& json) { return as_padding(to_sizes(json)); }
+
+template <class T>
+T to_field(const Json& json) {
+  return numbers_as<T>(to_numbers(json));
+}
 
 Params to_params(const Json& json) {
   check_keys(json, {"scale", "zero_point", "dtype"});
@@ -161,7 +167,7 @@ class SpecReader {
     check_type(json, Json::value_t::object);
     FloatLayer layer{.kind = parse_layer_kind(required(json, "kind", to_text))};
     check_keys(json, keys_of(layer.kind));
-    if (layer.kind == LayerKind::linear || layer.kind == LayerKind::conv2d) {
+    if (has_weights(layer.kind)) {
       layer.weight =
           required(json, "weight", [this](const Json& item) { return to_float32(tensor(item)); });
       read_optional(
@@ -171,14 +177,11 @@ class SpecReader {
     if (layer.kind == LayerKind::linear && layer.weight.shape.size() == 1) {
       layer.weight.shape = {1, layer.weight.values.size()};  // one line of text is one output
     }
-    if (layer.kind == LayerKind::max_pool) {
-      read_optional(json, "kernel_size", to_pair, layer.kernel_size);
-      layer.geometry.stride = layer.kernel_size;  // as in PyTorch
-    }
-    read_optional(json, "stride", to_pair, layer.geometry.stride);
-    read_optional(json, "padding", to_padding, layer.geometry.padding);
-    read_optional(json, "dilation", to_pair, layer.geometry.dilation);
-    read_optional(json, "groups", to_size, layer.geometry.groups);
+    read_optional(json, "kernel_size", to_field<decltype(layer.kernel_size)>, layer.kernel_size);
+    fields::for_each_row<ConvGeometry>([&](auto row) {
+      read_optional(json, row.name, to_field<typename decltype(row)::Type>, row.of(layer.geometry));
+    });
+    fields::settle(layer, [&](const char* key) { return is_given(json, key); });
     return layer;
   }
 

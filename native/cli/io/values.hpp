@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 #include <zeropoint/context.hpp>
 #include <zeropoint/error.hpp>
@@ -43,5 +44,23 @@ std::array<std::size_t, 2> as_pair(const std::vector<std::size_t>& sizes);
 
 /// {top, left, bottom, right} from one number, two or four.
 std::array<std::size_t, 4> as_padding(const std::vector<std::size_t>& sizes);
+
+/// Numbers as the type of a field.
+template <class T>
+T numbers_as(const Tensor<double>& numbers) {
+  if constexpr (std::is_same_v<T, Tensor<double>>) {
+    return numbers;
+  } else if constexpr (std::is_same_v<T, std::array<std::size_t, 2>>) {
+    return as_pair(as_sizes(as_list(numbers)));
+  } else if constexpr (std::is_same_v<T, std::array<std::size_t, 4>>) {
+    return as_padding(as_sizes(as_list(numbers)));
+  } else if constexpr (std::is_same_v<T, double>) {
+    return as_number(numbers);
+  } else if constexpr (std::is_signed_v<T>) {
+    return as_integer(as_number(numbers));
+  } else {
+    return static_cast<T>(as_sizes({as_number(numbers)}).front());
+  }
+}
 
 }  // namespace zeropoint::cli

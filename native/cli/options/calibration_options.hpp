@@ -17,8 +17,9 @@ OptionGroup calibration_options();
 /// Reads these options and those of scheme_options(). The rule is left at its default.
 CalibrationOptions read_calibration(Arguments& arguments);
 
-/// Throws if one of these options was given. `reason` is as for Arguments::refuse.
-void refuse_calibration(const Arguments& arguments, std::string_view reason);
+/// Throws if one of these options but `except` was given. `reason` is as for Arguments::refuse.
+void refuse_calibration(const Arguments& arguments, std::string_view reason,
+                        std::string_view except = {});
 
 /// Reports how the parameters of some groups were chosen.
 void report_calibration(Report& report, const Observer& observer, std::vector<std::size_t> groups);

@@ -1,34 +1,14 @@
 #include "options/model_options.hpp"
 
-#include <algorithm>
 #include <filesystem>
 #include <zeropoint/numbers.hpp>
 
 #include "io/files.hpp"
-#include "io/values.hpp"
 #include "options/common_options.hpp"
+#include "options/flags.hpp"
 
 namespace zeropoint::cli {
 namespace {
-
-template <class Convert>
-auto read_sizes(Arguments& arguments, std::string_view name, Convert convert) {
-  std::optional<decltype(convert({}))> field;
-  if (arguments.has(name)) {
-    const std::vector<std::size_t> sizes = arguments.sizes(name);
-    field = naming(name, [&] { return convert(sizes); });
-  }
-  return field;
-}
-
-std::optional<bool> read_switch(const Arguments& arguments, std::string_view on,
-                                std::string_view off) {
-  if (arguments.has(on)) {
-    arguments.refuse({off}, "contradicts " + std::string(on));
-    return true;
-  }
-  return arguments.has(off) ? std::optional(false) : std::nullopt;
-}
 
 /// A layer's input is some other layer's output, and most often that of the one before it.
 std::string input_hint(const Model& model, const ModelLayer& layer) {
@@ -74,38 +54,13 @@ OptionGroup model_rule_options() {
 }
 
 OptionGroup run_options() {
-  return {"In place of what the file records, or lacks",
-          {{"--input-scale", "S", "The input's scale"},
-           {"--input-zero-point", "Z", "The input's zero point"},
-           {"--input-dtype", "TYPE", "uint8 or int8"},
-           {"--output-scale", "S", "The output's scale"},
-           {"--output-zero-point", "Z", "The output's zero point"},
-           {"--stride", "T", "One number, or height,width"},
-           {"--padding", "T", "The same, or top,left,bottom,right"},
-           {"--dilation", "T", "One number, or height,width"},
-           {"--relu", "", "Clamp below at the output's zero point"},
-           {"--no-relu", "", "Leave a fused activation out"},
-           {"--reduce-range", "", "Quantize a dynamic layer's input to 0..127"},
-           {"--no-reduce-range", "", "Quantize it to 0..255"},
-           saturate_pairs_option}};
+  OptionGroup group = {"In place of what the file records, or lacks", flags_of<RunOptions>()};
+  group.options.push_back(saturate_pairs_option);
+  return group;
 }
 
 RunOptions read_run_options(Arguments& arguments, const Model& model) {
-  RunOptions options{.rule = read_rule(arguments, rule_of(model)),
-                     .saturate_pairs = arguments.has("--saturate-pairs"),
-                     .input_scale = arguments.number("--input-scale"),
-                     .input_zero_point = arguments.number("--input-zero-point"),
-                     .output_scale = arguments.number("--output-scale"),
-                     .output_zero_point = arguments.number("--output-zero-point"),
-                     .stride = read_sizes(arguments, "--stride", as_pair),
-                     .padding = read_sizes(arguments, "--padding", as_padding),
-                     .dilation = read_sizes(arguments, "--dilation", as_pair),
-                     .relu = read_switch(arguments, "--relu", "--no-relu"),
-                     .reduce_range = read_switch(arguments, "--reduce-range", "--no-reduce-range")};
-  if (arguments.has("--input-dtype")) {
-    options.input_dtype = arguments.dtype("--input-dtype", DType::uint8);
-  }
-  return options;
+  return read_flags(arguments, RunOptions{.rule = read_rule(arguments, rule_of(model))});
 }
 
 void ask_for_missing(const Model& model, const ModelLayer& layer, const RunOptions& options) {
@@ -114,9 +69,8 @@ void ask_for_missing(const Model& model, const ModelLayer& layer, const RunOptio
     return;
   }
   std::string names;
-  for (std::string name : missing) {
-    std::replace(name.begin(), name.end(), '_', '-');
-    names += (names.empty() ? "--" : ", --") + name;
+  for (const std::string& name : missing) {
+    names.append(names.empty() ? "" : ", ").append(flag_for(name));
   }
   throw Error("the file does not record all that the layer \"" + layer.name + "\" needs: give " +
               names + (missing.front().starts_with("input") ? input_hint(model, layer) : ""));

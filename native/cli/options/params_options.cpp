@@ -6,6 +6,7 @@
 #include <zeropoint/quantize.hpp>
 
 #include "io/values.hpp"
+#include "options/flags.hpp"
 #include "options/printout.hpp"
 #include "report/group_shape.hpp"
 
@@ -22,17 +23,7 @@ void check_layout(std::string_view name, const Tensor<double>& given, const Shap
 
 }  // namespace
 
-OptionGroup scheme_options() {
-  return {
-      "Parameters",
-      {{"--dtype", "TYPE", "uint8 (default), int8, uint4, int4, uint2, int2, uint16, int16, int32"},
-       {"--axis", "N", "A scale and zero point for each channel along this axis"},
-       {"--block-size", "N", "A scale and zero point for each N neighbours along the axis"},
-       {"--quant-min", "N", "The least code"},
-       {"--quant-max", "N", "The greatest code"},
-       {"--reduce-range", "", "Calibrate for half the range; codes still clamp to all of it"},
-       {"--float-zero-point", "", "Let z be any real number, and add it before rounding"}}};
-}
+OptionGroup scheme_options() { return {"Parameters", flags_of<ParamsOptions>()}; }
 
 OptionGroup params_options() {
   OptionGroup group = scheme_options();
@@ -42,23 +33,13 @@ OptionGroup params_options() {
   return group;
 }
 
-ParamsOptions read_scheme(Arguments& arguments) {
-  return {.dtype = arguments.dtype("--dtype", DType::uint8),
-          .axis = arguments.integer("--axis"),
-          .block_size = arguments.size("--block-size").value_or(0),
-          .quant_min = arguments.integer("--quant-min"),
-          .quant_max = arguments.integer("--quant-max"),
-          .reduce_range = arguments.has("--reduce-range"),
-          .float_zero_point = arguments.has("--float-zero-point")};
-}
-
 Params read_params(Invocation& invocation, const Shape& shape) {
   Arguments& arguments = invocation.arguments();
   const Tensor<double> scale = arguments.tensor("--scale");
   const Tensor<double> zero_point = arguments.has("--zero-point")
                                         ? arguments.tensor("--zero-point")
                                         : Tensor<double>{.shape = {}, .values = {0}};
-  ParamsOptions options = read_scheme(arguments);
+  auto options = read_flags<ParamsOptions>(arguments);
   options.scale = scale.values;
   options.zero_point = zero_point.values;
   Params params(std::move(options));

@@ -17,9 +17,6 @@ OptionGroup scheme_options();
 /// The same with --scale and --zero-point.
 OptionGroup params_options();
 
-/// Reads the options of scheme_options().
-ParamsOptions read_scheme(Arguments& arguments);
-
 /// Reads the options of params_options() for a tensor of this shape. --scale is required.
 Params read_params(Invocation& invocation, const Shape& shape);
 

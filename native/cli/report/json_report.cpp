@@ -1,85 +1,8 @@
-#include "report/json_values.hpp"
-#include "report/model_json.hpp"
 #include "report/report.hpp"
+#include "report/to_json.hpp"
 
 namespace zeropoint::cli {
 namespace {
-
-Json quantity_json(const Quantity& quantity) {
-  const auto number = quantity.precision == Precision::integer ? whole : real;
-  return {{"symbol", quantity.symbol}, {"value", number(quantity.value)}, {"text", quantity.text}};
-}
-
-Json step_json(const Step& step) {
-  return {{"id", step.id},
-          {"title", step.title},
-          {"formula", step.formula},
-          {"worked", step.worked},
-          {"operands", list_json(step.operands, quantity_json)},
-          {"result", quantity_json(step.result)},
-          {"explanation", step.explanation},
-          {"event", step.event},
-          {"note", step.note}};
-}
-
-Json term_json(const Term& term) {
-  return {{"input", term.input},
-          {"weight", term.weight},
-          {"product", term.product},
-          {"running_sum", term.running_sum}};
-}
-
-Json pair_json(const ProductPair& pair) {
-  return {{"first", pair.first}, {"exact", pair.exact}, {"kept", pair.kept}};
-}
-
-Json element_json(const ElementTrace& element) {
-  Json json;
-  json["index"] = element.index;
-  if (!element.trace.terms.empty()) {
-    json["terms"] = list_json(element.trace.terms, term_json);
-    json["pairs"] = list_json(element.trace.pairs, pair_json);
-  }
-  json["steps"] = list_json(element.trace.steps, step_json);
-  return json;
-}
-
-Json group_json(const GroupSteps& group) {
-  return {{"group", group.group}, {"steps", list_json(group.steps, step_json)}};
-}
-
-Json error_json(const ErrorStatistics& error) {
-  return {
-      {"max_abs", real(error.max_abs)}, {"rms", real(error.rms)}, {"sqnr_db", real(error.sqnr_db)}};
-}
-
-Json variant_json(const Variant& variant) {
-  Json json = {{"like", variant.like}, {"saturate_pairs", variant.saturate_pairs}};
-  if (variant.unfused) {
-    json["unfused"] = true;
-  }
-  return json;
-}
-
-Json slip_json(const Slip& slip) {
-  return {{"id", slip.id}, {"formula", slip.formula}, {"explanation", slip.explanation}};
-}
-
-Json refusal_json(const Refusal& refusal) {
-  return {{"like", refusal.like}, {"reason", refusal.reason}};
-}
-
-Json closest_json(const Closest& closest) {
-  Json json = variant_json(closest.variant);
-  json["differing"] = closest.differing;
-  json["index"] = closest.index;
-  json["computed"] = whole(closest.computed);
-  json["expected"] = whole(closest.expected);
-  json["steps"] = list_json(closest.steps, step_json);
-  json["parting_step"] = closest.parting_step;
-  json["explanation"] = closest.explanation;
-  return json;
-}
 
 Json codes_json(const Shape& shape, ConstCodeSpan codes) {
   return nested(shape, [&](std::size_t flat) { return Json(codes[flat]); });
@@ -99,7 +22,7 @@ class JsonReport final : public Report {
   void name(std::string_view key, std::string_view value) override { field(key) = value; }
 
   void names(std::string_view key, std::span<const std::string_view> values) override {
-    field(key) = list_json(values, [](std::string_view value) { return Json(value); });
+    field(key) = to_json(values);
   }
 
   void flag(std::string_view key, bool value) override { field(key) = value; }
@@ -124,12 +47,12 @@ class JsonReport final : public Report {
     field(key) = codes_json(shape, codes);
   }
 
-  void error(const ErrorStatistics& error) override { field("error") = error_json(error); }
+  void error(const ErrorStatistics& error) override { field("error") = to_json(error); }
 
   void layers(const QuantizedNetwork& network, std::span<const LayerReport> layers) override {
     Json list = Json::array();
     for (const LayerReport& layer : layers) {
-      Json json = {{"kind", name_of(layer.kind)}};
+      Json json = to_json(layer);
       if (has_weights(layer.kind)) {
         const QuantizedTensor& weight = network.layer(list.size()).options().weight;
         json["weight"] = params_json(weight.params(), weight.shape());
@@ -137,35 +60,34 @@ class JsonReport final : public Report {
       }
       json["output"] = params_json(layer.output.params(), layer.output.shape());
       json["output"]["shape"] = layer.output.shape();
-      json["error"] = error_json(layer.error);
       list.push_back(std::move(json));
     }
     field("layers") = std::move(list);
   }
 
   void calibration(std::span<const GroupSteps> groups, bool /*per_tensor*/) override {
-    field("calibration") = list_json(groups, group_json);
+    Json& list = field("calibration") = Json::array();
+    for (const GroupSteps& group : groups) {
+      list.push_back({{"group", group.group}, {"steps", to_json(group.steps)}});
+    }
   }
 
   void steps(std::span<const ElementTrace> elements) override {
-    field("steps") = list_json(elements, element_json);
+    Json& list = field("steps") = Json::array();
+    for (const ElementTrace& element : elements) {
+      list.emplace_back(Json{{"index", element.index}}).update(to_json(element.trace));
+    }
   }
 
-  void diagnosis(const Diagnosis& diagnosis) override {
-    field("matches") = list_json(diagnosis.matches, variant_json);
-    field("slips") = list_json(diagnosis.slips, slip_json);
-    field("closest") = diagnosis.closest ? closest_json(*diagnosis.closest) : Json(nullptr);
-    field("refusals") = list_json(diagnosis.refusals, refusal_json);
-    field("summary") = diagnosis.summary;
-  }
+  void diagnosis(const Diagnosis& diagnosis) override { root_.update(to_json(diagnosis)); }
 
   void model(const Model& model, const ModelSelection& selection) override {
     root_.update(model_json(model, selection));
   }
 
-  void audit(const Audit& audit) override { root_.update(audit_json(audit)); }
+  void audit(const Audit& audit) override { root_.update(to_json(audit)); }
 
-  void changes(std::span<const Change> changes) override { root_.update(changes_json(changes)); }
+  void changes(std::span<const Change> changes) override { field("changes") = to_json(changes); }
 
   /// A line for each field, which is easy on the eye without spreading a tensor over pages.
   std::string text() const override {

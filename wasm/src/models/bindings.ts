@@ -1,6 +1,6 @@
 /** The functions that wasm/models exposes through Embind. */
 
-import type { Bindings, Native, NativeTrace } from "../bindings.js";
+import type { Bindings, Native } from "../bindings.js";
 import type * as Data from "../types.js";
 import type * as Models from "./types.js";
 
@@ -34,18 +34,13 @@ export interface ModelBindings extends Pick<Bindings, "readTensor"> {
   flipBit(model: Native, tensor: string, index: Data.Index, bit: number): Models.Change;
   audit(model: Native, progress: Host["progress"]): Models.Audit;
   save(model: Native, write: Callback<[Uint8Array]>): void;
-  export(
-    model: Native,
-    options: Options,
-    input: Data.Tensor | undefined,
-    write: Callback<[Uint8Array]>,
-  ): Models.ExportReport;
+  export(model: Native, options: Options, write: Callback<[Uint8Array]>): Models.ExportReport;
 
   missingParameters(model: Native, layer: string, options: Options): string[];
   exampleInput(model: Native, layer: string, options: Options): Data.Tensor<Float64Array>;
   run(model: Native, layer: string, input: Data.Tensor, options: Options): Native;
   results(run: Native): Models.RunResults;
-  explain(run: Native, index: Data.Index): NativeTrace;
+  explain(run: Native, index: Data.Index): Data.Trace;
   weightPositions(run: Native, index: Data.Index): number[];
   diagnose(run: Native, seen: Data.Tensor, index: Data.Index | undefined): Data.Diagnosis;
 }

@@ -1,30 +1,14 @@
 /** A model and its runs, which keep the instance that holds the file alive. */
 
 import type { Native } from "../bindings.js";
-import { checked, RULE } from "../options.js";
+import { ExportOptions as EXPORT, RunOptions as RUN } from "../fields.js";
+import { checked } from "../options.js";
 import { toTensor } from "../tensors.js";
-import { toTrace } from "../traces.js";
 import type * as Data from "../types.js";
 import type { LayerRun, Model } from "./api.js";
 import type { ModelBindings } from "./bindings.js";
 import { callback, inSteps, join, writingTo } from "./host.js";
 import type * as Models from "./types.js";
-
-const RUN = [
-  ...RULE,
-  "saturatePairs",
-  "inputDtype",
-  "inputScale",
-  "inputZeroPoint",
-  "outputScale",
-  "outputZeroPoint",
-  "stride",
-  "padding",
-  "dilation",
-  "relu",
-  "reduceRange",
-];
-const EXPORT = [...RUN, "format", "layer", "rename", "array", "dequantize", "plain", "seed"];
 
 /** Lets go of the instance on disposal: its memory never shrinks, but it can be collected. */
 class Held {
@@ -60,7 +44,7 @@ class Held {
 function runHandle(run: Held): LayerRun {
   return {
     ...run.call.results(run.native),
-    explain: (index) => toTrace(run.call.explain(run.native, index)),
+    explain: (index) => run.call.explain(run.native, index),
     weightPositions: (index) => run.call.weightPositions(run.native, index),
     diagnose: (expected, index) => run.call.diagnose(run.native, run.tensor(expected), index),
     dispose: () => run.dispose(),
@@ -109,8 +93,7 @@ function methodsOf(
     const pieces: Uint8Array[] = [];
     const report = model.call.export(
       model.native,
-      own,
-      input === undefined ? undefined : model.tensor(input),
+      input === undefined ? own : { ...own, input: model.tensor(input) },
       writingTo(write ?? ((piece) => pieces.push(piece))),
     );
     return write ? report : { ...report, bytes: join(pieces) };

@@ -1,4 +1,4 @@
-#include "report/json_values.hpp"
+#include "report/to_json.hpp"
 
 #include <cmath>
 #include <cstdint>
@@ -28,28 +28,40 @@ Json nested(std::span<const std::size_t> shape, const std::function<Json(std::si
   return list;
 }
 
-Json scales_json(const Params& params, const Shape& shape) {
+void respell(Json& json, const ErrorStatistics& error) {
+  if (error.left_out == 0) {
+    json.erase("left_out");
+  }
+}
+
+void respell(Json& json, const Quantity& quantity) {
+  if (quantity.precision == Precision::integer) {
+    json["value"] = whole(quantity.value);
+  }
+}
+
+void respell(Json& json, const Trace& trace) {
+  if (trace.terms.empty()) {
+    json = {{"steps", std::move(json["steps"])}};
+  }
+}
+
+void respell(Json& json, const Variant& variant) {
+  if (!variant.unfused) {
+    json.erase("unfused");
+  }
+}
+
+Json params_json(const Params& params, const Shape& shape) {
   const Shape groups = group_shape(params, shape);
   const auto zero_point = params.has_float_zero_point() ? real : whole;
-  const std::optional<int> axis = params.axis();
-  Json json;
-  json["dtype"] = name_of(params.dtype());
-  json["axis"] = axis ? Json(*axis) : Json(nullptr);
-  if (params.block_size() > 0) {
-    json["block_size"] = params.block_size();
+  Json json = to_json(params);
+  if (params.block_size() == 0) {
+    json.erase("block_size");
   }
   json["scale"] = nested(groups, [&](std::size_t group) { return real(params.scales()[group]); });
   json["zero_point"] =
       nested(groups, [&](std::size_t group) { return zero_point(params.zero_points()[group]); });
-  return json;
-}
-
-Json params_json(const Params& params, const Shape& shape) {
-  Json json = scales_json(params, shape);
-  json["quant_min"] = params.quant_range().min;
-  json["quant_max"] = params.quant_range().max;
-  json["clamp_min"] = params.clamp_range().min;
-  json["clamp_max"] = params.clamp_range().max;
   return json;
 }
 
