@@ -12,7 +12,8 @@ import { Share } from "./shell/Share";
 import { StrayDrop } from "./shell/StrayDrop";
 import { ThemeSwitch } from "./shell/ThemeSwitch";
 import { type ThemeChoice, useThemeChoice } from "./shell/useThemeChoice";
-import { type View, views } from "./views";
+import { views } from "./views";
+import type { View } from "./views/playgrounds";
 
 export function App() {
   const { address, navigate, settings, problems, forgetSetting } = usePageAddress();

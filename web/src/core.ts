@@ -2,7 +2,7 @@
 
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { Handle, Zeropoint } from "zeropoint";
+import type { Handle, RuleInfo, Zeropoint } from "zeropoint";
 
 export const CoreContext = createContext<Zeropoint | null>(null);
 
@@ -56,4 +56,11 @@ export function attempt<Value>(compute: () => Value): Attempt<Value> {
 
 export function titleOfRule(zp: Zeropoint, name: string): string {
   return zp.rules.find((rule) => rule.name === name)?.title ?? name;
+}
+
+/** What a rule does. Without a name, it is the core's default. */
+export function ruleNamed(zp: Zeropoint, name?: string): RuleInfo {
+  const rule = zp.rules.find((each) => name === undefined || each.name === name);
+  if (!rule) throw new Error(`There is no rule called “${name}”.`);
+  return rule;
 }

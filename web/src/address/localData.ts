@@ -1,6 +1,6 @@
 /** Data that stays out of the link. The address holds only a token such as `local:k3x9a1`. */
 
-import type { ParsedTensor } from "zeropoint";
+import type { DType, ParsedTensor } from "zeropoint";
 
 export interface LocalData {
   content: string | Uint8Array;
@@ -8,6 +8,8 @@ export interface LocalData {
   name?: string;
   /** Kept so that a large file is read once. */
   parsed?: ParsedTensor;
+  /** The same as codes of a dtype, which decides what 0xFF means. */
+  parsedAs?: Partial<Record<DType, ParsedTensor>>;
 }
 
 /** Longer text would make a link that mail and chat programs cut short. */

@@ -112,7 +112,7 @@ export class FieldReader<Name extends string> {
         "This link was made with a file, or with data too large for a link, which stayed in that browser tab. Drop or paste it here again.",
       );
     }
-    if (dtype) return this.zp.readTensor(data.content, { dtype });
-    return (data.parsed ??= this.zp.readTensor(data.content));
+    if (!dtype) return (data.parsed ??= this.zp.readTensor(data.content));
+    return ((data.parsedAs ??= {})[dtype] ??= this.zp.readTensor(data.content, { dtype }));
   }
 }

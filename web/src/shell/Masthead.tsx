@@ -2,7 +2,8 @@ import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
 import { type Address, formatLink } from "../address/link";
 import { Icon } from "../components/Icon";
-import { lessons, type View, views } from "../views";
+import { lessons, views } from "../views";
+import type { View } from "../views/playgrounds";
 
 interface MastheadProps {
   address: Address;

@@ -1,17 +1,5 @@
-import type { ComponentType } from "preact";
-import type { Navigation } from "../address/useAddress";
-import { FormulaView } from "./formula/FormulaView";
-import { keepingLinks } from "./keepingLinks";
 import { lazyView } from "./lazyView";
-
-export interface View {
-  /** The view's name in a link: `#/path?…`. */
-  path: string;
-  title: string;
-  /** The menu's tooltip. */
-  summary: string;
-  Component: ComponentType<Navigation>;
-}
+import { playgrounds, type View } from "./playgrounds";
 
 export const lessons: View = {
   path: "lessons",
@@ -20,47 +8,5 @@ export const lessons: View = {
   Component: lazyView(async () => (await import("./lessons/LessonsView")).LessonsView),
 };
 
-const playgrounds: readonly View[] = [
-  {
-    path: "formula",
-    title: "Formula",
-    summary: "One number becomes an integer",
-    Component: FormulaView,
-  },
-  {
-    path: "tensor",
-    title: "Tensor",
-    summary: "Many numbers share a scale",
-    Component: lazyView(async () => (await import("./tensor/TensorView")).TensorView),
-  },
-  {
-    path: "matmul",
-    title: "Matmul",
-    summary: "A layer runs in integers",
-    Component: lazyView(async () => (await import("./matmul/MatmulView")).MatmulView),
-  },
-  {
-    path: "model",
-    title: "Model",
-    summary: "Look inside a quantized file",
-    Component: lazyView(async () => (await import("./model/ModelView")).ModelView),
-  },
-  {
-    path: "faults",
-    title: "Faults",
-    summary: "Flip the bits of a digit classifier",
-    Component: lazyView(async () => (await import("./faults/FaultsView")).FaultsView),
-  },
-  {
-    path: "speed",
-    title: "Speed",
-    summary: "Scalar against SIMD in this browser",
-    Component: lazyView(async () => (await import("./speed/SpeedView")).SpeedView),
-  },
-];
-
 /** In the order of the menu. The first is the front page. */
-export const views: readonly View[] = [
-  ...playgrounds.map((view) => ({ ...view, Component: keepingLinks(view.path, view.Component) })),
-  lessons,
-];
+export const views: readonly View[] = [...playgrounds, lessons];

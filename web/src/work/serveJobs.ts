@@ -53,7 +53,7 @@ export function serveJobs<Name extends string>(
       held.set(token, { ownToken: holdLocally(data), data });
       // The page keeps older data for its back button, and can send it again.
       for (const [old, entry] of [...held].slice(0, -MOST_HELD)) {
-        Object.assign(entry.data, { content: "", parsed: undefined });
+        Object.assign(entry.data, { content: "", parsed: undefined, parsedAs: undefined });
         held.delete(old);
       }
     },

@@ -1,7 +1,7 @@
 /** Layers on PyTorch's own engines, where every CPU would give the page's numbers. */
 
 import type { RuleOptions, Zeropoint } from "zeropoint";
-import { withHandle } from "../../core";
+import { ruleNamed, withHandle } from "../../core";
 import type { DynamicExample, ExampleOperand, StaticExample } from "../example";
 import { enclose, type Listing } from "../Listing";
 import { fullGeometry } from "../options";
@@ -10,32 +10,23 @@ import { obstacleTo } from "./quantize";
 
 type LayerExample = StaticExample | DynamicExample;
 
+/** The rules that are also names for torch.backends.quantized.engine, the commonest first. */
+const ENGINES = ["fbgemm", "qnnpack", "onednn"] as const;
 interface Engine {
-  name: string;
-  /** The rules that it follows, in one version of PyTorch or another. */
-  rules: readonly string[];
-  saturates: boolean;
+  name: (typeof ENGINES)[number];
 }
-
-const FBGEMM: Engine = { name: "fbgemm", rules: ["fbgemm", "fbgemm-2.14"], saturates: true };
-const QNNPACK: Engine = { name: "qnnpack", rules: ["qnnpack"], saturates: false };
-const ONEDNN: Engine = { name: "onednn", rules: ["onednn", "onednn-2.14"], saturates: true };
-const ENGINES: Partial<Record<string, Engine>> = {
-  pytorch: FBGEMM,
-  fbgemm: FBGEMM,
-  x86: FBGEMM,
-  qnnpack: QNNPACK,
-  onednn: ONEDNN,
-};
 
 /** Emulated saturation is slow, so beyond this many products it is not tried. */
 const MOST_PRODUCTS_TRIED = 2 ** 22;
 
 /** The engine that gives the page's numbers, or why there is none. */
 export function findEngine(zp: Zeropoint, example: LayerExample): Engine | string {
-  const info = zp.rules.find(({ name }) => name === example.rule.like);
-  const engine = info && (ENGINES[info.name] ?? ENGINES[info.variationOf]);
-  if (!engine) return `PyTorch's engines do not compute like ${info?.title}`;
+  const info = ruleNamed(zp, example.rule.like);
+  // "pytorch" and "x86" run their layers as fbgemm does.
+  const layersOf = (like: string) => JSON.stringify(ruleNamed(zp, like).layer);
+  const name = ENGINES.find((each) => layersOf(each) === layersOf(info.variationOf || info.name));
+  if (!name) return `PyTorch's engines do not compute like ${info.title}`;
+  const saturates = ruleNamed(zp, name).layer.pairing !== "none";
 
   const operands = example.kind === "dynamic" ? [example.weight] : [example.input, example.weight];
   for (const { real, quantized } of operands) {
@@ -45,7 +36,7 @@ export function findEngine(zp: Zeropoint, example: LayerExample): Engine | strin
   if (example.kind === "conv2d") {
     const [top, left, bottom, right] = fullGeometry(example.geometry).padding;
     if (top !== bottom || left !== right) return "PyTorch's Conv2d pads opposite sides alike";
-    if (engine === ONEDNN) return "oneDNN picks its convolution kernel by the CPU and the shape";
+    if (name === "onednn") return "oneDNN picks its convolution kernel by the CPU and the shape";
   }
 
   const { shape, codes } = example.weight.quantized;
@@ -56,11 +47,12 @@ export function findEngine(zp: Zeropoint, example: LayerExample): Engine | strin
     run(zp, example, { like }, saturatePairs).every(
       (value, flat) => value === example.result[flat],
     );
-  if (engine.saturates && agrees(engine.name, true) !== agrees(engine.name, false)) {
+  if (saturates && agrees(name, true) !== agrees(name, false)) {
     return "Pairs saturate here on x86 without VNNI, which makes PyTorch's result depend on the CPU";
   }
-  const alike = engine.rules.every((like) => agrees(like, false) && agrees(like, engine.saturates));
-  return alike ? engine : "PyTorch's result here depends on its version, its build or the CPU";
+  const versions = zp.rules.filter((rule) => [rule.name, rule.variationOf].includes(name));
+  const alike = versions.every(({ name: like }) => agrees(like, false) && agrees(like, saturates));
+  return alike ? { name } : "PyTorch's result here depends on its version, its build or the CPU";
 }
 
 function run(zp: Zeropoint, example: LayerExample, rule: RuleOptions, saturatePairs: boolean) {
@@ -81,7 +73,7 @@ function run(zp: Zeropoint, example: LayerExample, rule: RuleOptions, saturatePa
 }
 
 export function writeOnEngine(listing: Listing, example: LayerExample, engine: Engine) {
-  const remark = engine === FBGEMM ? "  # needs an x86 CPU" : "";
+  const remark = engine.name === "fbgemm" ? "  # needs an x86 CPU" : "";
   listing.add(`torch.backends.quantized.engine = "${engine.name}"${remark}`, "");
   if (example.kind === "dynamic")
     listing.add(`x = ${tensorOf(listing, "x", example.input, "float32")}`);

@@ -1,41 +1,19 @@
 /** Quantizing in PyTorch: by its own operators where they follow the rule, and else written out. */
 
-import type { QuantizedTensor, RuleOptions, Tensor, Zeropoint } from "zeropoint";
+import type { QuantizedTensor, RuleInfo, RuleOptions, Tensor, Zeropoint } from "zeropoint";
+import { ruleNamed } from "../../core";
 import type { Listing } from "../Listing";
 import { hasCustomRange } from "../options";
 import { NoPyTorch, tensorOf } from "./python";
 
-interface Arithmetic {
-  scaling: "divide" | "reciprocal" | "double reciprocal";
-  tiesAway?: boolean;
-  /** Whether PyTorch's quantized tensors compute like this. */
-  native?: boolean;
-}
-
-const PYTORCH: Arithmetic = { scaling: "reciprocal", native: true };
-const TFLITE: Arithmetic = { scaling: "divide", tiesAway: true };
-
-/** By a rule's name, or by that of the rule which it is a variation of. */
-const ARITHMETIC: Partial<Record<string, Arithmetic>> = {
-  pytorch: PYTORCH,
-  fbgemm: PYTORCH,
-  x86: PYTORCH,
-  qnnpack: PYTORCH,
-  onednn: PYTORCH,
-  "pytorch-decomposed": { scaling: "double reciprocal" },
-  onnxruntime: { scaling: "divide" },
-  tflite: TFLITE,
-  "tflite-single": TFLITE,
-};
-
 /** PyTorch converts x / s to int32 before it clamps, which can wrap. */
 const SAFE_QUOTIENT = 2 ** 30;
 
-function infoOf(zp: Zeropoint, { like = "pytorch" }: RuleOptions) {
-  const info = zp.rules.find(({ name }) => name === like);
-  const arithmetic = info && (ARITHMETIC[info.name] ?? ARITHMETIC[info.variationOf]);
-  if (!arithmetic) throw new NoPyTorch("This rule has not been written out in PyTorch.");
-  return { title: info.title, ...arithmetic };
+/** Whether a rule converts single tensors as PyTorch's quantized tensors do. */
+function isNative(zp: Zeropoint, rule: RuleInfo): boolean {
+  const conversions = ({ quantize, dequantize }: RuleInfo) =>
+    JSON.stringify([quantize, dequantize]);
+  return conversions(rule) === conversions(ruleNamed(zp, "pytorch"));
 }
 
 /** Why PyTorch's quantize_per_tensor or quantize_per_channel would give other codes, if it would. */
@@ -45,8 +23,8 @@ export function obstacleTo(
   tensor: QuantizedTensor,
   rule: RuleOptions,
 ) {
-  const { native, title } = infoOf(zp, rule);
-  if (!native) return `PyTorch's quantized tensors do not compute like ${title}`;
+  const info = ruleNamed(zp, rule.like);
+  if (!isNative(zp, info)) return `PyTorch's quantized tensors do not compute like ${info.title}`;
   if (tensor.dtype !== "uint8" && tensor.dtype !== "int8") {
     return `PyTorch's quantized tensors are meant for 8 bits, not ${tensor.dtype}`;
   }
@@ -109,11 +87,15 @@ export function writeCodes(
   tensor: QuantizedTensor,
   rule: RuleOptions,
 ) {
-  const { scaling, tiesAway } = infoOf(listing.zp, rule);
+  const { scaling, ties, order } = ruleNamed(listing.zp, rule.like).quantize;
+  if (scaling === "inverted_thrice" || ties === "add_half" || order !== "after_rounding") {
+    throw new NoPyTorch("This rule has not been written out in PyTorch.");
+  }
+  const tiesAway = ties === "away_from_zero";
   const scaled = {
     divide: `${name} / ${name}_s.float()`,
     reciprocal: `${name} * (1 / ${name}_s.float())`,
-    "double reciprocal": `${name} * (1 / ${name}_s).float()`,
+    double_reciprocal: `${name} * (1 / ${name}_s).float()`,
   }[scaling];
   const rounded = tiesAway ? roundAway("v.double()") : "torch.round(v)";
   const shifted = tensor.floatZeroPoint ? `torch.round(v + ${name}_z)` : `${rounded} + ${name}_z`;
@@ -138,12 +120,15 @@ export function restoredOf(
   tensor: QuantizedTensor,
   rule: RuleOptions,
 ) {
-  const { native, scaling } = infoOf(zp, rule);
+  const { perTensor, perChannel, floatZeroPoint } = ruleNamed(zp, rule.like).dequantize;
+  const byGroups = tensor.axis !== null && tensor.blockSize === 0 ? perChannel : perTensor;
   const inFloats = `(${name}_codes.float() - ${name}_z)`;
-  if (tensor.floatZeroPoint || scaling === "double reciprocal")
-    return `${inFloats} * ${name}_s.float()`;
-  if (native && tensor.axis !== null && tensor.blockSize === 0) {
-    return `(${inFloats}.double() * ${name}_s).float()`;
-  }
-  return `(${name}_codes - ${name}_z).float() * ${name}_s.float()`;
+  const exactly = `(${name}_codes - ${name}_z).float() * ${name}_s.float()`;
+  return {
+    float32: `${inFloats} * ${name}_s.float()`,
+    exact_difference: exactly,
+    double_product: `(${inFloats}.double() * ${name}_s).float()`,
+    // These two differ only for int32 codes, which no rule with float64 makes.
+    float64: exactly,
+  }[tensor.floatZeroPoint ? floatZeroPoint : byGroups];
 }

@@ -1,7 +1,7 @@
 /** From sums to output codes in plain torch operations, following the core's own steps. */
 
 import type { Step, Zeropoint } from "zeropoint";
-import { withHandle } from "../../core";
+import { ruleNamed, withHandle } from "../../core";
 import { sequence, sizeOf } from "../../drawing/shape";
 import type { StaticExample } from "../example";
 import type { ElementType, Listing } from "../Listing";
@@ -44,7 +44,8 @@ export function writeRescaling(listing: Listing, example: StaticExample) {
     define("multiplier", "fixed_point", "int32");
     define("shift", "exponent", "int32");
     const twice = channels.some((steps) => steps.some(({ id }) => id === "high_product"));
-    writeFixedPoint(listing, channels, twice, rule.like === "tflite-ruy");
+    const { rescaling } = ruleNamed(listing.zp, rule.like).layer;
+    writeFixedPoint(listing, channels, twice, rescaling === "fixed_twice_up");
     rounded = `v ${plusZeroPoint}`;
   } else if (has("real")) {
     const apart = step("real")?.operands.length === 3;

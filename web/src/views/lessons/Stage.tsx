@@ -4,7 +4,7 @@ import { clickedAddress } from "../../address/clickedLink";
 import { type Address, formatLink } from "../../address/link";
 import type { Navigation } from "../../address/useAddress";
 import { FramingContext } from "../../components/Framing";
-import { views } from "..";
+import { playgrounds } from "../playgrounds";
 import type { Scene } from "./script";
 import { useSpotlight } from "./useSpotlight";
 
@@ -40,7 +40,7 @@ export function Stage({ scene, changed, guide, onChange }: StageProps) {
     navigate(target, { replace: false });
   }
 
-  const view = views.find(({ path }) => path === scene.view);
+  const view = playgrounds.find(({ path }) => path === scene.view);
   if (!view) throw new Error(`There is no view called “${scene.view}”.`);
   return (
     <div class="lesson-stage">

@@ -78,7 +78,12 @@ export function MatmulView(navigation: Navigation) {
           <Awaited reading={{ ...reading, ready: ready || stale }}>
             {(operation) => (
               <div class="card" data-part="operands">
-                <Operands operation={operation} selected={selected} onSelect={select} />
+                <Operands
+                  traced={traced}
+                  operation={operation}
+                  selected={selected}
+                  onSelect={select}
+                />
                 {traced && <Route {...player} />}
                 {size > 0 && <Verdict operation={operation} flat={selected} />}
               </div>

@@ -3,20 +3,22 @@ import { HeatMap } from "../../components/HeatMap";
 import { ParamsCaption } from "../../components/ParamsCaption";
 import { describeShape } from "../../drawing/shape";
 import { footprintsOf } from "./footprints";
-import type { Shown } from "./jobs";
+import type { Shown, Traced } from "./jobs";
 import { type OperandCell, OperandSteps } from "./OperandSteps";
 
 interface OperandsProps {
   operation: Shown;
+  /** The selected output, once the core has followed it. */
+  traced: Traced | undefined;
   selected: number;
   onSelect(flat: number): void;
 }
 
 /** The product in real numbers above the same in integers, with one output's sources lit. */
-export function Operands({ operation, selected, onSelect }: OperandsProps) {
+export function Operands({ operation, traced, selected, onSelect }: OperandsProps) {
   const { names, floatAnswer, output, sketches } = operation;
   const [inspected, inspect] = useState<OperandCell | null>(null);
-  const footprints = output.values.length > 0 ? footprintsOf(operation, selected) : undefined;
+  const footprints = traced && footprintsOf(operation, traced);
   const outputCells = { shape: floatAnswer.shape, selected, onSelect };
   const drawn = (values: ArrayLike<number>) => ({ values, sketch: sketches.get(values) });
 

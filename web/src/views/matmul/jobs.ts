@@ -21,6 +21,7 @@ export interface Shown extends Computed {
 
 /** One output, followed through the operation. */
 export interface Traced extends Trace {
+  flat: number;
   index: string;
   saturatePairs: boolean;
   /** The core pairs products only when it emulates saturation, so that trace is always made. */
@@ -58,6 +59,7 @@ export const matmulJobs = {
     return {
       ...trace,
       saturatePairs,
+      flat,
       index: describeIndex(shape, flat),
       paired: attempt(() => (saturatePairs ? trace : explain(flat, true))),
       rescaling: isStatic

@@ -1,12 +1,11 @@
 import { useMemo, useState } from "preact/hooks";
 import type { ModelLayer } from "zeropoint/models";
 import { Results } from "../../../components/Essay";
-import { indexOf } from "../../../drawing/shape";
 import { ActivationGrid } from "../grid/ActivationGrid";
 import { digitsOf, StoredGrid } from "../grid/StoredGrid";
 import type { Stored } from "../grid/useStored";
 import type { Ran } from "../worker/runs";
-import { endsInSums, imageChannelAxis, inputMetBy } from "./anatomy";
+import { endsInSums, imageChannelAxis } from "./anatomy";
 import { ActivationParameters, StoredParameters } from "./Parameters";
 import type { Drill } from "./useDrill";
 
@@ -41,7 +40,7 @@ export function Operands({ layer, drill, stored }: OperandsProps) {
         />
         {ran && stored ? (
           <Results stale={stale}>
-            <Input {...{ layer, drill, ran }} weightShape={stored.tensor.shape} />
+            <Input {...{ layer, drill, ran }} />
           </Results>
         ) : (
           vacancy
@@ -88,16 +87,10 @@ function Sign({ children }: { children: string }) {
   );
 }
 
-function Input(props: { layer: ModelLayer; drill: Drill; ran: Ran; weightShape: number[] }) {
-  const { layer, ran, weightShape } = props;
+function Input(props: { layer: ModelLayer; drill: Drill; ran: Ran }) {
+  const { layer, ran } = props;
   const { traced, product } = props.drill;
-  const met = useMemo(
-    () =>
-      traced?.weights.map((flat) =>
-        inputMetBy(layer, ran, indexOf(weightShape, flat), traced.flat),
-      ),
-    [traced],
-  );
+  const met = traced?.inputPositions;
   const lit = useMemo(() => new Set(met), [met]);
 
   // The selection follows the product, and may wander until that changes.
@@ -105,7 +98,7 @@ function Input(props: { layer: ModelLayer; drill: Drill; ran: Ran; weightShape: 
   const [wandered, setWandered] = useState<{ from: number; to: number }>();
   const selected = wandered?.from === anchor ? wandered.to : anchor;
   const isReal = layer.form === "dynamic";
-  const isPartly = met && !lit.has(undefined) && lit.size !== ran.input.values.length;
+  const isPartly = met && lit.size !== ran.input.values.length;
   return (
     <ActivationGrid
       label="Input"

@@ -14,7 +14,7 @@ export interface RunRequest {
   seed: number | undefined;
 }
 
-export interface Ran extends Pick<RunResults, "like" | "notes" | "geometry" | "codes"> {
+export interface Ran extends Pick<RunResults, "like" | "notes" | "codes"> {
   input: Tensor;
   /** Codes, floats or int32 sums, by the layer's form. */
   output: Tensor;
@@ -71,13 +71,12 @@ export function keptRun(open: OpenModel, request: RunRequest): Kept {
 export function run(open: OpenModel, request: RunRequest): Ran | null {
   if (open.model.missingParameters(request.layer.name, request.options).length > 0) return null;
   const { run, input, unedited } = keptRun(open, request);
-  const { like, notes, geometry, codes } = run;
+  const { like, notes, codes } = run;
   // A flat input takes its shape from the layer.
   const shape = run.input?.shape ?? input.shape;
   return {
     like,
     notes,
-    geometry,
     codes,
     unedited,
     input: { ...input, shape },
