@@ -3,6 +3,15 @@
 
 JOBS=$(getconf _NPROCESSORS_ONLN)
 
+# Sends every compiler through ccache, whose cache is outside the checkout.
+use_compiler_cache() {
+  need ccache
+  export CMAKE_CXX_COMPILER_LAUNCHER=ccache
+}
+
+# Paths then count from the checkout, so that ccache finds what was compiled in another.
+export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
+
 # Configures folder $1 with the CMake options that follow, through the prefix in `launcher` if set.
 configure() {
   local folder=$1 generator=() output
@@ -50,6 +59,7 @@ is_stale() { [[ ! -e $1 || -n $(find "${@:2}" -newer "$1" -print -quit) ]]; }
 build_package() {
   build_wasm zeropoint_wasm
   mkdir -p build/js
+  cmake -E copy_if_different "$wasm_folder/js/fields.ts" wasm/src
   cmake -E copy_if_different "$wasm_folder"/js/zeropoint*.{js,wasm} build/js
   if is_stale build/js/index.js wasm/src wasm/tsconfig.json package-lock.json; then
     node_modules/.bin/tsc --project wasm --noEmitOnError
@@ -62,19 +72,41 @@ build_site() {
   fi
 }
 
-build_all() {
+need_build_tools() {
   # Node comes first: without it, there is no point in installing the rest.
-  if has apt-get; then
-    need node
-  fi
-  need node compiler cmake libraries emscripten
-  need_npm_packages .
-  say "Building the WebAssembly module (Emscripten's first link takes a minute or two)"
-  build_package
-  say "Building the site"
-  build_site
-  say "Building the library, the command line and the benchmarks"
-  build_native zeropoint_cli zeropoint_bench
+  need node
+  need_npm_packages . &
+  need compiler cmake libraries emscripten
+  wait $!
 }
 
-serve() { exec node build/js/serve.js; }
+# The JavaScript package and the site, which need nothing native.
+build_for_browsers() {
+  stage "Building the WebAssembly modules (3 minutes the first time, on two cores)" build_package
+  stage "Building the site (5 seconds)" build_site
+}
+
+build_all() {
+  build_for_browsers
+  stage "Building the library, the command line and the benchmarks (2 minutes the first time)" \
+    build_native zeropoint_cli zeropoint_bench
+}
+
+# The page needs nothing native, so the command line is built while the page is served.
+build_and_serve() {
+  build_for_browsers
+  node build/js/serve.js &
+  local server=$!
+  # shellcheck disable=SC2064  # the number is wanted now
+  trap "kill $server 2>/dev/null" EXIT
+  sleep 1
+  if kill -0 $server 2>/dev/null; then
+    say "Meanwhile, building the command line (2 minutes the first time)"
+    if (build_native zeropoint_cli zeropoint_bench) >build/native.log 2>&1; then
+      say "The command line is build/bin/zeropoint"
+    else
+      say "The command line did not build: see build/native.log"
+    fi
+  fi
+  wait $server
+}

@@ -6,8 +6,6 @@ FUZZED=(tensor:tensor arrays:model legacy:model onnx:model tflite:model pickle:a
 
 # Builds the targets named in build/sanitized.
 build_sanitized() {
-  need node clang cmake libraries
-  need_npm_packages .
   configure build/sanitized -DCMAKE_CXX_COMPILER="$clang" -DZEROPOINT_BUILD_BENCHMARKS=OFF \
     -DZEROPOINT_BUILD_FUZZERS=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG="-O1 -g1" \
     -DZEROPOINT_SANITIZE=address,undefined,float-cast-overflow
@@ -31,13 +29,14 @@ fuzz_parsers() {
 }
 
 fuzz_briefly() {
-  say "Fuzzing each parser briefly, from a fixed seed"
   build_sanitized zeropoint_fuzzers
   rm -rf build/fuzz/seeds
   fuzz_parsers build/fuzz/seeds -seed=1 -runs=2000
 }
 
 fuzz_at_length() {
+  need node clang cmake libraries
+  need_npm_packages .
   build_sanitized zeropoint_fuzzers
   fuzz_parsers build/fuzz/corpus -max_total_time="${FUZZ_SECONDS:-600}"
 }

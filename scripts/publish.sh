@@ -9,15 +9,6 @@ archive_site() {
   (cd build/site && cmake -E tar cf "$archive" --format=zip -- *)
 }
 
-# The JavaScript package and the site, which need nothing native.
-build_for_browsers() {
-  need node compiler cmake libraries emscripten
-  need_npm_packages .
-  say "Building the WebAssembly modules and the site"
-  build_package
-  build_site
-}
-
 publish_site() {
   build_for_browsers
   archive_site "$PWD/$SITE_ARCHIVE"

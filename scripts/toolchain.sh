@@ -102,15 +102,16 @@ get_cmake() {
 
 get_libraries() {
   local debian=(doctest-dev libbenchmark-dev libcli11-dev nlohmann-json3-dev libfast-float-dev
-    libflatbuffers-dev zlib1g-dev)
-  wanted="doctest, Google Benchmark, CLI11, nlohmann-json, fast_float, FlatBuffers and zlib"
+    libflatbuffers-dev libutfcpp-dev zlib1g-dev)
+  wanted="doctest, Google Benchmark, CLI11, nlohmann-json, fast_float, FlatBuffers, UTF8-CPP and zlib"
   wanted+=" (Debian: ${debian[*]})"
   if [[ ! -d $TOOLCHAIN/libraries ]] && has_headers doctest/doctest.h benchmark/benchmark.h \
-    CLI/CLI.hpp nlohmann/json.hpp fast_float/fast_float.h flatbuffers/flatbuffers.h zlib.h; then
+    CLI/CLI.hpp nlohmann/json.hpp fast_float/fast_float.h flatbuffers/flatbuffers.h utf8/checked.h \
+    zlib.h; then
     return
   fi
   conda_prefix libraries doctest=2.4.12 benchmark=1.9.5 cli11=2.6.2 nlohmann_json=3.12.0 \
-    fast_float=8.1.0 flatbuffers=25.12.19 zlib=1.3.2 || debian_packages "${debian[@]}"
+    fast_float=8.1.0 flatbuffers=25.12.19 utfcpp=4.09 zlib=1.3.2 || debian_packages "${debian[@]}"
 }
 
 has_emscripten() { version_at_least "$(emcc --version 2>/dev/null)" 3.1.6; }
@@ -171,6 +172,18 @@ get_clang() {
   fi
 }
 
+get_ccache() {
+  wanted="ccache 4.7 or later (Debian: ccache)"
+  version_at_least "$(ccache --version 2>/dev/null)" 4.7 || conda_programs ccache ccache=4.14 ||
+    debian_packages ccache
+}
+
+# The oldest Emscripten that is supported. Without conda, it is the only one anyway.
+get_old_emscripten() {
+  wanted="Debian's Emscripten"
+  [[ ! -d $TOOLCHAIN/emscripten ]] || has_emscripten || debian_packages emscripten || true
+}
+
 get_gnu_time() {
   wanted="GNU time (Debian: time)"
   type -P time >/dev/null || debian_packages time
@@ -222,6 +235,9 @@ need() {
 Install them. With micromamba, mamba or conda on PATH, all but the browser and QEMU are fetched for you."
   fi
 }
+
+# Installs tools while the caller compiles. `need` must still be called for them, after `wait`.
+install_meanwhile() { need "$@" </dev/null & }
 
 # Installs the packages of the lock file in folder $1.
 need_npm_packages() {
