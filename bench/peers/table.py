@@ -64,7 +64,8 @@ TARGETS = [
         exact_peers_only=True,
         takes=lambda row: not _is_gemv(row),
     ),
-    Target("AVX2, against oneDNN", "avx2", mean=0.85),
+    # Held to AVX2, oneDNN is five times slower at M = 1, which would flatter the mean.
+    Target("AVX2, against oneDNN", "avx2", mean=0.85, takes=lambda row: not _is_gemv(row)),
     Target(
         "Uniform weights, against the fastest exact peer",
         "uniform best",
