@@ -12,8 +12,7 @@ namespace zeropoint::typescript {
 namespace {
 
 /// Each custom field's declaration, and those whose released type is not the table's.
-const std::map<std::string, std::string> kOverrides = {
-    // NOLINT(bugprone-throwing-static-initialization)
+constexpr std::pair<std::string_view, std::string_view> kOverrides[] = {
     {"Params::scales",
      "/** One number per tensor; a list per channel or block. */ scale: number | number[]"},
     {"Params::zero_points", "zeroPoint: number | number[]"},
@@ -135,8 +134,10 @@ class Module {
 
   template <class Row, bool IsOptions>
   std::string declaration(const std::string& member) const {
-    if (const auto found = kOverrides.find(member); found != kOverrides.end()) {
-      return found->second;
+    for (const auto& [name, line] : kOverrides) {
+      if (name == member) {
+        return std::string(line);
+      }
     }
     if constexpr (Row::role == fields::Role::custom) {
       throw Error("the custom field " + member + " needs an entry in kOverrides");

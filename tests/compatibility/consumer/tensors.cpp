@@ -14,7 +14,7 @@ void use_basics() {
   is<int32_t>(checked_code(1.0, int8), flip_bit(1, 7, int8));
   static_assert(CodeStorage<std::int16_t> && !CodeStorage<float> && dtype_of<uint8_t>() == uint8);
 
-  static_assert(std::is_same_v<Shape, vector<size_t>> && std::is_same_v<Index, vector<size_t>>);
+  is<vector<size_t>>(Shape(), Index());
   const Doubles tensor{.shape = {2}, .values = {1, 2}};
   has<Shape, vector<double>>(tensor, tensor.shape, tensor.values);
   is<size_t>(element_count({2, 3}), flat_index({2, 3}, {1, 1}));
