@@ -6,7 +6,9 @@ JOBS=$(getconf _NPROCESSORS_ONLN)
 # Sends every compiler through ccache, whose cache is outside the checkout.
 use_compiler_cache() {
   need ccache
-  export CMAKE_CXX_COMPILER_LAUNCHER=ccache
+  # By its path, since Emscripten runs with a PATH of its own.
+  CMAKE_CXX_COMPILER_LAUNCHER=$(type -P ccache)
+  export CMAKE_CXX_COMPILER_LAUNCHER
 }
 
 # Paths then count from the checkout, so that ccache finds what was compiled in another.
