@@ -1,7 +1,7 @@
 # zeropoint::core, which needs the standard library alone.
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-  src/affine/*.cpp src/base/*.cpp src/explain/*.cpp src/gemm/*.cpp src/ops/*.cpp src/runtime/*.cpp
-  src/kernels/*.cpp src/kernels/scalar/*.cpp
+  src/affine/*.cpp src/base/*.cpp src/explain/*.cpp src/gemm/*.cpp src/graph/*.cpp
+  src/ops/*.cpp src/runtime/*.cpp src/steps/*.cpp src/kernels/*.cpp src/kernels/scalar/*.cpp
 )
 
 # A page downloads the wasm before it shows anything, so sources with no hot loop are built small.
@@ -21,7 +21,7 @@ if(EMSCRIPTEN)
   zeropoint_prefer_small_wasm(Oz
     src/explain/calibration_steps.cpp
     src/explain/rescale_steps.cpp
-    src/explain/step_builder.cpp
+    src/steps/step_builder.cpp
     src/explain/value_steps.cpp
   )
   zeropoint_prefer_small_wasm(Os

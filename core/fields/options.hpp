@@ -96,6 +96,26 @@ ZEROPOINT_TABLE(LabelledInputs, FIELD(inputs).required(), FIELD(labels).required
 
 ZEROPOINT_TABLE(CampaignOptions, FIELD(seed), FIELD(trials), FIELD(on_progress).custom());
 
+// Graphs
+
+ZEROPOINT_TABLE(SessionOptions,
+    FIELD(like).flag("ENGINE", "tflite (TFLite Micro, the default), litert or litert-reference"),
+    FIELD(until).flag("LAYER", "Stop there, and give that layer's output"),
+    FIELD(threads).flag(),
+    FIELD(checks_usual_engine),
+    FIELD(max_bytes).flag("N", "Refuse a run that needs more memory (default 2^31)"),
+    FIELD(max_operations).flag("N", "Refuse a run that needs more operations (default 2^37)"));
+
+ZEROPOINT_TABLE(OperatorOptions,
+    FIELD(like).flag("ENGINE", "tflite (TFLite Micro, the default), litert or litert-reference"),
+    FIELD(dtype).flag("TYPE", "The input's: int8 (default), uint8, int16 or float32"),
+    FIELD(input_scale).flag("T", "One for each operand of codes, or one for all (default 1)"),
+    FIELD(input_zero_point).flag("T", "The same (default 0)"),
+    FIELD(output_dtype).flag("TYPE", "The output's, where it is not the input's"),
+    FIELD(output_scale).flag("S", "By default the first input's, or what the operator dictates"),
+    FIELD(output_zero_point).flag("Z", "The same"),
+    FIELD(attributes).custom());
+
 // Model files
 
 ZEROPOINT_TABLE(RunOptions,

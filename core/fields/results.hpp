@@ -34,7 +34,7 @@ ZEROPOINT_TABLE(QuantizedTensor,
 ZEROPOINT_TABLE(Range, FIELD(min), FIELD(max));
 
 ZEROPOINT_TABLE(ParsedTensor,
-    FIELD(tensor).merged(), FIELD(notes), FIELD(params).custom(), FIELD(dtype).custom());
+    FIELD(tensor).merged(), FIELD(notes), FIELD(params).custom(), FIELD(dtype).custom(), FIELD(is_float));
 
 ZEROPOINT_TABLE(ErrorStatistics, FIELD(max_abs), FIELD(rms), FIELD(sqnr_db), FIELD(left_out));
 
@@ -85,6 +85,31 @@ ZEROPOINT_TABLE(FaultSummary,
 
 ZEROPOINT_TABLE(FaultCampaign, FIELD(baseline), FIELD(trials), FIELD(summaries));
 
+// Graphs and their runs
+
+ZEROPOINT_TABLE(GraphValue,
+    FIELD(name), FIELD(dtype), FIELD(shape), FIELD(free_axes), FIELD(scale),
+    FIELD(zero_point).whole(), FIELD(tensor));
+
+ZEROPOINT_TABLE(GraphNode,
+    FIELD(name), FIELD(op), FIELD(inputs), FIELD(outputs), FIELD(attributes).custom(),
+    FIELD(obstacle));
+
+ZEROPOINT_TABLE(Graph, FIELD(inputs), FIELD(outputs), FIELD(nodes), FIELD(values));
+
+ZEROPOINT_TABLE(AnyTensor,
+    FIELD(shape), FIELD(elements).custom(), FIELD(params).custom(), FIELD(name), FIELD(dtype));
+
+ZEROPOINT_TABLE(RunResult, FIELD(like), FIELD(exact), FIELD(outputs), FIELD(notes));
+
+ZEROPOINT_TABLE(Difference,
+    FIELD(layer), FIELD(index), FIELD(expected).whole(), FIELD(got).whole(), FIELD(count),
+    FIELD(own_count));
+
+ZEROPOINT_TABLE(DumpComparison,
+    FIELD(first_difference), FIELD(differences), FIELD(compared), FIELD(diagnosis), FIELD(summary),
+    FIELD(notes));
+
 // Model files
 
 ZEROPOINT_TABLE(ModelTensor, FIELD(name), FIELD(dtype), FIELD(shape), FIELD(params).custom());
@@ -109,7 +134,7 @@ ZEROPOINT_TABLE(Evidence,
 ZEROPOINT_TABLE(ModelDescription,
     FIELD(format).one_of("pytorch|pytorch-legacy|torchscript|onnx|tflite|safetensors|npy|npz"),
     FIELD(framework), FIELD(tensors), FIELD(layers), FIELD(evidence).custom(),
-    FIELD(external_files), FIELD(notes));
+    FIELD(external_files), FIELD(notes), FIELD(graph));
 
 ZEROPOINT_TABLE(LayerRun,
     FIELD(notes), FIELD(shape), FIELD(input), FIELD(accumulators), FIELD(codes), FIELD(values),

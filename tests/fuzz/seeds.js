@@ -43,3 +43,8 @@ for (const name of readdirSync(fixtures).filter((file) => !/\.(json|data)$/.test
     write(hasCode ? "torchscript" : "pickle", name, Buffer.concat(parts));
   }
 }
+
+const graphs = new URL("../fixtures/graphs/", import.meta.url);
+for (const name of readdirSync(graphs).filter((file) => file.endsWith(".tflite"))) {
+  write("tflite", name, readFileSync(new URL(name, graphs)));
+}

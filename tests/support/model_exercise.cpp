@@ -29,6 +29,27 @@ void run_layer(Context& context, const Model& model, const ModelLayer& layer) {
   }
 }
 
+void run_whole(const Model& model, const Graph& graph, std::size_t choice) {
+  std::vector<AnyTensor> inputs;
+  for (const GraphValue& value : graph.values) {
+    if (std::find(graph.inputs.begin(), graph.inputs.end(), value.name) != graph.inputs.end() &&
+        element_count(value.shape) <= kMostElements) {
+      std::vector<double> numbers(element_count(value.shape));
+      std::generate(numbers.begin(), numbers.end(),
+                    [&] { return static_cast<double>(++choice % 100); });
+      inputs.push_back({.shape = value.shape, .elements = std::move(numbers), .name = value.name});
+    }
+  }
+  const Recording recording = model
+                                  .session({.like = std::string(engines()[choice % 3]),
+                                            .max_bytes = 1 << 20,
+                                            .max_operations = 1 << 18})
+                                  .record(inputs);
+  const std::vector<AnyTensor> dump = recording.dump();
+  recording.compare(dump);  // which refuses an empty one
+  recording.explain(dump[choice % dump.size()].name, 0);
+}
+
 }  // namespace
 
 bool exercise_model(const std::string& file) {
@@ -51,6 +72,9 @@ bool exercise_model(const std::string& file) {
   if (!description.layers.empty()) {
     const ModelLayer& layer = description.layers[choice % description.layers.size()];
     succeeds([&] { run_layer(context, model, layer); });
+  }
+  if (description.graph) {
+    succeeds([&] { run_whole(model, *description.graph, choice); });
   }
   succeeds([&] { audit(model); });
   succeeds([&] {

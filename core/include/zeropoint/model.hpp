@@ -13,6 +13,7 @@
 #include <zeropoint/files.hpp>
 #include <zeropoint/model_description.hpp>
 #include <zeropoint/quantized_tensor.hpp>
+#include <zeropoint/session.hpp>
 #include <zeropoint/tensor.hpp>
 
 namespace zeropoint {
@@ -77,6 +78,12 @@ class Model {
   /// Every element in the tensor's own dtype, little-endian. Narrow codes get a byte each.
   std::string bytes(std::string_view name) const;
 
+  /// A tensor in its own dtype. Narrow codes get a byte each, and narrow floats become float32.
+  AnyTensor stored(std::string_view name) const;
+
+  /// Makes the whole model ready to run, with the changes so far. The session may outlive it.
+  Session session(const SessionOptions& options = {}) const;
+
   /// These change the model in memory; save() gives the file.
   Change set_code(std::string_view name, const Index& index, std::int64_t code);
   Change flip_bit(std::string_view name, const Index& index, int bit);
@@ -102,5 +109,11 @@ Model open_model(std::string content, OpenOptions options = {});
 
 /// The same from a path. The file is mapped, not loaded, and external data is looked for beside it.
 Model open_model_file(const std::string& path);
+
+/// Every tensor of an archive such as an .npz file, for Session::run and Recording::compare.
+std::vector<AnyTensor> read_dump(const Model& archive);
+
+/// Writes tensors as an .npz file, under their names.
+void write_dump(std::span<const AnyTensor> tensors, const Sink& write);
 
 }  // namespace zeropoint

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 #include <zeropoint/dtype.hpp>
+#include <zeropoint/graph.hpp>
 #include <zeropoint/params.hpp>
 #include <zeropoint/tensor.hpp>
 
@@ -136,6 +137,8 @@ struct ModelDescription {
   std::vector<std::string> external_files = {};
   /// What the reader skipped or assumed, one sentence each.
   std::vector<std::string> notes = {};
+  /// Set for a format whose models run whole.
+  std::optional<Graph> graph = {};
 };
 
 }  // namespace zeropoint

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <zeropoint/any_tensor.hpp>
 #include <zeropoint/codes.hpp>
 #include <zeropoint/params.hpp>
 #include <zeropoint/tensor.hpp>
@@ -23,6 +24,8 @@ struct ParsedTensor {
   std::optional<Params> params = {};
   /// The integer type that the source states: a .npy file's, a printout's, a C declaration's.
   std::optional<DType> dtype = {};
+  /// The source states a float type, as a .npy file does.
+  bool is_float = false;
 };
 
 /// The most that read_tensor takes.
@@ -48,5 +51,8 @@ std::string write_tensor(TensorFormat format, const Tensor<float>& tensor);
 
 /// The same for integers. A .npy file gets their storage type.
 std::string write_tensor(TensorFormat format, const Shape& shape, ConstCodeSpan codes);
+
+/// The same in any dtype.
+std::string write_any_tensor(TensorFormat format, const AnyTensor& tensor);
 
 }  // namespace zeropoint

@@ -2,6 +2,7 @@
 
 // The whole of zeropoint::core. zeropoint::formats is in <zeropoint/formats.hpp>.
 
+#include <zeropoint/any_tensor.hpp>
 #include <zeropoint/calibration.hpp>
 #include <zeropoint/codes.hpp>
 #include <zeropoint/constants.hpp>
@@ -11,15 +12,18 @@
 #include <zeropoint/error.hpp>
 #include <zeropoint/explain.hpp>
 #include <zeropoint/faults.hpp>
+#include <zeropoint/graph.hpp>
 #include <zeropoint/layers.hpp>
 #include <zeropoint/matmul.hpp>
 #include <zeropoint/network.hpp>
 #include <zeropoint/numbers.hpp>
+#include <zeropoint/operators.hpp>
 #include <zeropoint/params.hpp>
 #include <zeropoint/quantize.hpp>
 #include <zeropoint/quantized_tensor.hpp>
 #include <zeropoint/requantize.hpp>
 #include <zeropoint/rule.hpp>
+#include <zeropoint/session.hpp>
 #include <zeropoint/statistics.hpp>
 #include <zeropoint/steps.hpp>
 #include <zeropoint/tensor.hpp>

@@ -3,11 +3,12 @@
 
 #include "affine/checks.hpp"
 #include "affine/observer_state.hpp"
-#include "explain/step_builder.hpp"
 #include "explain/traces.hpp"
+#include "steps/step_builder.hpp"
 
 namespace zeropoint {
 using namespace explain;
+using namespace steps;
 
 namespace {
 

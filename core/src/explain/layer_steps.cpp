@@ -1,10 +1,11 @@
 #include "base/message.hpp"
-#include "explain/step_builder.hpp"
 #include "explain/traces.hpp"
 #include "ops/layer_state.hpp"
+#include "steps/step_builder.hpp"
 
 namespace zeropoint {
 using namespace explain;
+using namespace steps;
 
 namespace {
 

@@ -1,12 +1,13 @@
 #include <cmath>
 
 #include "base/message.hpp"
-#include "explain/step_builder.hpp"
 #include "explain/traces.hpp"
 #include "kernels/scalar/reference.hpp"
+#include "steps/step_builder.hpp"
 
 namespace zeropoint {
 using namespace explain;
+using namespace steps;
 
 namespace {
 

@@ -26,7 +26,7 @@ class Comparison {
     const bool is_flat = expected.shape.size() <= 1 || count == 1;
     fits_ = expected_.size() == count && (is_flat || expected.shape == outcome_.shape);
     for (std::size_t i = 0; fits_ && i < count; ++i) {
-      if (!(computed(i) == expected_[i])) {
+      if (computed(i) != expected_[i] && !(std::isnan(computed(i)) && std::isnan(expected_[i]))) {
         first_difference_ = differing_++ == 0 ? i : first_difference_;
       }
     }
@@ -37,7 +37,9 @@ class Comparison {
   std::size_t differing() const { return differing_; }
 
   bool is_explained_by(SlipKind kind) const {
-    for (std::size_t i = 0; i < expected_.size(); ++i) {
+    for (std::size_t tried = 0; tried < expected_.size(); ++tried) {
+      // Most slips fail where the rule does, so that output goes first.
+      const std::size_t i = (first_difference_ + tried) % expected_.size();
       const std::optional<Slipped> slipped =
           outcome_.slip ? outcome_.slip(kind, first_ + i) : std::nullopt;
       if (!slipped || (slipped->raw != expected_[i] && slipped->clamped != expected_[i])) {
@@ -86,7 +88,9 @@ class Comparison {
     const double wanted = closest.expected - outcome_.step_offset;
     const double found = closest.computed - outcome_.step_offset;
     const std::size_t clamp = position_of("clamp");
-    if (clamp == steps.size()) {
+    const std::size_t round = position_of("round");
+    const std::size_t shift = position_of("shift");
+    if (std::max({clamp, round, shift}) == steps.size()) {
       const Step& last = steps.back();
       const double distance = wanted - found;
       // PyTorch prints four decimals.
@@ -98,8 +102,6 @@ class Comparison {
                      may_be_printed ? " A printout rounds by this much: pass every digit." : ""));
       return;
     }
-    const std::size_t round = position_of("round");
-    const std::size_t shift = position_of("shift");
     const Range range{static_cast<std::int32_t>(steps[clamp].operands[1].value),
                       static_cast<std::int32_t>(steps[clamp].operands[2].value)};
     const double zero_point = steps[shift].operands[1].value;
@@ -166,7 +168,8 @@ class Search {
       for (const bool unfused : {false, true}) {
         rule.fused = !unfused;
         const Variant variant{std::string(rule.name), saturate_pairs, unfused};
-        if ((saturate_pairs && !question_.has_sums) || !try_variant(rule, variant)) {
+        if ((saturate_pairs && !question_.has_sums) || !try_variant(rule, variant) ||
+            !question_.engines.empty()) {
           return;
         }
       }
@@ -243,7 +246,7 @@ class Search {
 Diagnosis search_rules(const Question& question, const Tensor<double>& expected) {
   check_size(expected.values.size(), expected.shape, "the expected result");
   Search search(question, expected);
-  for (const Rule& rule : rules()) {
+  for (const Rule& rule : question.engines.empty() ? rules() : question.engines) {
     search.try_rule(rule);
   }
   return search.finish();

@@ -1,5 +1,9 @@
 #pragma once
 
+// A *trace* is the steps of one output of a layer, with the *terms* of its sum. A *diagnosis*
+// reruns a calculation under every rule, and every *slip* (a common mistake), to find what gave a
+// number.
+
 #include <functional>
 #include <optional>
 #include <vector>
@@ -31,6 +35,8 @@ struct Question {
   std::optional<std::size_t> only = {};
   /// The user's own rule, which wins a tie for the closest.
   std::string_view preferred = {};
+  /// Tried in place of the rules. Only their names count, and they have no switches.
+  std::span<const Rule> engines = {};
 };
 
 /// Tries every rule and switch against `expected`.

@@ -1,11 +1,12 @@
 #include <array>
 
 #include "base/message.hpp"
-#include "explain/step_builder.hpp"
 #include "explain/traces.hpp"
+#include "steps/step_builder.hpp"
 
 namespace zeropoint {
 using namespace explain;
+using namespace steps;
 
 namespace {
 

@@ -3,11 +3,11 @@
 
 #include "affine/checks.hpp"
 #include "affine/modes.hpp"
-#include "explain/step_builder.hpp"
 #include "kernels/scalar/reference.hpp"
+#include "steps/step_builder.hpp"
 
 namespace zeropoint {
-using namespace explain;
+using namespace steps;
 
 namespace {
 

@@ -48,6 +48,13 @@ std::string mend_utf8(std::string_view text, std::string (*replacement)(unsigned
   }
 }
 
+std::string as_utf8(std::string_view text) {
+  return mend_utf8(text, [](unsigned char byte) {
+    constexpr std::string_view digits = "0123456789abcdef";
+    return std::string{'\\', 'x', digits[byte >> 4U], digits[byte & 0xFU]};
+  });
+}
+
 std::string quote(std::string_view text) {
   constexpr std::size_t longest = 48;
   std::size_t length = std::min({text.size(), text.find('\n'), longest});

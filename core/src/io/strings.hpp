@@ -36,6 +36,9 @@ std::string to_lower(std::string_view text);
 /// Valid UTF-8, in which each byte that was not has become `replacement(byte)`.
 std::string mend_utf8(std::string_view text, std::string (*replacement)(unsigned char));
 
+/// Writes each byte that is not UTF-8 as "\xNN".
+std::string as_utf8(std::string_view text);
+
 /// Quotes a value for a message, shortened to one line of modest length.
 std::string quote(std::string_view text);
 

@@ -8,6 +8,7 @@
 #include <zeropoint/numbers.hpp>
 #include <zeropoint/tensor_files.hpp>
 
+#include "base/buffer.hpp"
 #include "io/bytes.hpp"
 #include "io/npy/npy_header.hpp"
 #include "io/strings.hpp"
@@ -131,6 +132,24 @@ std::string write_tensor(TensorFormat format, const Shape& shape, ConstCodeSpan 
     append_little_endian(file, static_cast<std::uint32_t>(codes[flat]), item_size);
   }
   return file;
+}
+
+std::string write_any_tensor(TensorFormat format, const AnyTensor& tensor) {
+  if (const auto* const floats = std::get_if<std::vector<float>>(&tensor.elements)) {
+    return write_tensor(format, Tensor<float>{tensor.shape, *floats});
+  }
+  check_count(tensor.shape, tensor.size());
+  if (format != TensorFormat::npy) {
+    return write_text(format, tensor.shape,
+                      [&](std::size_t flat) { return format_number(tensor[flat]); });
+  }
+  const Buffer buffer = buffer_of(tensor);
+  const std::size_t item_size = size_of(buffer.type);
+  const auto* const first = static_cast<const char*>(buffer.data);
+  // NumPy's letter for a kind of number is the first of its name.
+  return npy::write_npy_header(
+             {.kind = tensor.dtype().front(), .item_size = item_size, .shape = tensor.shape})
+      .append(first, first + tensor.size() * item_size);
 }
 
 }  // namespace zeropoint

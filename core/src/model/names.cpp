@@ -22,15 +22,8 @@ std::size_t likeness(std::string_view wanted, std::string_view name) {
 
 }  // namespace
 
-std::string as_utf8(std::string_view text) {
-  return io::mend_utf8(text, [](unsigned char byte) {
-    constexpr std::string_view digits = "0123456789abcdef";
-    return std::string{'\\', 'x', digits[byte >> 4U], digits[byte & 0xFU]};
-  });
-}
-
 std::string NameIndex::add(std::string_view name, std::size_t position) {
-  const std::string wanted = name.empty() ? "unnamed" : as_utf8(name);
+  const std::string wanted = name.empty() ? "unnamed" : io::as_utf8(name);
   std::string given = wanted;
   while (!positions_.try_emplace(given, position).second) {
     given = concat(wanted, "#", ++uses_[wanted] + 1);
@@ -47,7 +40,7 @@ std::size_t NameIndex::find(std::string_view name, std::string_view noun) const 
     return found->second;
   }
   if (positions_.empty()) {
-    fail("the model has no ", noun, " \"", as_utf8(name), "\", nor any other");
+    fail("the model has no ", noun, " \"", io::as_utf8(name), "\", nor any other");
   }
   std::vector<std::pair<std::size_t, std::string_view>> ranked;
   ranked.reserve(positions_.size());
@@ -58,7 +51,7 @@ std::size_t NameIndex::find(std::string_view name, std::string_view noun) const 
                    [](const auto& a, const auto& b) { return a.first > b.first; });
   const bool lists_all = ranked.size() <= kMostSuggested;
   ranked.resize(std::min(ranked.size(), kMostSuggested));
-  fail("the model has no ", noun, " \"", as_utf8(name),
+  fail("the model has no ", noun, " \"", io::as_utf8(name),
        "\": ", lists_all ? "it has " : "the closest are ",
        join(ranked, [](const auto& entry) { return entry.second; }));
 }

@@ -25,7 +25,4 @@ class NameIndex {
   std::map<std::string, std::size_t> uses_;
 };
 
-/// Writes each byte that is not UTF-8 as "\xNN".
-std::string as_utf8(std::string_view text);
-
 }  // namespace zeropoint::model

@@ -40,7 +40,7 @@ OpenOptions with_defaults(OpenOptions options) {
 
 /// Readers quote the file, which may hold any bytes.
 void make_text_valid(ModelDescription& description) {
-  const auto mend = [](std::string& text) { text = model::as_utf8(text); };
+  const auto mend = [](std::string& text) { text = io::as_utf8(text); };
   for (ModelTensor& tensor : description.tensors) {
     mend(tensor.dtype);
   }
@@ -99,7 +99,7 @@ Model open_model(FileBytes file, OpenOptions options) {
   try {
     state->contents = read_by_content(state->file.content, state->options);
   } catch (const Error& error) {
-    throw Error(model::as_utf8(error.what()));
+    throw Error(io::as_utf8(error.what()));
   }
 
   ModelDescription& description = state->contents.description;

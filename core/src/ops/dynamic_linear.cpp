@@ -39,7 +39,7 @@ LayerConstants DynamicLinear::State::constants(double input_scale) const {
           .per_channel = !weight.is_per_tensor(),
           .bias = {.real = options.bias},
           .columns = options.weight.shape()[0],
-          .op = Operator::linear};
+          .op = LayerOp::linear};
 }
 
 DynamicLinear::State::Batch DynamicLinear::State::prepare(Context& context,

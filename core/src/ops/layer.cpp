@@ -101,7 +101,7 @@ LayerConstants Layer::State::constants() const {
           .per_channel = !weight.is_per_tensor(),
           .bias = {options.bias, options.integer_bias},
           .columns = options.weight.shape()[0],
-          .op = geometry ? Operator::convolution : Operator::linear};
+          .op = geometry ? LayerOp::convolution : LayerOp::linear};
 }
 
 std::size_t Layer::State::channel_of(const Shape& output_shape, std::size_t flat) const {

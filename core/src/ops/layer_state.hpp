@@ -1,6 +1,6 @@
 #pragma once
 
-// An *operator* maps tensors to tensors. Linear and Conv2d sum products of codes in the GEMM,
+// Linear and Conv2d sum products of codes in the GEMM,
 // Conv2d by way of *im2col*, which copies each window of the input into a row. *Requantization*
 // then takes each accumulator to an output code. A *static* layer knows its input's scale
 // beforehand, and a *dynamic* one chooses it from each input.

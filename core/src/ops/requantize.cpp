@@ -46,7 +46,7 @@ LayerConstants ops::constants_of(const RequantizeOptions& options, std::size_t c
           options.per_channel || scales.size() != 1,
           {options.bias, options.integer_bias},
           columns,
-          Operator::linear,
+          LayerOp::linear,
           options.fixed_point};
 }
 

@@ -27,7 +27,7 @@ RealMultipliers real_multipliers(const LayerConstants& layer, std::size_t column
   float weight = narrow(weight_scale);
   if (rule.layer.rescaling == Rescaling::through_real) {
     input = affine::inverted_twice(layer.input_scale);
-    if (layer.op == Operator::linear) {
+    if (layer.op == LayerOp::linear) {
       weight = affine::inverted_twice(layer.per_channel ? weight : weight_scale);
     }
   }

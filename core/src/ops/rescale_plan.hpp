@@ -11,7 +11,7 @@
 namespace zeropoint::ops {
 
 /// Some frameworks prepare the scales of a convolution apart from those of a Linear.
-enum class Operator : std::uint8_t { linear, convolution };
+enum class LayerOp : std::uint8_t { linear, convolution };
 
 /// One of the two is empty, or both.
 struct BiasView {
@@ -26,7 +26,7 @@ struct LayerConstants {
   }
 
   MultiplierFormula multiplier_formula(const Rule& rule) const {
-    const bool is_per_tensor_linear = op == Operator::linear && !per_channel;
+    const bool is_per_tensor_linear = op == LayerOp::linear && !per_channel;
     return is_per_tensor_linear ? rule.layer.per_tensor_linear_multiplier : rule.layer.multiplier;
   }
 
@@ -35,7 +35,7 @@ struct LayerConstants {
   bool per_channel;
   BiasView bias;
   std::size_t columns;
-  Operator op;
+  LayerOp op;
   std::optional<FixedPoint> fixed_point = {};
 };
 

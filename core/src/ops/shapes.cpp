@@ -1,6 +1,9 @@
 #include "ops/shapes.hpp"
 
+#include <algorithm>
+
 #include "base/message.hpp"
+#include "base/sizes.hpp"
 
 namespace zeropoint::ops {
 namespace {
@@ -48,6 +51,21 @@ Window::Window(const Shape& input, std::array<std::size_t, 2> kernel, const Conv
 
 Shape Window::output_shape(std::size_t channels) const {
   return checked_result({batch_, channels, output_[0], output_[1]});
+}
+
+std::array<std::size_t, 4> same_padding(bool extra_last, const ConvGeometry& geometry,
+                                        std::array<std::size_t, 2> kernel, const Shape& input) {
+  std::array<std::size_t, 4> padding{};
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    const std::size_t length = input[2 + axis];
+    const std::size_t stride = std::max<std::size_t>(geometry.stride[axis], 1);
+    const std::size_t reach = (kernel[axis] - 1) * geometry.dilation[axis] + 1;
+    const std::size_t needed = round_up(length, stride) - stride + reach;
+    const std::size_t total = needed > length ? needed - length : 0;
+    padding[axis] = extra_last ? total / 2 : total - total / 2;
+    padding[2 + axis] = total - padding[axis];
+  }
+  return padding;
 }
 
 void check_convolution(const Shape& weight, const ConvGeometry& geometry) {

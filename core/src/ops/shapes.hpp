@@ -48,6 +48,10 @@ class Window {
   ConvGeometry geometry_;
 };
 
+/// Padding that makes the output as long as the input over the stride.
+std::array<std::size_t, 4> same_padding(bool extra_last, const ConvGeometry& geometry,
+                                        std::array<std::size_t, 2> kernel, const Shape& input);
+
 /// Throws unless weights of this shape and this geometry make a convolution.
 void check_convolution(const Shape& weight, const ConvGeometry& geometry);
 

@@ -5,6 +5,7 @@
 
 #include "affine/checks.hpp"
 #include "kernels/scalar/reference.hpp"
+#include "ops/float_functions.hpp"
 
 namespace zeropoint {
 namespace {
@@ -13,7 +14,8 @@ constexpr std::size_t kCodes = 256;
 // Beyond this the output is at either end, however exp is rounded.
 constexpr float kSaturatedBeyond = 30;
 
-float rounded_exp(float x) { return static_cast<float>(std::exp(static_cast<double>(x))); }
+using ops::logistic_float32;
+using ops::rounded_exp;
 
 float horner(float x, std::initializer_list<float> coefficients, bool fused) {
   float sum = 0;
@@ -34,8 +36,6 @@ float polynomial_exp(float x) {
       rest, {0.00019852762F, 0.0013930436F, 0.008333361F, 0.041666485F, 0.16666667F, 0.5F}, true);
   return std::ldexp(1.0F + fused_multiply_add(rest * rest, series, rest), static_cast<int>(power));
 }
-
-float logistic_float32(float x) { return 1.0F / (1.0F + rounded_exp(-x)); }
 
 float logistic_in_block(float x) { return 1.0F / (1.0F + polynomial_exp(-x)); }
 

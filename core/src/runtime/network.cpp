@@ -1,5 +1,5 @@
-// The *runtime* chains operators. A network is calibrated in floating point and then run on codes,
-// which is *post-training static quantization*. A *fault campaign* reruns it with bits flipped.
+// A sequential network is calibrated in floating point and then run on codes, which is
+// *post-training static quantization*. A *fault campaign* reruns it with bits flipped.
 
 #include <algorithm>
 #include <array>

@@ -1,1 +1,1 @@
-"""The digit classifier of the Faults view, and what PyTorch makes of it."""
+"""The page's digit classifiers, and what their frameworks make of them."""

@@ -14,7 +14,7 @@ STYLES: list[tuple[int, list[Stroke]]] = [
     (1, [[(-0.8, -0.5), (0, -1), (0, 1)], [(-1, 1), (1, 1)]]),
 ]
 
-# As in web/src/views/faults/rasterize.ts, in dots of a 32 by 32 bitmap.
+# As in web/src/components/pad/rasterize.ts, in dots of a 32 by 32 bitmap.
 HALF_PATH = (8.0, 13.5)
 INKED_DOTS = 310
 WOBBLE = (0.15, 0.08)

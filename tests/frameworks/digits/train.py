@@ -92,20 +92,24 @@ def distorted(inputs: Tensor) -> Tensor:
     return (moved.view(count, -1) * ink).clamp(0, 1)
 
 
-def train(digits: Digits) -> nn.Sequential:
-    modules: list[nn.Module] = []
-    for inputs, outputs in pairwise(WIDTHS):
-        modules += [nn.Linear(inputs, outputs), nn.ReLU()]
-    model = nn.Sequential(*modules[:-1])
+def fit(model: nn.Module, digits: Digits, steps: int) -> None:
     optimizer = torch.optim.AdamW(model.parameters(), weight_decay=0.02)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, max_lr=0.015, total_steps=STEPS)
-    for _ in range(STEPS):
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, max_lr=0.015, total_steps=steps)
+    for _ in range(steps):
         batch = digits[torch.randint(len(digits.labels), (BATCH,))]
         loss = functional.cross_entropy(model(distorted(batch.inputs)), batch.labels)
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
         schedule.step()
+
+
+def train(digits: Digits) -> nn.Sequential:
+    modules: list[nn.Module] = []
+    for inputs, outputs in pairwise(WIDTHS):
+        modules += [nn.Linear(inputs, outputs), nn.ReLU()]
+    model = nn.Sequential(*modules[:-1])
+    fit(model, digits, STEPS)
     return model.eval()
 
 
@@ -224,20 +228,25 @@ def write(path: Path, content: dict[str, Any]) -> None:
     path.write_text("{\n" + members + "\n}\n")
 
 
-def main() -> None:
-    warnings.filterwarnings("ignore", category=DeprecationWarning)
+def split_digits() -> tuple[Digits, Digits]:
+    """Seeds PyTorch, and gives the digits to hold out and those to learn from."""
     torch.manual_seed(SEED)
     torch.set_num_threads(1)
-    torch.backends.quantized.engine = ENGINE
     pixels, labels = load_digits(return_X_y=True)
     digits = Digits(torch.tensor(pixels).float(), torch.tensor(labels))
     digits = digits[torch.randperm(len(labels))]
     held_out, training = digits[:HELD_OUT], digits[HELD_OUT:]
-    calibration = training[:CALIBRATION]
     pen_pixels, pen_labels = pen_digits(PEN_COPIES)
-    training = Digits(
+    return held_out, Digits(
         torch.cat([training.pixels, pen_pixels]), torch.cat([training.labels, pen_labels])
     )
+
+
+def main() -> None:
+    warnings.filterwarnings("ignore", category=DeprecationWarning)
+    torch.backends.quantized.engine = ENGINE
+    held_out, training = split_digits()
+    calibration = training[:CALIBRATION]
 
     layers = describe_layers(train(training))
     write(

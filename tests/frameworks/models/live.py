@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-_SCRIPTS = ("live_torch", "live_onnx", "live_tflite", "array_files", "live_export")
+_SCRIPTS = ("live_torch", "live_onnx", "live_tflite", "live_graphs", "array_files", "live_export")
 
 
 def main() -> None:

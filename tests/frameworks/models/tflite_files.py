@@ -25,7 +25,7 @@ def unpacked(content: bytes) -> Any:
     return schema.ModelT.InitFromPackedBuf(bytearray(content))
 
 
-class _Builder:
+class Builder:
     """One subgraph, whose tensors go by their numbers."""
 
     def __init__(self, seed: int) -> None:
@@ -67,9 +67,11 @@ class _Builder:
         ends = {"int4": (-7, 7), "int8": (-127, 127), "uint8": (0, 255), "int32": (-999, 999)}
         return self.constant(dtype, self.rng.integers(*ends[dtype], shape, endpoint=True), *params)
 
-    def operator(self, name: str, inputs: list[int], output: int, options: Any = None) -> int:
+    def operator(
+        self, name: str, inputs: list[int], output: int, options: Any = None, *more_outputs: int
+    ) -> int:
         code = getattr(schema.BuiltinOperator, name)
-        operator = schema.OperatorT(len(self.model.operatorCodes), inputs, [output])
+        operator = schema.OperatorT(len(self.model.operatorCodes), inputs, [output, *more_outputs])
         self.model.operatorCodes.append(schema.OperatorCodeT(code, builtinCode=code))
         if options is not None:
             operator.builtinOptions = options
@@ -87,7 +89,7 @@ class _Builder:
 
 def float_network() -> bytes:
     """Three kinds of window, each fused activation, a residual sum and two dense layers."""
-    net = _Builder(11)
+    net = Builder(11)
 
     def then(name: str, inputs: list[int], shape: Sequence[int], options: Any = None) -> int:
         return net.operator(name, inputs, net.tensor("float32", shape), options)
@@ -113,18 +115,24 @@ def float_network() -> bytes:
     return packed(net.model)
 
 
-def quantized_network(*, dense_per_channel: bool = True, activations: str = "int8") -> bytes:
+def quantized(
+    model: bytes, batches: Array, *, dense_per_channel: bool = True, activations: str = "int8"
+) -> bytes:
     """By LiteRT's own quantizer, with a float input and output."""
-    model = float_network()  # the wrapper keeps no reference to it
     calibrator = calibration.CalibrationWrapper(model, [], [])
     calibrator.Prepare()
-    for batch in np.random.default_rng(12).normal(0, 1, (8, *_INPUT_SHAPE)):
+    for batch in batches:
         calibrator.FeedTensor([batch.astype(np.float32)])
     real, codes = np.dtype(np.float32).num, np.dtype(activations).num
     bias = np.dtype(np.int32 if activations == "int8" else np.int64).num
     # The arguments are explained in tflite_quantizer.py.
     per_tensor = False, not dense_per_channel
     return bytes(calibrator.QuantizeModel(real, real, False, codes, bias, *per_tensor))
+
+
+def quantized_network(**options: Any) -> bytes:
+    batches = np.random.default_rng(12).normal(0, 1, (8, *_INPUT_SHAPE))
+    return quantized(float_network(), batches, **options)
 
 
 def with_data_behind(content: bytes) -> bytes:
@@ -142,7 +150,7 @@ def with_data_behind(content: bytes) -> bytes:
 
 def separate_operators() -> bytes:
     """What that quantizer does not write: uint8, int4, hybrid and float16 layers."""
-    net = _Builder(13)
+    net = Builder(13)
     window = schema.Conv2DOptionsT(schema.Padding.SAME, 2, 1, _ACTIVATION.RELU6)
     dense = schema.FullyConnectedOptionsT()
     scales = np.array([0.011, 0.023, 0.017])

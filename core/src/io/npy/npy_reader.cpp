@@ -42,6 +42,7 @@ ParsedTensor read_npy(std::string_view file) {
   }
   ParsedTensor parsed{.tensor = {header.shape, decode_elements(elements, placement.type)},
                       .notes = {}};
+  parsed.is_float = header.kind == 'f';
   if (header.kind == 'i' || header.kind == 'u') {
     parsed.dtype = text::find_stated_dtype(concat(header.kind == 'u' ? "uint" : "int", 8 * size));
   }

@@ -12,12 +12,12 @@ struct ModelField {
 };
 
 struct SubgraphField {
-  static constexpr int tensors = 0, operators = 3;
+  static constexpr int tensors = 0, inputs = 1, outputs = 2, operators = 3;
 };
 
 struct TensorField {
   static constexpr int shape = 0, type = 1, buffer = 2, name = 3, quantization = 4, sparsity = 6,
-                       external_buffer = 10;
+                       shape_signature = 7, external_buffer = 10;
 };
 
 struct QuantizationField {

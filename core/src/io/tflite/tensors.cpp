@@ -1,5 +1,6 @@
 #include "io/tflite/tensors.hpp"
 
+#include <algorithm>
 #include <memory>
 
 #include "base/message.hpp"
@@ -92,11 +93,18 @@ Value TensorReader::read(const FlatTable& tensor, std::size_t index) {
   }
   const Shape shape = checked_shape(lengths, name);
 
-  Value value{.type = type_name(tensor.scalar<std::int8_t>(TensorField::type))};
+  Value value{.name = name, .type = type_name(tensor.scalar<std::int8_t>(TensorField::type))};
   const std::optional<ElementType> type = element_type_named(value.type);
   const std::optional<DType> dtype = type ? traits_of(*type).dtype : std::nullopt;
   const std::optional<ParamsOptions> params = params_of(tensor, shape.size());
   value.record.shape = shape;
+  value.has_channel_scales = params && params->axis;
+  const auto signature = tensor.list<std::int32_t>(TensorField::shape_signature);
+  for (std::size_t axis = 0; axis < std::min(signature.size(), shape.size()); ++axis) {
+    if (signature[axis] == -1) {
+      value.free_axes.push_back(axis);
+    }
+  }
   // An int32 without a scale is an index or a length.
   if (dtype && (params || dtype != DType::int32)) {
     value.record.dtype = dtype;

@@ -14,10 +14,13 @@ namespace zeropoint::io::tflite {
 
 /// A tensor of a subgraph, constant or computed.
 struct Value {
+  std::string name;
   std::string type;
   ActivationRecord record = {};
   /// The position among the model's tensors of the constant that it is, or is expanded from.
   std::optional<std::size_t> constant = {};
+  std::vector<std::size_t> free_axes = {};
+  bool has_channel_scales = false;
 };
 
 /// Adds the constants of subgraphs to a model's tensors.

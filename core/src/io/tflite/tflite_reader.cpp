@@ -6,6 +6,7 @@
 #include "io/limits.hpp"
 #include "io/reader.hpp"
 #include "io/tflite/flat_table.hpp"
+#include "io/tflite/graph.hpp"
 #include "io/tflite/operators.hpp"
 #include "io/tflite/schema.hpp"
 #include "io/tflite/tensors.hpp"
@@ -56,10 +57,19 @@ class ModelReader {
     for (std::size_t index = 0; index < tensors.size(); ++index) {
       tensors_.set_blockwise_params(tensors[index], values[index], values);
     }
+    // The other subgraphs are the bodies of control flow.
+    Graph* const graph = prefix.empty()
+                             ? &contents_.description.graph.emplace(read_edges(subgraph, values))
+                             : nullptr;
     for (std::size_t index = 0; index < operators.size(); ++index) {
       const OperatorKind& kind = kind_of(operators[index], index);
       contents_.description.layers.push_back(read_operator(
           operators[index], kind, concat(prefix, index, "_", kind.name), values, contents_));
+      if (graph != nullptr) {
+        graph->nodes.push_back(read_node(operators[index], kind.name,
+                                         contents_.description.layers.back(), values, *graph));
+        count_edges(graph->nodes.back());
+      }
       report(tensors.size() + index + 1);
     }
   }
@@ -74,6 +84,19 @@ class ModelReader {
     return kinds_[code];
   }
 
+  /// Edges are names, so a few bytes of the file can stand for many.
+  void count_edges(const GraphNode& node) {
+    for (const auto* names : {&node.inputs, &node.outputs}) {
+      for (const std::string& name : *names) {
+        edge_bytes_ += name.size();
+      }
+    }
+    if (edge_bytes_ > max_metadata_bytes) {
+      fail("the TFLite file's edges have names of more than ", max_metadata_bytes, " bytes in all");
+    }
+  }
+
+  std::uint64_t edge_bytes_ = 0;
   Contents& contents_;
   TensorReader tensors_;
   std::vector<OperatorKind> kinds_;

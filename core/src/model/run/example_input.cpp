@@ -3,8 +3,8 @@
 #include <random>
 
 #include "base/message.hpp"
-#include "model/run/axes.hpp"
 #include "model/run/layer_parts.hpp"
+#include "ops/axes.hpp"
 
 namespace zeropoint {
 using namespace model::run;
@@ -31,7 +31,8 @@ bool is_small(const Shape& shape) {
 
 Shape example_input_shape(const Model& model, std::string_view name, const RunOptions& options) {
   const ModelLayer& layer = runnable_layer(model, name);
-  const Shape weight = permuted(stored_weight_shape(model, layer), order_of(layer.weight_axes));
+  const Shape weight =
+      ops::permuted(stored_weight_shape(model, layer), order_of(layer.weight_axes));
   Shape recorded = layer.input.shape.value_or(Shape{0});
   if (!is_convolution(layer)) {
     const bool fits = is_small(recorded) && !recorded.empty() && recorded.back() == weight[1];
@@ -51,7 +52,7 @@ Shape example_input_shape(const Model& model, std::string_view name, const RunOp
       recorded[channels_last ? 1 : 2] > 1 && recorded[channels_last ? 2 : 3] > 1) {
     return recorded;
   }
-  return channels_last ? permuted(shape, to_channels_last()) : shape;
+  return channels_last ? ops::permuted(shape, ops::to_channels_last()) : shape;
 }
 
 Tensor<double> example_input(const Model& model, std::string_view name, const Shape& shape,

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "base/message.hpp"
-#include "base/sizes.hpp"
-#include "model/run/axes.hpp"
+#include "ops/axes.hpp"
+#include "ops/shapes.hpp"
 
 namespace zeropoint {
 namespace {
@@ -13,22 +13,6 @@ namespace {
 template <class T>
 std::optional<T> either(const std::optional<T>& given, const std::optional<T>& recorded) {
   return given ? given : recorded;
-}
-
-/// Padding that makes the output as long as the input over the stride.
-std::array<std::size_t, 4> same_padding(SamePadding kind, const ConvGeometry& geometry,
-                                        const Shape& weight, const Shape& input) {
-  std::array<std::size_t, 4> padding{};
-  for (std::size_t axis = 0; axis < 2; ++axis) {
-    const std::size_t length = input[2 + axis];
-    const std::size_t stride = std::max<std::size_t>(geometry.stride[axis], 1);
-    const std::size_t reach = (weight[2 + axis] - 1) * geometry.dilation[axis] + 1;
-    const std::size_t needed = round_up(length, stride) - stride + reach;
-    const std::size_t total = needed > length ? needed - length : 0;
-    padding[axis] = kind == SamePadding::extra_last ? total / 2 : total - total / 2;
-    padding[2 + axis] = total - padding[axis];
-  }
-  return padding;
 }
 
 }  // namespace
@@ -73,9 +57,18 @@ const Shape& stored_weight_shape(const Model& model, const ModelLayer& layer) {
   return model.description().tensors[layer.weight.value_or(0)].shape;
 }
 
+ops::AxisOrder order_of(WeightAxes axes) {
+  switch (axes) {
+    case WeightAxes::inputs_first: return {1, 0};
+    case WeightAxes::channels_last: return ops::to_channels_first();
+    case WeightAxes::depthwise: return {3, 0, 1, 2};
+    default: return {};
+  }
+}
+
 QuantizedTensor weight_of(const Model& model, const ModelLayer& layer) {
   const ModelTensor& weight = model.description().tensors[layer.weight.value_or(0)];
-  return permuted(model.codes(weight.name), order_of(layer.weight_axes));
+  return ops::permuted(model.codes(weight.name), order_of(layer.weight_axes));
 }
 
 Bias bias_of(const Model& model, const ModelLayer& layer) {
@@ -153,7 +146,8 @@ ConvGeometry geometry_of(const ModelLayer& layer, const RunOptions& options, con
   if (options.padding || window.same_padding == SamePadding::none) {
     geometry.padding = either(options.padding, window.padding).value_or(geometry.padding);
   } else {
-    geometry.padding = same_padding(window.same_padding, geometry, weight, input);
+    geometry.padding = ops::same_padding(window.same_padding == SamePadding::extra_last, geometry,
+                                         {weight[2], weight[3]}, input);
   }
 
   const bool divides = weight[1] > 0 && input[1] > 0 && input[1] % weight[1] == 0;

@@ -6,6 +6,8 @@
 #include <vector>
 #include <zeropoint/model_run.hpp>
 
+#include "ops/axes.hpp"
+
 namespace zeropoint::model::run {
 
 inline bool is_convolution(const ModelLayer& layer) { return layer.op == "conv2d"; }
@@ -20,6 +22,9 @@ const ModelLayer& runnable_layer(const Model& model, std::string_view name);
 
 /// The weight's shape in the file.
 const Shape& stored_weight_shape(const Model& model, const ModelLayer& layer);
+
+/// What makes a weight [N, K], or [out, in / groups, height, width].
+ops::AxisOrder order_of(WeightAxes axes);
 
 /// With its outputs first.
 QuantizedTensor weight_of(const Model& model, const ModelLayer& layer);

@@ -82,23 +82,23 @@ void LayerRun::State::run_on_codes(Context& context, const QuantizedTensor& give
     options.output = options.input;
   }
   fit_types_to_rule(options, notes);
-  own_input = in_dtype(permuted(given, recipe->input_order), options.input.dtype());
+  own_input = in_dtype(ops::permuted(given, recipe->input_order), options.input.dtype());
 
   const Layer made = recipe->geometry ? conv2d(context, std::move(options), *recipe->geometry)
                                       : linear(context, std::move(options));
   layer = made;
   own_shape = made.output_shape(own_input.shape());
-  shape = permuted(own_shape, recipe->output_order);
-  accumulators = permuted(made.accumulate(context, own_input), recipe->output_order);
+  shape = ops::permuted(own_shape, recipe->output_order);
+  accumulators = ops::permuted(made.accumulate(context, own_input), recipe->output_order);
   if (requantizes) {
-    codes = permuted(in_dtype(made.run(context, own_input), recipe->layer.output.dtype()),
-                     recipe->output_order);
+    codes = ops::permuted(in_dtype(made.run(context, own_input), recipe->layer.output.dtype()),
+                          recipe->output_order);
   }
 }
 
 std::size_t LayerRun::State::own_position(std::size_t flat) const {
   check_position(flat, shape);
-  return source_position(own_shape, recipe->output_order, flat);
+  return ops::source_position(own_shape, recipe->output_order, flat);
 }
 
 Trace LayerRun::State::explain(Context& context, std::size_t flat) const {
@@ -112,7 +112,7 @@ Trace LayerRun::State::explain(Context& context, std::size_t flat) const {
   }
   for (std::optional<std::size_t>& at : trace.input_positions) {
     if (at && input) {
-      at = source_position(input->shape(), recipe->input_order, *at);
+      at = ops::source_position(input->shape(), recipe->input_order, *at);
     }
   }
   trace.steps.insert(trace.steps.begin(), first_steps.begin(), first_steps.end());
@@ -163,7 +163,8 @@ std::vector<std::size_t> LayerRun::weight_positions(std::size_t flat) const {
   for (std::size_t tap = 0; tap < taps; ++tap) {
     for (std::size_t input = 0; input < weight[1]; ++input) {
       const std::size_t own = (channel * weight[1] + input) * taps + tap;
-      positions.push_back(source_position(recipe.stored_weight_shape, recipe.weight_order, own));
+      positions.push_back(
+          ops::source_position(recipe.stored_weight_shape, recipe.weight_order, own));
     }
   }
   return positions;

@@ -72,11 +72,11 @@ Recipe::Recipe(const Model& model, std::string_view name, const Tensor<double>& 
 
   if (is_convolution(record)) {
     if (record.window.channels_last) {
-      input_order = to_channels_first();
-      output_order = to_channels_last();
+      input_order = ops::to_channels_first();
+      output_order = ops::to_channels_last();
     }
     const Shape& weight = layer.weight.shape();
-    geometry = geometry_of(record, options, weight, permuted(given.shape, input_order), notes);
+    geometry = geometry_of(record, options, weight, ops::permuted(given.shape, input_order), notes);
     if (record.window.channels_last) {
       check_channels_last(given.shape, weight, *geometry);
     }

@@ -8,7 +8,7 @@
 #include <vector>
 #include <zeropoint/model_run.hpp>
 
-#include "model/run/axes.hpp"
+#include "ops/axes.hpp"
 
 namespace zeropoint::model::run {
 
@@ -29,9 +29,9 @@ struct Recipe {
   QuantizedTensor input_codes;
 
   Shape stored_weight_shape;
-  AxisOrder weight_order;
-  AxisOrder input_order;
-  AxisOrder output_order;
+  ops::AxisOrder weight_order;
+  ops::AxisOrder input_order;
+  ops::AxisOrder output_order;
 
   std::vector<std::string> notes;
 };

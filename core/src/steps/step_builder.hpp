@@ -1,8 +1,7 @@
 #pragma once
 
 // A *step* is one operation of the scalar reference, with its operands and result put into words. A
-// *trace* is the steps of one output of a layer, with the *terms* of its sum. A *diagnosis* reruns
-// a calculation under every rule, and every *slip* (a common mistake), to find what gave a number.
+// *quantity* is one of those numbers, with its symbol and the digits that identify it.
 
 #include <string>
 #include <string_view>
@@ -13,7 +12,7 @@
 
 #include "kernels/kernel.hpp"
 
-namespace zeropoint::explain {
+namespace zeropoint::steps {
 
 Quantity integer(std::string_view symbol, double value);
 Quantity float32(std::string_view symbol, double value);
@@ -37,4 +36,4 @@ Quantity zero_point_of(const Params& params, std::size_t group);
 
 void append_steps(Steps& steps, Steps more);
 
-}  // namespace zeropoint::explain
+}  // namespace zeropoint::steps

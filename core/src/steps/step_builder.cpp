@@ -1,4 +1,4 @@
-#include "explain/step_builder.hpp"
+#include "steps/step_builder.hpp"
 
 #include <cmath>
 #include <iterator>
@@ -7,7 +7,7 @@
 #include "base/message.hpp"
 #include "kernels/scalar/reference.hpp"
 
-namespace zeropoint::explain {
+namespace zeropoint::steps {
 namespace {
 
 /// Whether a negative number can follow this text without brackets.
@@ -134,4 +134,4 @@ void append_steps(Steps& steps, Steps more) {
                std::make_move_iterator(more.end()));
 }
 
-}  // namespace zeropoint::explain
+}  // namespace zeropoint::steps

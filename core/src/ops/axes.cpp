@@ -1,20 +1,11 @@
-#include "model/run/axes.hpp"
+#include "ops/axes.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include "base/message.hpp"
 
-namespace zeropoint::model::run {
-
-AxisOrder order_of(WeightAxes axes) {
-  switch (axes) {
-    case WeightAxes::inputs_first: return {1, 0};
-    case WeightAxes::channels_last: return to_channels_first();
-    case WeightAxes::depthwise: return {3, 0, 1, 2};
-    default: return {};
-  }
-}
+namespace zeropoint::ops {
 
 Shape permuted(const Shape& shape, const AxisOrder& order) {
   if (order.empty()) {
@@ -71,4 +62,4 @@ QuantizedTensor permuted(QuantizedTensor tensor, const AxisOrder& order) {
   return result;
 }
 
-}  // namespace zeropoint::model::run
+}  // namespace zeropoint::ops

@@ -4,19 +4,15 @@
 
 #include <cstddef>
 #include <vector>
-#include <zeropoint/model_description.hpp>
 #include <zeropoint/quantized_tensor.hpp>
 
-namespace zeropoint::model::run {
+namespace zeropoint::ops {
 
 /// For each axis of the result, the axis of the source that it is. Empty means no change.
 using AxisOrder = std::vector<std::size_t>;
 
 inline AxisOrder to_channels_first() { return {0, 3, 1, 2}; }
 inline AxisOrder to_channels_last() { return {0, 2, 3, 1}; }
-
-/// What makes a weight [N, K], or [out, in / groups, height, width].
-AxisOrder order_of(WeightAxes axes);
 
 Shape permuted(const Shape& shape, const AxisOrder& order);
 
@@ -35,4 +31,4 @@ Tensor<T> permuted(const Tensor<T>& tensor, const AxisOrder& order) {
 /// The channel axis moves with the codes.
 QuantizedTensor permuted(QuantizedTensor tensor, const AxisOrder& order);
 
-}  // namespace zeropoint::model::run
+}  // namespace zeropoint::ops

@@ -1,0 +1,138 @@
+#pragma once
+
+// Runs a whole graph, to the bit as one engine does.
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+#include <zeropoint/any_tensor.hpp>
+#include <zeropoint/diagnosis.hpp>
+#include <zeropoint/explain.hpp>
+#include <zeropoint/graph.hpp>
+
+namespace zeropoint {
+
+/// The names of the engines that run graphs: tflite, litert-reference and litert, then those that
+/// differ from one of them in Linear and Conv2d alone.
+std::vector<std::string_view> engines();
+
+/// How a graph is run.
+struct SessionOptions {
+  /// One of engines(). Empty means tflite, or litert-reference for weights that Micro refuses.
+  std::string like = {};
+  /// Stops at this layer, whose output is then the result. Later ones need not be runnable.
+  std::string until = {};
+  /// Threads for large layers. Every count gives the same bits.
+  int threads = 1;
+  /// Also runs the engine that most users of the format have, for a note if its outputs differ.
+  /// Unset means only where `like` is empty.
+  std::optional<bool> checks_usual_engine = {};
+  /// A run that would need more memory, or more multiplications and comparisons, is refused.
+  double max_bytes = 0x1p31;
+  double max_operations = 0x1p37;
+};
+
+/// What one run gave.
+struct RunResult {
+  /// The engine that ran.
+  std::string like = {};
+  /// False if some layer's bits are not known to be that engine's; a note then names it.
+  bool exact = true;
+  std::vector<AnyTensor> outputs = {};
+  /// What was assumed or converted, one sentence each.
+  std::vector<std::string> notes = {};
+};
+
+/// Where one layer's output differs from a dump.
+struct Difference {
+  std::string layer = {};
+  /// The first element that differs, the dump's value there, and ours.
+  Index index = {};
+  double expected = 0;
+  double got = 0;
+  /// The elements that differ.
+  std::size_t count = 0;
+  /// Those that still do when the layer runs on the dump's own input, so 0 means that the
+  /// difference is inherited. Unset if the dump lacks that input.
+  std::optional<std::size_t> own_count = {};
+};
+
+/// A run beside a dump of another.
+struct DumpComparison {
+  std::optional<Difference> first_difference = {};
+  /// Every layer that differs, in the order in which they run.
+  std::vector<Difference> differences = {};
+  /// The dump's tensors that were compared.
+  std::size_t compared = 0;
+  /// Which engine, or which slip, gives the dump's output for the first of them.
+  std::optional<Diagnosis> diagnosis = {};
+  /// The finding in a few sentences.
+  std::string summary = {};
+  /// What was skipped or converted, one sentence each.
+  std::vector<std::string> notes = {};
+};
+
+/// A run that kept every tensor. Use it, and its session, from one thread at a time.
+///
+/// A tensor's *key* is the name of the layer that gives it ("LAYER:1" for a second output), its own
+/// name, its position among the graph's values, or "input_0" and so on.
+class Recording {
+ public:
+  const RunResult& result() const;
+
+  AnyTensor tensor(std::string_view key) const;
+
+  /// The inputs, then each layer's output, named by their keys.
+  std::vector<AnyTensor> dump() const;
+
+  /// One element of a layer's output, by row-major position, traced to the bit.
+  Trace explain(std::string_view key, std::size_t flat) const;
+
+  /// Finds the first layer that differs from `dump`, whose tensors are named by keys and may be
+  /// any of them. One tensor without a name stands for the first output.
+  DumpComparison compare(std::span<const AnyTensor> dump) const;
+
+  /// Which engine, or which slip, gives `expected` from this layer's recorded input?
+  Diagnosis diagnose(std::string_view key, const AnyTensor& expected) const;
+
+  /// Opaque outside the library.
+  struct State;
+
+ private:
+  friend class Session;
+  std::shared_ptr<const State> state_;
+};
+
+/// A graph made ready for one engine. It copies the constants, so later edits do not reach it.
+/// Use it from one thread at a time.
+class Session {
+ public:
+  /// `constant` is given each GraphValue::tensor. Throws, listing them all, if nodes cannot run.
+  Session(Graph graph, const std::function<AnyTensor(std::size_t)>& constant,
+          const SessionOptions& options = {});
+  Session(Session&&) noexcept;
+  Session& operator=(Session&&) noexcept;
+  ~Session();
+
+  /// Takes one tensor for each of the graph's inputs, or tensors that are named by keys. Where
+  /// codes are wanted, floats are quantized, and so are doubles unless all are valid codes. A flat
+  /// list takes the input's shape.
+  RunResult run(std::span<const AnyTensor> inputs);
+  RunResult run(const AnyTensor& input) { return run({&input, 1}); }
+
+  /// The same, keeping every tensor on the way.
+  Recording record(std::span<const AnyTensor> inputs);
+  Recording record(const AnyTensor& input) { return record({&input, 1}); }
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace zeropoint

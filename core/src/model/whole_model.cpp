@@ -1,0 +1,75 @@
+// What joins a model file to the runtime: its session, its tensors as constants, and dumps.
+
+#include <algorithm>
+#include <zeropoint/model.hpp>
+
+#include "base/buffer.hpp"
+#include "base/message.hpp"
+#include "model/export/names.hpp"
+#include "model/export/writers.hpp"
+#include "model/model_state.hpp"
+
+namespace zeropoint {
+
+AnyTensor Model::stored(std::string_view name) const {
+  const ModelTensor& described = tensor(name);
+  const io::ElementTraits& traits =
+      io::traits_of(state_->contents.placements[state_->readable(name)].type);
+  const std::string_view held_as = traits.dtype ? name_of(storage_of(*traits.dtype)) : traits.name;
+  AnyTensor result;
+  if (const std::optional<ValueType> type = value_type_named(held_as)) {
+    const std::string elements = bytes(name);
+    result = zeros_of(*type, described.shape);
+    // Every target that the kernels support is little-endian.
+    std::copy(elements.begin(), elements.end(), static_cast<char*>(buffer_of(result).data));
+  } else if (traits.kind == 'f') {
+    result = {described.shape, values(name).values};
+  } else {
+    fail("the tensor \"", name, "\" is ", described.dtype, ", which is not supported");
+  }
+  result.params = described.params;
+  result.name = described.name;
+  return result;
+}
+
+Session Model::session(const SessionOptions& options) const {
+  const ModelDescription& model = description();
+  if (!model.graph) {
+    fail("only TFLite models run whole; the layers of this ", model.format,
+         " file run one at a time");
+  }
+  return {*model.graph, [&](std::size_t position) { return stored(model.tensors[position].name); },
+          options};
+}
+
+std::vector<AnyTensor> read_dump(const Model& archive) {
+  std::vector<AnyTensor> tensors;
+  for (const ModelTensor& tensor : archive.description().tensors) {
+    AnyTensor& read = tensors.emplace_back(archive.stored(tensor.name));
+    // A file states its type, so its doubles are real values however whole they are.
+    if (buffer_of(read).type == ValueType::float64) {
+      read.elements = archive.values(tensor.name).values;
+    }
+  }
+  return tensors;
+}
+
+void write_dump(std::span<const AnyTensor> tensors, const Sink& write) {
+  model::exports::Groups groups;
+  for (const AnyTensor& tensor : tensors) {
+    const auto bytes = [&tensor] {
+      const Buffer buffer = buffer_of(tensor);
+      const auto* const first = static_cast<const char*>(buffer.data);
+      return std::string(first, first + tensor.size() * size_of(buffer.type));
+    };
+    check_size(tensor.size(), tensor.shape, tensor.name);
+    groups.push_back({.name = tensor.name,
+                      .arrays = {{"", model::exports::element_type_of(tensor.dtype()), tensor.shape,
+                                  "", bytes}}});
+  }
+  std::vector<std::string> renamings;
+  model::exports::make_names_fit(groups, ExportFormat::npz, renamings);
+  model::exports::write_npz(groups, write);
+}
+
+}  // namespace zeropoint

@@ -1,0 +1,203 @@
+// quantize and dequantize, and the rectifiers, which are a change of scale with a clamp or a bend.
+
+#include <cmath>
+
+#include "affine/modes.hpp"
+#include "kernels/scalar/reference.hpp"
+#include "ops/fixed_point.hpp"
+#include "ops/formula.hpp"
+
+namespace zeropoint::ops {
+namespace {
+
+Computation quantize_reals(const Setup& setup) {
+  const OutputGrid output(setup);
+  const QuantizeRule rule = setup.rules.rule.quantize;
+  const bool divides = rule.scaling == Scaling::divide;
+  const float factor = affine::quantize_factor(output.scale, rule.scaling);
+  Computation computation = by_value(setup, [=](double value, Steps* steps) {
+    const auto x = static_cast<float>(value);
+    const float scaled = divides ? x / factor : x * factor;
+    if (steps != nullptr) {
+      steps->push_back(make_step("scale", "Divide by the scale",
+                                 divides ? "{0} / {1}" : "{0} × {1}",
+                                 {float32("x", x), float32(divides ? "s" : "(1 / s)", factor)},
+                                 float32("u", scaled), "This counts the output's steps."));
+    }
+    return output.finish(scaled, rule.ties, steps);
+  });
+  computation.run = [operand = setup.output, rule = setup.rules.rule](Context& context,
+                                                                      Inputs inputs, Buffer codes) {
+    quantize(context, {static_cast<const float*>(inputs[0].data), operand.size()}, operand.shape,
+             operand.grid(), {codes.data, operand.size(), operand.grid().dtype()}, rule);
+  };
+  return computation;
+}
+
+/// Codes to codes, by one multiplier above real zero and another below it.
+Computation bend(const Setup& setup, double above, double below, const OutputGrid& output) {
+  const std::array multipliers = {to_fixed_point(above), to_fixed_point(std::fabs(below))};
+  return by_value(setup, [=, zero_point = setup.input().zero_point()](double code, Steps* steps) {
+    const std::int32_t value = centred(code, zero_point, steps);
+    FixedPoint multiplier = multipliers[value < 0 ? 1 : 0];
+    multiplier.multiplier *= value < 0 && below < 0 ? -1 : 1;
+    return output.finish(scale_fixed(value, multiplier, steps), Ties::away_from_zero, steps);
+  });
+}
+
+Computation bend_in_256ths(const Setup& setup, float above, float below) {
+  const OutputGrid output(setup);
+  return by_value(setup, [=, zero_point = setup.input().zero_point()](double code, Steps* steps) {
+    const std::int32_t value = centred(code, zero_point, steps);
+    const float ratio = value < 0 ? below : above;
+    const double multiplier = std::nearbyint(256 * ratio);
+    const double scaled = value * multiplier / 256;
+    if (steps != nullptr) {
+      steps->push_back(make_step("rescale", "Rescale", "{0} × {1} / 256",
+                                 {steps->back().result, steps::integer("M", multiplier)},
+                                 float64("u", scaled),
+                                 concat("The multiplier is ", ratio, ", to the nearest 256th.")));
+    }
+    return output.finish_by_shift(scaled, steps);
+  });
+}
+
+/// XNNPACK leaves any other ratio to TFLite's own kernel.
+bool fits_256ths(const Setup& setup, float ratio) {
+  return setup.rules.requantize == ScaleFormula::in_256ths &&
+         setup.input().type == setup.output.type && std::fabs(ratio) >= 0x1p-8F &&
+         std::fabs(ratio) <= 0x1p7F;
+}
+
+/// TFLite's optimized_ops::Requantize.
+Computation requantize_in_vectors(const Setup& setup, double ratio) {
+  const OutputGrid output(setup);
+  const std::size_t in_vectors = setup.output.size() / 16 * 16;
+  return by_element(
+      setup, [=, multiplier = to_fixed_point(ratio), zero_point = setup.input().zero_point()](
+                 Inputs inputs, std::size_t flat, Steps* steps) {
+        const double scaled =
+            scale_fixed(centred(inputs[0][flat], zero_point, steps), multiplier, steps);
+        return flat < in_vectors ? output.finish_by_shift(scaled, steps)
+                                 : output.finish(scaled, Ties::away_from_zero, steps);
+      });
+}
+
+void check_narrow_codes(const Operand& operand) {
+  if (bits_of(operand.grid().dtype()) > 16) {
+    fail("it has ", type_name(operand.type), " codes, but they may have 16 bits at most");
+  }
+}
+
+Computation prepare_quantize(const Setup& setup) {
+  check_narrow_codes(setup.output);
+  if (setup.input().type == ValueType::float32) {
+    return quantize_reals(setup);
+  }
+  check_narrow_codes(setup.input());
+  const float ratio = setup.input().scale() / setup.output.scale();
+  const double exact = static_cast<double>(setup.input().scale()) / setup.output.scale();
+  if (fits_256ths(setup, ratio)) {
+    return bend_in_256ths(setup, ratio, ratio);
+  }
+  const bool is_bytes = is_byte(setup.input().type) && is_byte(setup.output.type);
+  return is_bytes && setup.rules.requantizes_in_vectors
+             ? requantize_in_vectors(setup, exact)
+             : bend(setup, exact, exact, OutputGrid(setup));
+}
+
+Computation prepare_dequantize(const Setup& setup) {
+  const Operand& input = setup.input();
+  // A float16 constant was widened as it was read.
+  if (is_float(input.type)) {
+    return by_copy(setup, [](Inputs /*inputs*/, std::size_t flat) { return Source{0, flat}; });
+  }
+  if (!input.params || setup.output.type != ValueType::float32) {
+    fail("it must take codes that have a scale, and give float32");
+  }
+  return {.run =
+              [input, params = *input.params, rule = setup.rules.rule](
+                  Context& context, Inputs inputs, Buffer output) {
+                dequantize(context, {inputs[0].data, input.size(), params.dtype()}, input.shape,
+                           params, {static_cast<float*>(output.data), input.size()}, rule);
+              },
+          .explain =
+              [input, params = *input.params, rule = setup.rules.rule](Inputs inputs,
+                                                                       std::size_t flat) {
+                Trace trace;
+                trace.steps = {steps::dequantize_step(static_cast<std::int32_t>(inputs[0][flat]),
+                                                      params, rule,
+                                                      params.group_of(input.shape, flat))};
+                return trace;
+              }};
+}
+
+Computation prepare_relu(const Setup& setup) {
+  setup.check_same_type();
+  const std::array<float, 2> bounds = bounds_of(setup, "relu");
+  if (is_float(setup.output.type)) {
+    return by_value(setup, [=](double x, Steps* steps) {
+      return clamp_real(static_cast<float>(x), bounds, steps);
+    });
+  }
+  const Operand& input = setup.input();
+  if (setup.rules.relu6_keeps_codes && bounds[1] == 6) {
+    return by_value(setup, [own = OutputGrid(input, bounds)](double code, Steps* steps) {
+      return own.clamp(code, steps);
+    });
+  }
+  const OutputGrid output(setup.output, bounds);
+  const double ratio = setup.rules.has_double_ratios
+                           ? static_cast<double>(input.scale()) / output.scale
+                           : input.scale() / output.scale;
+  return bend(setup, ratio, ratio, output);
+}
+
+Computation prepare_leaky_relu(const Setup& setup) {
+  setup.check_same_type();
+  const auto alpha = static_cast<float>(setup.number("alpha", 0.2));
+  if (is_float(setup.output.type)) {
+    return by_value(setup, [=](double x, Steps* steps) {
+      const float slope = x > 0 ? 1 : alpha;
+      if (steps != nullptr) {
+        steps->push_back(
+            make_step("compute", "Compute", "{0} × {1}", {float32("x", x), float32("slope", slope)},
+                      float32("y", x * slope), "The slope is 1 above zero, and alpha below it."));
+      }
+      return x * slope;
+    });
+  }
+  const OutputGrid output(setup);
+  const float scale = setup.input().scale();
+  const float ratio = scale / output.scale;
+  if (fits_256ths(setup, ratio) && fits_256ths(setup, ratio * alpha)) {
+    return bend_in_256ths(setup, ratio, ratio * alpha);
+  }
+  const double wide = scale;
+  return setup.rules.has_double_ratios
+             ? bend(setup, wide / output.scale, wide * alpha / output.scale, output)
+             : bend(setup, ratio, scale * alpha / output.scale, output);
+}
+
+constexpr AttributeInfo kReluAttributes[] = {kActivation};
+constexpr AttributeInfo kLeakyReluAttributes[] = {
+    {"alpha", AttributeKind::number, "The slope below zero (default 0.2)"}};
+
+}  // namespace
+
+const Operator kQuantize = {
+    .name = "quantize", .infer = shape_of_input, .prepare = prepare_quantize};
+const Operator kDequantize = {.name = "dequantize",
+                              .gives = Gives::reals,
+                              .infer = shape_of_input,
+                              .prepare = prepare_dequantize};
+const Operator kRelu = {.name = "relu",
+                        .attributes = kReluAttributes,
+                        .infer = shape_of_input,
+                        .prepare = prepare_relu};
+const Operator kLeakyRelu = {.name = "leaky_relu",
+                             .attributes = kLeakyReluAttributes,
+                             .infer = shape_of_input,
+                             .prepare = prepare_leaky_relu};
+
+}  // namespace zeropoint::ops

@@ -1,0 +1,230 @@
+#include "ops/formula.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "affine/modes.hpp"
+#include "kernels/scalar/reference.hpp"
+
+namespace zeropoint::ops {
+
+Computation by_value(const Setup& setup, const std::function<double(double, Steps*)>& formula) {
+  Computation computation =
+      by_element(setup, [formula](Inputs inputs, std::size_t flat, Steps* steps) {
+        return formula(inputs[0][flat], steps);
+      });
+  if (const ValueType type = setup.input().type; is_byte(type)) {
+    std::array<double, 256> table{};
+    for (int byte = 0; byte < 256; ++byte) {
+      table[byte] =
+          formula(type == ValueType::int8 ? static_cast<std::int8_t>(byte) : byte, nullptr);
+    }
+    computation.run = [table, size = setup.output.size()](Context&, Inputs inputs, Buffer output) {
+      const auto* const bytes = static_cast<const std::uint8_t*>(inputs[0].data);
+      for (std::size_t flat = 0; flat < size; ++flat) {
+        output.set(flat, table[bytes[flat]]);
+      }
+    };
+  }
+  return computation;
+}
+
+Computation by_function(const Setup& setup, const char* name, double (*function)(double)) {
+  Computation computation = by_value(setup, [=](double x, Steps* steps) {
+    if (steps != nullptr) {
+      steps->push_back(make_step("function", "Evaluate", concat(name, "({0})"), {float32("x", x)},
+                                 float32("y", function(x)),
+                                 "This is done in double precision, and rounded to float32."));
+    }
+    return function(x);
+  });
+  computation.doubt = kFloatDoubt;
+  return computation;
+}
+
+Step copy_step(const Operand& from, Source source, double value) {
+  const auto quantity = is_float(from.type) ? float32 : steps::integer;
+  return make_step("copy", "Copy", "{0}", {quantity("x", value)}, quantity("y", value),
+                   concat("This is the element at ", unflatten_index(from.shape, source.flat),
+                          " of operand ", source.operand, ", as it is."));
+}
+
+Computation by_copy(const Setup& setup,
+                    const std::function<Source(Inputs, std::size_t)>& source_of) {
+  setup.check_same_type();
+  std::vector<Operand> operands;
+  operands.reserve(setup.inputs.size());
+  for (const Operand* operand : setup.inputs) {
+    operands.push_back(operand != nullptr ? Operand{operand->type, operand->shape} : Operand{});
+  }
+  return by_element(setup, [=](Inputs inputs, std::size_t flat, Steps* steps) {
+    const Source source = source_of(inputs, flat);
+    const double value = inputs[source.operand][source.flat];
+    if (steps != nullptr) {
+      steps->push_back(copy_step(operands[source.operand], source, value));
+    }
+    return value;
+  });
+}
+
+Strides::Strides(Shape own) : shape(std::move(own)), steps(shape.size()) {
+  std::uint64_t step = 1;
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    steps[axis] = static_cast<std::int64_t>(step);
+    step *= shape[axis];
+  }
+}
+
+Strides Strides::broadcast(const Shape& source, const Shape& target) {
+  Strides strides(source);
+  for (std::size_t axis = 0; axis < source.size(); ++axis) {
+    strides.steps[axis] = source[axis] == 1 ? 0 : strides.steps[axis];
+  }
+  strides.steps.insert(strides.steps.begin(), target.size() - source.size(), 0);
+  strides.shape = target;
+  return strides;
+}
+
+std::size_t Strides::operator()(std::size_t flat) const {
+  std::int64_t position = offset;
+  for (std::size_t axis = shape.size(); axis-- > 0 && flat > 0;) {
+    position += static_cast<std::int64_t>(flat % shape[axis]) * steps[axis];
+    flat /= shape[axis];
+  }
+  return static_cast<std::size_t>(position);
+}
+
+Shape broadcast_shape(const Shape& a, const Shape& b) {
+  Shape both = a.size() >= b.size() ? a : b;
+  const Shape& shorter = a.size() >= b.size() ? b : a;
+  for (std::size_t axis = 0; axis < shorter.size(); ++axis) {
+    std::size_t& length = both[both.size() - shorter.size() + axis];
+    if (length != shorter[axis] && length != 1 && shorter[axis] != 1) {
+      fail("the shapes ", a, " and ", b, " do not broadcast");
+    }
+    length = length == 1 ? shorter[axis] : length;
+  }
+  return both;
+}
+
+std::array<float, 2> bounds_of(const Setup& setup, std::string_view fallback) {
+  constexpr float kEndless = std::numeric_limits<float>::infinity();
+  struct Named {
+    std::string_view name;
+    std::array<float, 2> bounds;
+  };
+  constexpr std::array<Named, 4> kActivations = {{{"none", {-kEndless, kEndless}},
+                                                  {"relu", {0, kEndless}},
+                                                  {"relu6", {0, 6}},
+                                                  {"relu_n1_to_1", {-1, 1}}}};
+  return find_named(kActivations, setup.text("activation", fallback), "activation").bounds;
+}
+
+OutputGrid::OutputGrid(const Operand& output, std::array<float, 2> bounds, const QuantizeRule& rule)
+    : scale(output.scale()), zero_point(output.zero_point()) {
+  const kernels::QuantizeMode mode = affine::quantize_mode(output.grid(), {.quantize = rule});
+  const float factor = affine::quantize_factor(scale, rule.scaling);
+  const auto code_of = [&](float bound) {
+    return kernels::reference::quantize(bound, factor, static_cast<float>(zero_point), mode).code;
+  };
+  range = {code_of(bounds[0]), code_of(bounds[1])};
+}
+
+double OutputGrid::finish(double scaled, Ties ties, Steps* steps) const {
+  const double rounded = ties == Ties::add_half
+                             ? kernels::reference::round(static_cast<float>(scaled), ties)
+                             : kernels::reference::round(scaled, ties);
+  if (steps != nullptr) {
+    steps->push_back(steps::round_step(steps->back().result, rounded, ties));
+  }
+  return shift_and_clamp(rounded, steps);
+}
+
+double OutputGrid::finish_by_shift(double scaled, Steps* steps) const {
+  const double rounded = std::floor(scaled + 0.5);
+  if (steps != nullptr) {
+    Step step = make_step("round", "Round", "floor({0} + 0.5)", {steps->back().result},
+                          steps::integer("r", rounded),
+                          "Half is added before the right shift, so ties go up.");
+    step.event = rounded - scaled == 0.5 ? "tie" : "";
+    steps->push_back(std::move(step));
+  }
+  return shift_and_clamp(rounded, steps);
+}
+
+double OutputGrid::shift_and_clamp(double rounded, Steps* steps) const {
+  const double shifted = rounded + zero_point;
+  if (steps != nullptr) {
+    steps->push_back(steps::shift_step(steps->back().result, whole("z_y", zero_point),
+                                       steps::integer("n", shifted)));
+  }
+  return clamp(shifted, steps);
+}
+
+double OutputGrid::clamp(double code, Steps* steps) const {
+  // Scales far apart can overflow a float32 multiplier, and 0 times that is NaN.
+  const std::int32_t clamped =
+      kernels::reference::clamp(std::isnan(code) ? zero_point : code, range.min, range.max);
+  if (steps != nullptr) {
+    steps->push_back(steps::clamp_step(
+        steps->empty() ? steps::integer("q_x", code) : steps->back().result, range, clamped));
+  }
+  return clamped;
+}
+
+std::int32_t centred(double code, std::int32_t zero_point, Steps* steps, const char* suffix) {
+  const std::int32_t value = static_cast<std::int32_t>(code) - zero_point;
+  if (steps != nullptr) {
+    steps->push_back(make_step(
+        concat("unshift", suffix), "Take out the zero point", "{0} − {1}",
+        {steps::integer(concat("q", suffix), code), whole(concat("z", suffix), zero_point)},
+        whole(concat("v", suffix), value), "This counts the input's steps from real zero."));
+  }
+  return value;
+}
+
+float scale_float(std::int64_t value, float multiplier, Steps* steps) {
+  const float scaled = static_cast<float>(value) * multiplier;
+  if (steps != nullptr) {
+    steps->push_back(make_step(
+        "rescale", "Rescale", "{0} × {1}", {steps->back().result, float32("m", multiplier)},
+        float32("u", scaled), "The multiplier is the ratio of the scales, in float32."));
+  }
+  return scaled;
+}
+
+Params dictated_params(Gives gives, DType dtype) {
+  if (bits_of(dtype) != 8) {
+    return Params({.dtype = dtype, .scale = 0x1p-15});
+  }
+  const double lowest = range_of(dtype).min;
+  return gives == Gives::probabilities
+             ? Params({.dtype = dtype, .scale = 0x1p-8, .zero_point = lowest})
+             : Params({.dtype = dtype, .scale = 0x1p-7, .zero_point = lowest + 128});
+}
+
+void check_dictated_output(const Setup& setup, Gives gives) {
+  const Params& given = setup.output.grid();
+  const Params wanted = dictated_params(gives, given.dtype());
+  // TFLite's own check is as lenient.
+  if (std::fabs(given.scale() / wanted.scale() - 1) > 0.001 ||
+      given.zero_point() != wanted.zero_point()) {
+    fail("its output has the scale ", setup.output.scale(), " and the zero point ",
+         given.zero_point(), ", but this engine needs ", wanted.scale(), " and ",
+         wanted.zero_point());
+  }
+}
+
+float clamp_real(float value, std::array<float, 2> bounds, Steps* steps) {
+  const float clamped = std::min(std::max(value, bounds[0]), bounds[1]);
+  if (steps != nullptr && (std::isfinite(bounds[0]) || steps->empty())) {
+    steps->push_back(
+        make_step("activation", "Apply the activation", "clamp({0}, {1}, {2})",
+                  {float32("x", value), float32("lo", bounds[0]), float32("hi", bounds[1])},
+                  float32("y", clamped), "The activation keeps the value within its bounds."));
+  }
+  return clamped;
+}
+
+}  // namespace zeropoint::ops

@@ -1,0 +1,119 @@
+#pragma once
+
+// A *formula* is an operator's definition: it gives one element of the output. Handed a list of
+// steps, it also writes down how; a run hands it null. These make computations of formulas.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "ops/operator.hpp"
+#include "steps/step_builder.hpp"
+
+namespace zeropoint::ops {
+
+using steps::float32;
+using steps::float64;
+using steps::make_step;
+using steps::real;
+
+inline Quantity whole(std::string_view symbol, std::int64_t value) {
+  return steps::integer(symbol, static_cast<double>(value));
+}
+
+/// For `double formula(Inputs, std::size_t flat, Steps*)`.
+template <class Formula>
+Computation by_element(const Setup& setup, Formula formula) {
+  return {.run =
+              [formula, size = setup.output.size()](Context&, Inputs inputs, Buffer output) {
+                for (std::size_t flat = 0; flat < size; ++flat) {
+                  output.set(flat, formula(inputs, flat, nullptr));
+                }
+              },
+          .explain =
+              [formula](Inputs inputs, std::size_t flat) {
+                Trace trace;
+                formula(inputs, flat, &trace.steps);
+                return trace;
+              }};
+}
+
+/// For a function of the input's one element. On bytes, a run looks the results up.
+Computation by_value(const Setup& setup, const std::function<double(double, Steps*)>& formula);
+
+/// For a function of floats, which is evaluated in double precision and then rounded.
+Computation by_function(const Setup& setup, const char* name, double (*function)(double));
+
+/// Where an element is copied from.
+struct Source {
+  std::size_t operand = 0;
+  std::size_t flat = 0;
+};
+
+/// For an operator that only moves elements.
+Computation by_copy(const Setup& setup,
+                    const std::function<Source(Inputs, std::size_t)>& source_of);
+
+/// The step that says so.
+Step copy_step(const Operand& from, Source source, double value);
+
+/// Maps a position in one shape to a position in another tensor, as NumPy's strides do.
+struct Strides {
+  /// The identity on a tensor of this shape.
+  explicit Strides(Shape own);
+  /// Repeats a tensor along the axes on which `target` is longer.
+  static Strides broadcast(const Shape& source, const Shape& target);
+
+  std::size_t operator()(std::size_t flat) const;
+
+  Shape shape;
+  Integers steps;
+  std::int64_t offset = 0;
+};
+
+/// The shape that two tensors broadcast to.
+Shape broadcast_shape(const Shape& a, const Shape& b);
+
+inline constexpr AttributeInfo kActivation = {"activation", AttributeKind::text,
+                                              "A fused clamp: relu, relu6 or relu_n1_to_1"};
+
+/// The real bounds of the attribute `activation`.
+std::array<float, 2> bounds_of(const Setup& setup, std::string_view fallback = "none");
+
+/// The end of most formulas: from a number of the output's steps to its code.
+class OutputGrid {
+ public:
+  /// With the clamp of the fused activation.
+  explicit OutputGrid(const Setup& setup) : OutputGrid(setup.output, bounds_of(setup)) {}
+  OutputGrid(const Operand& output, std::array<float, 2> bounds,
+             const QuantizeRule& rule = OperatorRules().bounds);
+
+  /// Rounds `scaled`, which is the result of the last step, adds the zero point, and clamps.
+  double finish(double scaled, Ties ties, Steps* steps) const;
+  /// The same with ties going up, as they do when half is added before a right shift.
+  double finish_by_shift(double scaled, Steps* steps) const;
+  double shift_and_clamp(double rounded, Steps* steps) const;
+  double clamp(double code, Steps* steps) const;
+
+  float scale;
+  std::int32_t zero_point;
+  Range range;
+};
+
+/// q − z, with its step. `suffix` tells operands apart, as in "_a".
+std::int32_t centred(double code, std::int32_t zero_point, Steps* steps, const char* suffix = "");
+
+/// f32(value) × multiplier, with its step.
+float scale_float(std::int64_t value, float multiplier, Steps* steps);
+
+/// The parameters that an operator with a bounded result dictates for codes of this dtype.
+Params dictated_params(Gives gives, DType dtype);
+
+/// Throws unless the output has those, which a kernel in fixed point takes for granted.
+void check_dictated_output(const Setup& setup, Gives gives);
+
+/// Clamps a real result to the bounds of a fused activation.
+float clamp_real(float value, std::array<float, 2> bounds, Steps* steps);
+
+}  // namespace zeropoint::ops

@@ -1,0 +1,135 @@
+#pragma once
+
+// An *operator* maps tensors, its *operands*, to tensors. It is given a *setup*: the operands'
+// types, shapes and parameters, its attributes, and an engine's rules. From that it *infers* the
+// output's shape, and *prepares* a *computation*, which holds whatever can be worked out once.
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+#include <zeropoint/explain.hpp>
+#include <zeropoint/operators.hpp>
+
+#include "base/buffer.hpp"
+#include "base/message.hpp"
+#include "ops/operator_rules.hpp"
+
+namespace zeropoint::ops {
+
+using Integers = std::vector<std::int64_t>;
+
+struct Operand {
+  std::size_t size() const { return element_count(shape); }
+  /// These throw unless it holds codes with one scale.
+  const Params& grid() const;
+  float scale() const { return static_cast<float>(grid().scale()); }
+  std::int32_t zero_point() const { return static_cast<std::int32_t>(grid().zero_point()); }
+
+  ValueType type = ValueType::float32;
+  Shape shape = {};
+  std::optional<Params> params = {};
+  /// Set if its elements are known before the run.
+  const AnyTensor* constant = nullptr;
+};
+
+/// One output of one node. The accessors throw for what is missing or of the wrong kind.
+struct Setup {
+  bool has(std::size_t operand) const { return operand < inputs.size() && inputs[operand]; }
+  const Operand& input(std::size_t operand = 0) const;
+
+  bool flag(std::string_view name) const;
+  std::string text(std::string_view name, std::string_view fallback) const;
+  double number(std::string_view name, double fallback) const;
+  std::int64_t integer(std::string_view name, std::int64_t fallback) const;
+  /// An attribute, or else the elements of a constant operand: formats use both.
+  std::optional<Integers> find_integers(std::string_view name,
+                                        std::size_t operand = SIZE_MAX) const;
+  Integers integers(std::string_view name, std::size_t operand = SIZE_MAX) const;
+
+  /// Throws unless the output, and the first `count` operands, have one type.
+  void check_same_type(std::size_t count = 1) const;
+
+  const Attributes& attributes;
+  const OperatorRules& rules;
+  Context& context;
+  std::vector<const Operand*> inputs;
+  /// Its shape is set once that has been inferred.
+  Operand output;
+  std::size_t output_position = 0;
+  std::size_t output_count = 1;
+};
+
+/// An axis counted from 0, given one that may count from the end.
+std::size_t axis_in(std::int64_t axis, std::size_t rank);
+
+inline constexpr AttributeInfo kAxis = {"axis", AttributeKind::number, "The axis to work along"};
+inline constexpr AttributeInfo kAxes = {"axes", AttributeKind::integers,
+                                        "The axes to reduce or to squeeze, or their new order"};
+
+/// The attribute `axis`, or else the one element of a constant operand.
+std::int64_t axis_of(const Setup& setup, std::int64_t fallback, std::size_t operand);
+
+/// Throws unless the output is int32 or int64.
+void check_gives_indices(const Setup& setup);
+
+/// The operands' elements, in the order of the setup.
+using Inputs = std::span<const Buffer>;
+
+/// A Linear or Conv2d that has its own traces and slips.
+struct PackedLayer {
+  /// The input in the layer's own shape and order of axes.
+  QuantizedTensor codes_of(Buffer input) const;
+
+  std::variant<Layer, DynamicLinear> layer;
+  Operand input;
+  /// The layer's own order is channels first.
+  bool is_convolution = false;
+};
+
+struct Computation {
+  std::function<void(Context&, Inputs, Buffer output)> run;
+  /// The element at a row-major position. Where `packed` is set, this is not.
+  std::function<Trace(Inputs, std::size_t)> explain = {};
+  std::optional<PackedLayer> packed = {};
+  /// Roughly the multiplications or comparisons for each element.
+  double cost = 1;
+  /// Why the engine's own bits may differ, if they may.
+  std::string_view doubt = {};
+};
+
+inline constexpr std::string_view kFloatDoubt =
+    "the engine's floats depend on its order of sums, and on how it approximates functions";
+
+/// What an operator's output is, where the caller does not say.
+enum class Gives : std::uint8_t { like_input, probabilities, minus_one_to_one, reals, integers };
+
+struct Operator {
+  std::string_view name;
+  /// Such as "input, weight, bias". "..." stands for any number like the first.
+  std::string_view operands = "input";
+  std::span<const AttributeInfo> attributes = {};
+  Gives gives = Gives::like_input;
+  /// It does not read its operand, so its result is known before the run.
+  bool reads_only_shapes = false;
+  bool has_many_outputs = false;
+  Shape (*infer)(const Setup&);
+  Computation (*prepare)(const Setup&);
+};
+
+inline Shape shape_of_input(const Setup& setup) { return setup.input().shape; }
+
+/// Null for a name that is not in the registry.
+const Operator* find_operator(std::string_view name);
+
+// The registry's rows, each defined in the file of its family.
+extern const Operator kLinear, kConv2d, kConvTranspose2d, kAdd, kSub, kMul, kQuantize, kDequantize,
+    kRelu, kLeakyRelu, kHardSwish, kSigmoid, kTanh, kSoftmax, kAveragePool, kMaxPool, kMean,
+    kArgmax, kResizeNearest, kResizeBilinear, kConcat, kStack, kPad, kReshape, kFlatten, kSqueeze,
+    kUnsqueeze, kTranspose, kSlice, kStridedSlice, kSplit, kGather, kShape;
+
+}  // namespace zeropoint::ops

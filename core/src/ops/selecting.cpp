@@ -1,0 +1,203 @@
+// transpose, the slices, split and gather, which pick elements or reorder them.
+
+#include <algorithm>
+#include <numeric>
+
+#include "ops/formula.hpp"
+
+namespace zeropoint::ops {
+namespace {
+
+/// All but gather are a view of the input with other strides.
+template <Strides (*View)(const Setup&)>
+Shape infer_view(const Setup& setup) {
+  return View(setup).shape;
+}
+
+template <Strides (*View)(const Setup&)>
+Computation prepare_view(const Setup& setup) {
+  return by_copy(setup, [view = View(setup)](Inputs /*inputs*/, std::size_t flat) {
+    return Source{0, view(flat)};
+  });
+}
+
+Strides transposed(const Setup& setup) {
+  const Strides input(setup.input().shape);
+  const std::size_t rank = input.shape.size();
+  const Integers order = setup.integers("axes", 1);
+  Strides view({});
+  std::vector<bool> is_taken(rank);
+  for (const std::int64_t given : order) {
+    const std::size_t axis = axis_in(given, rank);
+    is_taken[axis] = true;
+    view.shape.push_back(input.shape[axis]);
+    view.steps.push_back(input.steps[axis]);
+  }
+  if (order.size() != rank || std::count(is_taken.begin(), is_taken.end(), false) > 0) {
+    fail("its axes must name each of the input's ", rank, " once");
+  }
+  return view;
+}
+
+/// Keeps `length` elements of an axis from `begin` on; -1 keeps the rest.
+void narrow_axis(Strides& view, std::size_t axis, std::int64_t begin, std::int64_t length) {
+  const std::int64_t rest = static_cast<std::int64_t>(view.shape[axis]) - begin;
+  if (begin < 0 || rest < 0 || length < -1 || length > rest) {
+    fail("axis ", axis, " is ", view.shape[axis], " long, so it has no ", length, " elements from ",
+         begin, " on");
+  }
+  view.offset += begin * view.steps[axis];
+  view.shape[axis] = static_cast<std::size_t>(length == -1 ? rest : length);
+}
+
+Strides sliced(const Setup& setup) {
+  Strides view(setup.input().shape);
+  const Integers begin = setup.integers("begin", 1);
+  const Integers size = setup.integers("size", 2);
+  if (begin.size() != view.shape.size() || size.size() != begin.size()) {
+    fail("its begin and its size need one number for each of the input's ", view.shape.size(),
+         " axes");
+  }
+  for (std::size_t axis = 0; axis < begin.size(); ++axis) {
+    narrow_axis(view, axis, begin[axis], size[axis]);
+  }
+  return view;
+}
+
+/// Python's input[begin:end:strides], where a bit of a mask leaves a bound out or drops an axis.
+Strides strided(const Setup& setup) {
+  const Strides input(setup.input().shape);
+  const Integers begin = setup.integers("begin", 1);
+  const Integers end = setup.integers("end", 2);
+  const Integers strides = setup.find_integers("strides", 3).value_or(Integers(begin.size(), 1));
+  if (begin.size() > input.shape.size() || end.size() != begin.size() ||
+      strides.size() != begin.size() || std::count(strides.begin(), strides.end(), 0) > 0) {
+    fail(
+        "its begin, end and strides need one number for each axis that is sliced, and no stride of "
+        "0");
+  }
+  Strides view({});
+  for (std::size_t axis = 0; axis < input.shape.size(); ++axis) {
+    const bool is_whole = axis >= begin.size();
+    const auto is_in = [&](std::string_view mask) {
+      return (setup.integer(mask, 0) >> axis & 1) != 0;
+    };
+    const auto length = static_cast<std::int64_t>(input.shape[axis]);
+    const std::int64_t stride = is_whole ? 1 : strides[axis];
+    const std::int64_t lowest = stride > 0 ? 0 : -1;
+    const auto bound = [&](const Integers& given, std::string_view mask, bool is_low) {
+      if (is_whole || is_in(mask)) {
+        return lowest + (is_low ? 0 : length);
+      }
+      return std::clamp(given[axis] + (given[axis] < 0 ? length : 0), lowest, lowest + length);
+    };
+    const std::int64_t first = bound(begin, "begin_mask", stride > 0);
+    const std::int64_t reach = (bound(end, "end_mask", stride < 0) - first) * (stride > 0 ? 1 : -1);
+    view.offset += first * input.steps[axis];
+    if (is_whole || !is_in("shrink_axis_mask")) {
+      view.shape.push_back(
+          static_cast<std::size_t>(reach > 0 ? (reach - 1) / std::abs(stride) + 1 : 0));
+      view.steps.push_back(stride * input.steps[axis]);
+    } else if (first < 0 || first >= length) {
+      fail("axis ", axis, " is ", length, " long, so it has no element ", begin[axis]);
+    }
+  }
+  return view;
+}
+
+Strides split_part(const Setup& setup) {
+  Strides view(setup.input().shape);
+  const std::size_t axis = axis_in(axis_of(setup, 0, 1), view.shape.size());
+  const auto length = static_cast<std::int64_t>(view.shape[axis]);
+  const auto parts = static_cast<std::int64_t>(setup.output_count);
+  Integers sizes =
+      setup.find_integers("sizes", 2).value_or(Integers(setup.output_count, length / parts));
+  const auto total = [&](std::size_t count) {
+    return std::accumulate(sizes.begin(), sizes.begin() + static_cast<std::ptrdiff_t>(count),
+                           std::int64_t{0});
+  };
+  if (const auto free = std::find(sizes.begin(), sizes.end(), -1); free != sizes.end()) {
+    *free = length - total(sizes.size()) - 1;
+  }
+  if (sizes.size() != setup.output_count || total(sizes.size()) != length ||
+      sizes[setup.output_position] < 0) {
+    fail("axis ", axis, " is ", length, " long, and does not split so into ",
+         count_of(setup.output_count, "part"));
+  }
+  narrow_axis(view, axis, total(setup.output_position), sizes[setup.output_position]);
+  return view;
+}
+
+Shape infer_gather(const Setup& setup) {
+  Shape shape = setup.input().shape;
+  const auto axis = static_cast<std::ptrdiff_t>(axis_in(setup.integer("axis", 0), shape.size()));
+  const Shape& indices = setup.input(1).shape;
+  shape.insert(shape.erase(shape.begin() + axis), indices.begin(), indices.end());
+  return shape;
+}
+
+Computation prepare_gather(const Setup& setup) {
+  const Shape& input = setup.input().shape;
+  const std::size_t axis = axis_in(setup.integer("axis", 0), input.size());
+  const auto inner = static_cast<std::size_t>(Strides(input).steps[axis]);
+  if (is_float(setup.input(1).type)) {
+    fail("its indices are floats");
+  }
+  return by_copy(setup, [=, length = input[axis], count = setup.input(1).size()](Inputs inputs,
+                                                                                 std::size_t flat) {
+    const double index = inputs[1][flat / inner % count];
+    if (index < 0 || index >= static_cast<double>(length)) {
+      fail("the index ", index, " is outside axis ", axis, ", which is ", length, " long");
+    }
+    return Source{0, (flat / inner / count * length + static_cast<std::size_t>(index)) * inner +
+                         flat % inner};
+  });
+}
+
+constexpr AttributeInfo kBegin = {"begin", AttributeKind::integers,
+                                  "Where a slice starts on each axis"};
+constexpr AttributeInfo kTransposeAttributes[] = {kAxes};
+constexpr AttributeInfo kSliceAttributes[] = {
+    kBegin, {"size", AttributeKind::integers, "A slice's lengths, with -1 for the rest"}};
+constexpr AttributeInfo kStridedSliceAttributes[] = {
+    kBegin,
+    {"end", AttributeKind::integers, "Where a strided slice stops on each axis"},
+    {"strides", AttributeKind::integers, "Its steps (default 1)"},
+    {"begin_mask", AttributeKind::number, "A bit for each axis whose begin is left out"},
+    {"end_mask", AttributeKind::number, "The same for its end"},
+    {"shrink_axis_mask", AttributeKind::number,
+     "A bit for each axis that is indexed, and so dropped"}};
+constexpr AttributeInfo kSplitAttributes[] = {
+    kAxis, {"sizes", AttributeKind::integers, "The lengths of a split's parts"}};
+constexpr AttributeInfo kGatherAttributes[] = {kAxis};
+
+}  // namespace
+
+const Operator kTranspose = {.name = "transpose",
+                             .operands = "input, indices",
+                             .attributes = kTransposeAttributes,
+                             .infer = infer_view<transposed>,
+                             .prepare = prepare_view<transposed>};
+const Operator kSlice = {.name = "slice",
+                         .operands = "input, indices, indices",
+                         .attributes = kSliceAttributes,
+                         .infer = infer_view<sliced>,
+                         .prepare = prepare_view<sliced>};
+const Operator kStridedSlice = {.name = "strided_slice",
+                                .operands = "input, indices, indices, indices",
+                                .attributes = kStridedSliceAttributes,
+                                .infer = infer_view<strided>,
+                                .prepare = prepare_view<strided>};
+const Operator kSplit = {.name = "split",
+                         .operands = "input, indices, indices",
+                         .attributes = kSplitAttributes,
+                         .has_many_outputs = true,
+                         .infer = infer_view<split_part>,
+                         .prepare = prepare_view<split_part>};
+const Operator kGather = {.name = "gather",
+                          .operands = "input, indices",
+                          .attributes = kGatherAttributes,
+                          .infer = infer_gather,
+                          .prepare = prepare_gather};
+
+}  // namespace zeropoint::ops

@@ -1,0 +1,50 @@
+#pragma once
+
+// An *engine* is one runtime's arithmetic for whole graphs, as data: a set of rules for each type
+// of codes. Nothing else in the runtime or the operators knows an engine by name.
+
+#include <span>
+#include <string_view>
+#include <zeropoint/graph.hpp>
+
+#include "base/buffer.hpp"
+#include "ops/operator_rules.hpp"
+
+namespace zeropoint::runtime {
+
+struct TypeRules {
+  ops::OperatorRules rules = {};
+  /// The operators for which these rules are only close to the engine, with spaces between.
+  std::string_view unmodelled = {};
+  /// Why no layer under these rules is known to be the engine's, if that is so.
+  std::string_view doubt = {};
+  /// A note for any run that uses them.
+  std::string_view remark = {};
+};
+
+struct Engine {
+  /// Floats and plain integers go with int8.
+  const TypeRules& on(ValueType type) const {
+    return type == ValueType::uint8 ? uint8 : type == ValueType::int16 ? int16 : int8;
+  }
+
+  std::string_view name;
+  std::string_view title;
+  /// The engine that it differs from in Linear and Conv2d alone, or that it is another name for.
+  std::string_view variation_of = {};
+  /// The one that most people who have this one's files run, if that is another.
+  std::string_view usual = {};
+  TypeRules uint8 = {};
+  TypeRules int8 = {};
+  TypeRules int16 = {};
+};
+
+std::span<const Engine> all_engines();
+
+/// TFLite Micro, for a graph that it can run.
+const Engine& default_engine(const Graph& graph);
+
+/// The error for another name lists the valid ones.
+const Engine& engine_named(std::string_view name);
+
+}  // namespace zeropoint::runtime

@@ -1,0 +1,154 @@
+#include "runtime/given_tensors.hpp"
+
+#include <algorithm>
+#include <zeropoint/quantize.hpp>
+
+namespace zeropoint::runtime {
+namespace {
+
+std::string describe(const ops::Operand& wanted, std::span<const std::size_t> free_axes) {
+  std::string lengths;
+  for (std::size_t axis = 0; axis < wanted.shape.size(); ++axis) {
+    const bool is_free = std::find(free_axes.begin(), free_axes.end(), axis) != free_axes.end();
+    lengths += concat(axis == 0 ? "" : ", ", is_free ? "any" : concat(wanted.shape[axis]));
+  }
+  return concat(type_name(wanted.type), wanted.params ? " codes" : "", " of shape [", lengths, "]");
+}
+
+Shape squeezed(Shape shape) {
+  std::erase(shape, 1U);
+  return shape;
+}
+
+/// The shape that `given` stands for. Axes of length 1 may be left out, or all axes.
+std::optional<Shape> shape_for(Shape given, const Shape& wanted,
+                               std::span<const std::size_t> free_axes) {
+  if ((given.size() <= 1 && element_count(given) == element_count(wanted)) ||
+      (given.size() < wanted.size() && squeezed(given) == squeezed(wanted))) {
+    return wanted;
+  }
+  if (given.size() < wanted.size()) {
+    given.insert(given.begin(), wanted.size() - given.size(), 1);
+  }
+  Shape allowed = wanted;
+  for (const std::size_t axis : free_axes) {
+    if (axis < allowed.size()) {
+      allowed[axis] = given[axis];
+    }
+  }
+  return given == allowed ? std::optional(given) : std::nullopt;
+}
+
+}  // namespace
+
+ops::Operand operand_of(const GraphValue& value) {
+  const std::optional<ValueType> type = value_type_named(value.dtype);
+  if (!type || type == ValueType::float64) {
+    fail("the tensor \"", value.name, "\" is ", value.dtype, ", which is not supported");
+  }
+  ops::Operand operand{*type, value.shape};
+  if (value.scale && !is_float(*type) && size_of(*type) <= 2) {
+    operand.params = Params({.dtype = parse_dtype(value.dtype),
+                             .scale = *value.scale,
+                             .zero_point = value.zero_point.value_or(0)});
+  }
+  return operand;
+}
+
+AnyTensor fit_tensor(Context& context, const AnyTensor& given, const ops::Operand& wanted,
+                     std::span<const std::size_t> free_axes, const Engine& engine,
+                     const std::string& what, std::vector<std::string>& notes) {
+  check_size(given.size(), given.shape, what);
+  const std::optional<Shape> shape = shape_for(given.shape, wanted.shape, free_axes);
+  if (!shape) {
+    fail(what, " has the shape ", given.shape, ", but it must be ", describe(wanted, free_axes));
+  }
+  const Buffer source = buffer_of(given);
+  const std::size_t size = given.size();
+  if (wanted.params && is_byte(source.type) && source.type != wanted.type) {
+    fail(what, " is ", given.dtype(), ", but it must be ", describe(wanted, free_axes),
+         ", or else floats");
+  }
+  std::size_t misfit = 0;
+  while (misfit < size && (source.type == wanted.type || holds(wanted.type, source[misfit]))) {
+    misfit = source.type == wanted.type ? size : misfit + 1;
+  }
+  const bool has_fraction = std::visit(
+      [](const auto& all) {
+        return std::any_of(all.begin(), all.end(),
+                           [](auto x) { return !holds(ValueType::int64, static_cast<double>(x)); });
+      },
+      given.elements);
+  const bool is_real = wanted.params && (source.type == ValueType::float32 || has_fraction);
+  if (misfit < size && !is_real) {
+    fail(what, " has ", source[misfit], " at ", unflatten_index(*shape, misfit),
+         ", but it must be ", describe(wanted, free_axes), wanted.params ? ", or else floats" : "");
+  }
+  if (given.params && wanted.params && !is_float(source.type) &&
+      (given.params->scales().size() != 1 ||
+       static_cast<float>(given.params->scales()[0]) != wanted.scale() ||
+       given.params->zero_points()[0] != wanted.zero_point())) {
+    fail(what, " has a scale or zero point of its own, but the model's are ", wanted.scale(),
+         " and ", wanted.zero_point());
+  }
+  if (given.params && is_float(wanted.type) && !is_float(source.type)) {
+    fail(what, " holds codes, but it must be ", describe(wanted, free_axes),
+         ": dequantize it first");
+  }
+
+  AnyTensor fitted = zeros_of(is_real ? ValueType::float32 : wanted.type, *shape);
+  const Buffer target = buffer_of(fitted);
+  for (std::size_t flat = 0; flat < size; ++flat) {
+    target.set(flat, source[flat]);
+  }
+  if (is_real) {
+    const Params& grid = wanted.grid();
+    AnyTensor codes = zeros_of(wanted.type, *shape);
+    quantize(context, std::get<std::vector<float>>(fitted.elements), *shape, grid,
+             {buffer_of(codes).data, size, grid.dtype()}, engine.on(wanted.type).rules.rule);
+    fitted = std::move(codes);
+    notes.push_back(concat("Took ", what, " as real values, and quantized them with the scale ",
+                           wanted.scale(), " and the zero point ", wanted.zero_point(), "."));
+  } else if (wanted.params && source.type == ValueType::float64) {
+    notes.push_back(concat("Took the whole numbers of ", what, " as ", type_name(wanted.type),
+                           " codes, not as real values."));
+  }
+  fitted.params = wanted.params;
+  return fitted;
+}
+
+std::vector<AnyTensor> fit_inputs(Context& context, const Program& program, const Engine& engine,
+                                  std::span<const AnyTensor> given,
+                                  std::vector<std::string>& notes) {
+  const std::vector<std::size_t>& inputs = program.wiring.inputs;
+  std::vector<const AnyTensor*> by_key(program.graph.values.size());
+  bool goes_by_key = false;
+  for (const AnyTensor& tensor : given) {
+    if (const std::optional<std::size_t> value = program.wiring.find(tensor.name)) {
+      by_key[*value] = &tensor;
+      goes_by_key = goes_by_key || std::count(inputs.begin(), inputs.end(), *value) > 0;
+    }
+  }
+  // Several names that are not the inputs' say nothing of their order.
+  const bool goes_by_position = !goes_by_key && given.size() == inputs.size() &&
+                                (given.size() <= 1 || given.front().name.empty());
+  std::vector<AnyTensor> fitted;
+  for (const std::size_t value : inputs) {
+    const GraphValue& input = program.graph.values[value];
+    const AnyTensor* const tensor = goes_by_position ? &given[fitted.size()] : by_key[value];
+    if (tensor == nullptr) {
+      fail("got ", count_of(given.size(), "tensor"),
+           goes_by_key ? concat(" but none for \"", input.name, "\"") : "",
+           ", and the model takes ", join(inputs, [&](std::size_t each) {
+             const GraphValue& wanted = program.graph.values[each];
+             return concat("\"", wanted.name, "\" (",
+                           describe(operand_of(wanted), wanted.free_axes), ")");
+           }));
+    }
+    fitted.push_back(fit_tensor(context, *tensor, operand_of(input), input.free_axes, engine,
+                                concat("the input \"", input.name, "\""), notes));
+  }
+  return fitted;
+}
+
+}  // namespace zeropoint::runtime

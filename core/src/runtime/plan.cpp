@@ -1,0 +1,258 @@
+#include "runtime/plan.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "runtime/given_tensors.hpp"
+
+namespace zeropoint::runtime {
+namespace {
+
+constexpr std::size_t kMostAxes = 32;
+
+/// Whether a tensor is small and plain enough to be a shape, an axis or the bounds of a slice.
+bool could_be_sizes(const ops::Operand& operand) {
+  return !operand.params &&
+         (operand.type == ValueType::int32 || operand.type == ValueType::int64) &&
+         operand.size() <= 2 * kMostAxes;
+}
+
+/// Calls `action`, and puts the node's name in front of the message of an Error that it throws.
+template <class Action>
+void in_node(const GraphNode& node, const Action& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    fail("the layer ", node.name, ": ", error.what());
+  }
+}
+
+/// The type of codes that decides which of an engine's rules apply: the input's if it has codes. A
+/// model's uint8 input that is at once made int8 is the exception, since int8 kernels take it.
+ValueType deciding_type(const ops::Operand* input, const ops::Operand& output) {
+  return input != nullptr && input->params && input->type != ValueType::uint8 ? input->type
+         : output.params || input == nullptr                                  ? output.type
+                                                                              : input->type;
+}
+
+std::string some_of(const std::vector<std::string_view>& names) {
+  constexpr std::size_t kMostNamed = 12;
+  const std::span first(names.data(), std::min(names.size(), kMostNamed));
+  return join(first, [](std::string_view name) { return name; }) +
+         (names.size() > kMostNamed ? concat(" and ", names.size() - kMostNamed, " more") : "");
+}
+
+void check_bytes(double bytes, double limit) {
+  if (bytes > limit) {
+    fail("the run needs ", bytes, " bytes of memory, and the limit is ", limit);
+  }
+}
+
+}  // namespace
+
+Plan::Plan(Context& context, std::shared_ptr<const Program> given, const Engine& chosen,
+           std::span<const AnyTensor> inputs, const SessionOptions& options)
+    : program(std::move(given)),
+      engine(chosen),
+      operands(program->graph.values.size()),
+      max_bytes_(std::min(options.max_bytes, static_cast<double>(PTRDIFF_MAX))) {
+  for (std::size_t value = 0; value < operands.size(); ++value) {
+    if (const std::optional<AnyTensor>& constant = program->constants[value]) {
+      operands[value] = {buffer_of(*constant).type, constant->shape, constant->params, &*constant};
+    }
+  }
+  for (std::size_t input = 0; input < inputs.size(); ++input) {
+    ops::Operand& operand = operands[program->wiring.inputs[input]];
+    operand = {buffer_of(inputs[input]).type, inputs[input].shape, inputs[input].params};
+    operand.constant = could_be_sizes(operand) ? &sizes_.emplace_back(inputs[input]) : nullptr;
+  }
+  infer_shapes(context, max_bytes_);
+  reusing_ = lay_out_values(false);
+  keeping_ = lay_out_values(true);
+  check_bytes(static_cast<double>(reusing_.bytes), max_bytes_);
+  prepare_tasks(context, options.max_operations);
+}
+
+ops::Setup Plan::setup_of(Context& context, const Task& task, const Engine& under) const {
+  const graph::Wiring::Edges& edges = program->wiring.edges[task.node];
+  std::vector<const ops::Operand*> inputs;
+  inputs.reserve(edges.inputs.size());
+  for (const std::optional<std::size_t>& value : edges.inputs) {
+    inputs.push_back(value ? &operands[*value] : nullptr);
+  }
+  const ops::Operand& output = operands[task.value];
+  const ValueType type = deciding_type(inputs.empty() ? nullptr : inputs.front(), output);
+  const auto position = std::find(edges.outputs.begin(), edges.outputs.end(), task.value);
+  return {.attributes = program->graph.nodes[task.node].attributes,
+          .rules = under.on(type).rules,
+          .context = context,
+          .inputs = std::move(inputs),
+          .output = output,
+          .output_position = static_cast<std::size_t>(position - edges.outputs.begin()),
+          .output_count = edges.outputs.size()};
+}
+
+ops::Computation Plan::prepare(Context& context, const Task& task, const Engine& other) const {
+  return ops::find_operator(program->graph.nodes[task.node].op)
+      ->prepare(setup_of(context, task, other));
+}
+
+void Plan::infer_shapes(Context& context, double max_bytes) {
+  // Each layer packs a copy of its weights, however many layers share them.
+  double weight_bytes = 0;
+  for (const std::size_t position : program->order) {
+    const GraphNode& node = program->graph.nodes[position];
+    const ops::Operator& op = *ops::find_operator(node.op);
+    in_node(node, [&] {
+      for (const std::size_t value : program->wiring.edges[position].outputs) {
+        const Task& task = tasks.emplace_back(Task{position, value, {}});
+        ops::Operand& output = operands[value] = operand_of(program->graph.values[value]);
+        output.shape = op.infer(setup_of(context, task, engine));
+        // An empty tensor's other lengths count too, since strides are made of them.
+        auto bytes = static_cast<double>(size_of(output.type));
+        for (const std::size_t length : output.shape) {
+          bytes *= static_cast<double>(std::max<std::size_t>(length, 1));
+        }
+        check_bytes(bytes, max_bytes);
+        if (output.shape.size() > kMostAxes) {
+          fail("its output has more axes than the limit of ", kMostAxes);
+        }
+        work_out_sizes(context, task, op);
+      }
+      for (const std::optional<std::size_t>& value : program->wiring.edges[position].inputs) {
+        weight_bytes += value && operands[*value].constant != nullptr
+                            ? static_cast<double>(operands[*value].size())
+                            : 0;
+      }
+      check_bytes(weight_bytes, max_bytes);
+    });
+  }
+}
+
+void Plan::work_out_sizes(Context& context, const Task& task, const ops::Operator& op) {
+  ops::Operand& output = operands[task.value];
+  if (!could_be_sizes(output)) {
+    return;
+  }
+  std::vector<Buffer> known;
+  for (const std::optional<std::size_t>& value : program->wiring.edges[task.node].inputs) {
+    const AnyTensor* const constant = value ? operands[*value].constant : nullptr;
+    if (value && !op.reads_only_shapes &&
+        (constant == nullptr || !could_be_sizes(operands[*value]))) {
+      return;
+    }
+    known.push_back(constant != nullptr ? buffer_of(*constant) : Buffer{});
+  }
+  AnyTensor& sizes = sizes_.emplace_back(zeros_of(output.type, output.shape));
+  prepare(context, task, engine).run(context, known, buffer_of(sizes));
+  output.constant = &sizes;
+}
+
+void Plan::prepare_tasks(Context& context, double max_operations) {
+  double operations = 0;
+  std::map<std::string_view, std::vector<std::string_view>> doubts;
+  for (Task& task : tasks) {
+    const GraphNode& node = program->graph.nodes[task.node];
+    in_node(node, [&] {
+      task.computation = prepare(context, task, engine);
+      operations += task.computation.cost * static_cast<double>(operands[task.value].size());
+      if (operations > max_operations) {
+        fail("by here the run needs ", operations, " operations, and the limit is ",
+             max_operations);
+      }
+    });
+    const ops::Setup setup = setup_of(context, task, engine);
+    const TypeRules& type = engine.on(deciding_type(&setup.input(), setup.output));
+    const bool is_unmodelled =
+        setup.output.params &&
+        concat(" ", type.unmodelled, " ").find(concat(" ", node.op, " ")) != std::string::npos;
+    if (const std::string_view doubt =
+            !type.doubt.empty() ? type.doubt
+            : is_unmodelled     ? "no formula is known that gives this engine's every code"
+                                : task.computation.doubt;
+        !doubt.empty()) {
+      doubts[doubt].push_back(node.name);
+    }
+    if (!type.remark.empty() && std::find(notes.begin(), notes.end(), type.remark) == notes.end()) {
+      notes.emplace_back(type.remark);
+    }
+  }
+  is_exact = doubts.empty();
+  for (const auto& [reason, layers] : doubts) {
+    notes.push_back(concat("The result may not be that of ", engine.title, " to the bit, since in ",
+                           some_of(layers), " ", reason, "."));
+  }
+}
+
+ArenaLayout Plan::lay_out_values(bool keeps_all) const {
+  std::vector<std::size_t> last_use(operands.size(), keeps_all ? SIZE_MAX : 0);
+  for (std::size_t position = 0; position < tasks.size(); ++position) {
+    for (const std::optional<std::size_t>& value :
+         program->wiring.edges[tasks[position].node].inputs) {
+      if (value) {
+        last_use[*value] = std::max(last_use[*value], position);
+      }
+    }
+  }
+  for (const std::size_t value : program->results) {
+    last_use[value] = SIZE_MAX;
+  }
+  std::vector<Lifetime> lifetimes;
+  lifetimes.reserve(tasks.size());
+  for (const Task& task : tasks) {
+    const ops::Operand& output = operands[task.value];
+    lifetimes.push_back({output.size() * size_of(output.type), lifetimes.size(),
+                         std::max(last_use[task.value], lifetimes.size())});
+  }
+  return lay_out(lifetimes);
+}
+
+bool Plan::serves(std::span<const AnyTensor> inputs) const {
+  for (std::size_t input = 0; input < inputs.size(); ++input) {
+    const ops::Operand& planned = operands[program->wiring.inputs[input]];
+    if (planned.shape != inputs[input].shape ||
+        (planned.constant != nullptr && planned.constant->elements != inputs[input].elements)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+std::vector<Buffer> Plan::operands_of(const Task& task, std::span<const Buffer> buffers) const {
+  std::vector<Buffer> own;
+  for (const std::optional<std::size_t>& value : program->wiring.edges[task.node].inputs) {
+    own.push_back(value ? buffers[*value] : Buffer{});
+  }
+  return own;
+}
+
+void Plan::run(Context& context, Memory& memory, bool keeps_all) const {
+  const ArenaLayout& layout = keeps_all ? keeping_ : reusing_;
+  check_bytes(static_cast<double>(layout.bytes), max_bytes_);
+  auto* const arena = memory.arena.reserve<std::byte>(static_cast<std::size_t>(layout.bytes));
+  memory.buffers.assign(operands.size(), {});
+  for (std::size_t value = 0; value < operands.size(); ++value) {
+    if (const std::optional<AnyTensor>& constant = program->constants[value]) {
+      memory.buffers[value] = buffer_of(*constant);
+    }
+  }
+  for (std::size_t input = 0; input < memory.inputs.size(); ++input) {
+    memory.buffers[program->wiring.inputs[input]] = buffer_of(memory.inputs[input]);
+  }
+  for (std::size_t position = 0; position < tasks.size(); ++position) {
+    const Task& task = tasks[position];
+    const Buffer output{operands[task.value].type, arena + layout.offsets[position]};
+    memory.buffers[task.value] = output;
+    in_node(program->graph.nodes[task.node],
+            [&] { task.computation.run(context, operands_of(task, memory.buffers), output); });
+  }
+}
+
+AnyTensor Plan::tensor_of(std::size_t value, const Memory& memory, std::string name) const {
+  AnyTensor tensor = copy_of(memory.buffers[value], operands[value].shape);
+  tensor.params = operands[value].params;
+  tensor.name = std::move(name);
+  return tensor;
+}
+
+}  // namespace zeropoint::runtime

@@ -1,0 +1,1 @@
+"""Whole graphs, and every tensor that the real engines compute in them."""
