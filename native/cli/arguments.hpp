@@ -54,6 +54,10 @@ class Arguments {
     return parse(name, word).tensor;
   }
 
+  /// The same with what else its text said.
+  ParsedTensor parse(std::string_view name, const std::string& word,
+                     const ReadOptions& options = {});
+
   /// Reads it ahead of tensor(), which then gives what this has become.
   ParsedTensor& parsed(std::string_view name, const ReadOptions& options = {});
 
@@ -68,8 +72,6 @@ class Arguments {
 
  private:
   std::string read_standard_input_once();
-  ParsedTensor parse(std::string_view name, const std::string& word,
-                     const ReadOptions& options = {});
 
   Values values_;
   std::map<std::string, std::vector<std::string>, std::less<>> words_;

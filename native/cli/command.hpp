@@ -58,6 +58,8 @@ Command linear_command();
 Command conv2d_command();
 Command network_command();
 Command inspect_command();
+Command run_command();
+Command op_command();
 Command layer_command();
 Command audit_command();
 Command edit_command();

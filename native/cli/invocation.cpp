@@ -40,6 +40,16 @@ void Invocation::result(std::string_view key, const Shape& shape, ConstCodeSpan 
   }
 }
 
+void Invocation::result(const RunResult& run) {
+  for (const std::string& text : run.notes) {
+    note(text);
+  }
+  report_->run(run);
+  if (output_format_) {
+    output_ = write_any_tensor(*output_format_, run.outputs.front());
+  }
+}
+
 Tensor<double> Invocation::expected_codes() {
   const ReadOptions options{.dtype = arguments_.dtype("--dtype", DType::uint8)};
   recover_codes(context_, arguments_.parsed("--expect", options));
@@ -49,6 +59,14 @@ Tensor<double> Invocation::expected_codes() {
 void Invocation::conclude(const Diagnosis& diagnosis) {
   report_->diagnosis(diagnosis);
   status_ = diagnosis.matches.empty() ? exit_no_match : exit_done;
+}
+
+void Invocation::conclude(const DumpComparison& comparison) {
+  for (const std::string& text : comparison.notes) {
+    note(text);
+  }
+  report_->comparison(comparison);
+  status_ = comparison.first_difference ? exit_no_match : exit_done;
 }
 
 int Invocation::finish() {

@@ -37,12 +37,15 @@ class Invocation {
   /// Reports the main result under `key`, and keeps it for -o.
   void result(std::string_view key, const Tensor<float>& tensor);
   void result(std::string_view key, const Shape& shape, ConstCodeSpan codes);
+  /// The same for a run's outputs, of which -o takes the first.
+  void result(const RunResult& run);
 
   /// The codes of --expect, also where it is the printout of a quantized tensor.
   Tensor<double> expected_codes();
 
   /// Reports the answer to --expect, which decides the exit status.
   void conclude(const Diagnosis& diagnosis);
+  void conclude(const DumpComparison& comparison);
 
   /// Saves and prints, so nothing is written unless the whole command succeeded.
   int finish();

@@ -36,6 +36,9 @@ void run_inspect(Invocation& invocation) {
   }
   invocation.report().name("format", description.format);
   invocation.report().model(model, selection);
+  if (description.graph && !arguments.has("--layer")) {
+    invocation.report().graph(*description.graph);
+  }
 }
 
 }  // namespace

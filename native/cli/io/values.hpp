@@ -54,6 +54,8 @@ T numbers_as(const Tensor<double>& numbers) {
     return as_pair(as_sizes(as_list(numbers)));
   } else if constexpr (std::is_same_v<T, std::array<std::size_t, 4>>) {
     return as_padding(as_sizes(as_list(numbers)));
+  } else if constexpr (std::is_same_v<T, OneOrMany>) {
+    return as_list(numbers);
   } else if constexpr (std::is_same_v<T, double>) {
     return as_number(numbers);
   } else if constexpr (std::is_signed_v<T>) {

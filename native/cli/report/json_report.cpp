@@ -85,6 +85,17 @@ class JsonReport final : public Report {
     root_.update(model_json(model, selection));
   }
 
+  void graph(const Graph& graph) override { field("graph") = to_json(graph); }
+
+  void run(const RunResult& run) override { root_.update(to_json(run)); }
+
+  void sole_output(const AnyTensor& output) override {
+    root_.update(to_json(output));
+    root_.erase("name");
+  }
+
+  void comparison(const DumpComparison& comparison) override { root_.update(to_json(comparison)); }
+
   void audit(const Audit& audit) override { root_.update(to_json(audit)); }
 
   void changes(std::span<const Change> changes) override { field("changes") = to_json(changes); }
@@ -93,7 +104,10 @@ class JsonReport final : public Report {
   std::string text() const override {
     std::string text = "{\n";
     for (const auto& member : root_.items()) {
-      text += "  \"" + member.key() + "\": " + dump(member.value()) + ",\n";
+      // A result's own notes are among those of the whole command.
+      text += member.key() == "notes"
+                  ? ""
+                  : "  \"" + member.key() + "\": " + dump(member.value()) + ",\n";
     }
     return text + "  \"notes\": " + dump(notes_) + "\n}\n";
   }

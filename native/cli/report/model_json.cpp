@@ -43,6 +43,25 @@ void spread_range(Json& json, const char* field, const std::string& prefix) {
 
 }  // namespace
 
+void respell(Json& json, const AnyTensor& tensor) {
+  json.erase("elements");
+  json.erase("params");
+  if (tensor.params) {
+    json.update(params_json(*tensor.params, tensor.shape));
+  }
+  const auto number = tensor.dtype().starts_with("float") ? real : whole;
+  json[tensor.params ? "codes" : "values"] =
+      nested(tensor.shape, [&](std::size_t flat) { return number(tensor[flat]); });
+}
+
+void respell(Json& json, const GraphNode& node) {
+  Json& attributes = json["attributes"] = Json::object();
+  for (const auto& [name, attribute] : node.attributes) {
+    attributes[name] =
+        std::visit([](const auto& value) { return cli::to_json(value, whole); }, attribute);
+  }
+}
+
 void respell(Json& json, const ActivationRecord& record) {
   if (!record.scale && !record.zero_point) {
     json = nullptr;

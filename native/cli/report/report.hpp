@@ -78,6 +78,11 @@ class Report {
   virtual void diagnosis(const Diagnosis& diagnosis) = 0;
 
   virtual void model(const Model& model, const ModelSelection& selection) = 0;
+  virtual void graph(const Graph& graph) = 0;
+  virtual void run(const RunResult& run) = 0;
+  /// Repeats a run's one output where other commands have their result.
+  virtual void sole_output(const AnyTensor& output) = 0;
+  virtual void comparison(const DumpComparison& comparison) = 0;
   virtual void audit(const Audit& audit) = 0;
   virtual void changes(std::span<const Change> changes) = 0;
 

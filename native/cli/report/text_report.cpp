@@ -8,6 +8,7 @@
 #include "report/layout.hpp"
 #include "report/model_text.hpp"
 #include "report/report.hpp"
+#include "report/run_text.hpp"
 #include "report/step_text.hpp"
 #include "report/text_values.hpp"
 
@@ -148,11 +149,28 @@ class TextReport final : public Report {
     sections_ += format_model(model, selection);
   }
 
+  void graph(const Graph& graph) override { section(format_graph(graph)); }
+
+  void run(const RunResult& run) override {
+    fact("Engine", run.like);
+    fact("Exact", run.exact ? "yes" : "no");
+    for (const AnyTensor& output : run.outputs) {
+      outputs_ += '\n' + format_output(output);
+    }
+  }
+
+  void sole_output(const AnyTensor& /*output*/) override {}  // run() has shown it
+
+  void comparison(const DumpComparison& comparison) override {
+    outputs_.clear();  // they would bury the verdict
+    section(format_comparison(comparison));
+  }
+
   void audit(const Audit& audit) override { sections_ += format_audit(audit); }
 
   void changes(std::span<const Change> changes) override { sections_ += format_changes(changes); }
 
-  std::string text() const override { return facts_ + sections_; }
+  std::string text() const override { return facts_ + outputs_ + sections_; }
 
  private:
   void fact(std::string_view label, std::string_view value) {
@@ -169,6 +187,7 @@ class TextReport final : public Report {
 
   /// One-line facts come first, whenever they were reported.
   std::string facts_;
+  std::string outputs_;
   std::string sections_;
 };
 

@@ -24,13 +24,15 @@ Json whole(double value);
 Json nested(std::span<const std::size_t> shape, const std::function<Json(std::size_t)>& element,
             std::size_t position = 0);
 
-/// Overrides what a table gave, where the released JSON differs from it.
+/// Fills in a table's custom fields, and overrides it where the released JSON differs.
 template <class T>
 void respell(Json& /*json*/, const T& /*value*/) {}
 void respell(Json& json, const ErrorStatistics& error);
 void respell(Json& json, const Quantity& quantity);
 void respell(Json& json, const Trace& trace);
 void respell(Json& json, const Variant& variant);
+void respell(Json& json, const AnyTensor& tensor);
+void respell(Json& json, const GraphNode& node);
 void respell(Json& json, const ActivationRecord& record);
 void respell(Json& json, const ModelLayer& layer);
 void respell(Json& json, const Audit& audit);

@@ -1,0 +1,130 @@
+#include <filesystem>
+#include <system_error>
+#include <zeropoint/model.hpp>
+
+#include "command.hpp"
+#include "invocation.hpp"
+#include "options/any_tensors.hpp"
+#include "options/common_options.hpp"
+#include "options/flags.hpp"
+#include "options/model_options.hpp"
+
+namespace zeropoint::cli {
+namespace {
+
+/// The dtype of the value at a position of the graph's inputs or outputs.
+std::string_view dtype_at(const Graph& graph, const std::vector<std::string>& names,
+                          std::size_t position) {
+  for (const GraphValue& value : graph.values) {
+    if (position < names.size() && value.name == names[position]) {
+      return value.dtype;
+    }
+  }
+  return {};
+}
+
+void check_dump_target(const Arguments& arguments) {
+  const std::string& target = arguments.text("--dump");
+  if (!target.ends_with(".npz")) {
+    throw Error("--dump writes an .npz file, so its name must end in .npz");
+  }
+  for (const Arguments::Given& given : arguments.in_order({"MODEL", "INPUT", "--expect"})) {
+    std::error_code is_absent;
+    if (std::filesystem::equivalent(given.word, target, is_absent)) {
+      throw Error("--dump " + target + " would overwrite what " + given.name +
+                  " reads: name another file");
+    }
+  }
+}
+
+void report_trace(Invocation& invocation, const Recording& recording) {
+  const std::string& word = invocation.arguments().text("--trace");
+  const std::size_t colon = word.rfind(':');
+  if (colon == std::string::npos) {
+    throw Error("--trace takes LAYER:INDEX, such as " + word + ":0");
+  }
+  const std::string layer = word.substr(0, colon);
+  const Shape shape = recording.tensor(layer).shape;
+  invocation.arguments().supply("--trace", word.substr(colon + 1));
+  StepSelection(invocation, shape).report_traces(invocation.report(), [&](std::size_t flat) {
+    return recording.explain(layer, flat);
+  });
+}
+
+void run_whole_model(Invocation& invocation) {
+  Arguments& arguments = invocation.arguments();
+  if (arguments.has("--dump")) {
+    check_dump_target(arguments);
+  }
+  const Model model = open_model_argument(invocation);
+  const bool compares = arguments.has("--expect") || arguments.has("--against");
+  auto options =
+      read_flags(arguments, SessionOptions{.checks_usual_engine = !arguments.has("--against")});
+  Session session = model.session(options);
+  const Graph graph = model.description().graph.value_or(Graph{});
+
+  std::vector<AnyTensor> inputs;
+  for (const std::string& word : arguments.words("INPUT")) {
+    for (AnyTensor& tensor :
+         read_any_tensors(arguments, "INPUT", word, dtype_at(graph, graph.inputs, inputs.size()))) {
+      inputs.push_back(std::move(tensor));
+    }
+  }
+  if (!compares && !arguments.has("--dump") && !arguments.has("--trace")) {
+    invocation.result(session.run(inputs));
+    return;
+  }
+
+  const Recording recording = session.record(inputs);
+  invocation.result(recording.result());
+  if (arguments.has("--trace")) {
+    report_trace(invocation, recording);
+  }
+  if (arguments.has("--against")) {
+    arguments.refuse({"--expect"},
+                     "and --against each give something to compare with; give one of them");
+    options.like = arguments.text("--against");
+    const Recording other = model.session(options).record(inputs);
+    invocation.note("The run of " + options.like + " stands as the dump.");
+    if (!other.result().exact) {
+      invocation.note("The run of " + options.like +
+                      " is not exact itself, so the real one may differ elsewhere.");
+    }
+    invocation.conclude(recording.compare(other.dump()));
+  } else if (compares) {
+    invocation.conclude(recording.compare(read_any_tensors(
+        arguments, "--expect", arguments.text("--expect"), dtype_at(graph, graph.outputs, 0))));
+  }
+  if (arguments.has("--dump")) {
+    write_file(arguments.text("--dump"),
+               [&](const Sink& write) { write_dump(recording.dump(), write); });
+  }
+}
+
+}  // namespace
+
+Command run_command() {
+  const OptionGroup inside = {
+      "Looking inside",
+      {{"--trace", "LAYER:INDEX", "The steps of one element of a layer's output"},
+       {"--dump", "FILE.npz", "Save the inputs and each layer's output"},
+       {"--expect", "FILE",
+        "Find the first layer that differs from a dump, or compare the first output"},
+       {"--against", "ENGINE", "The same for a run under another engine"}}};
+  return {.name = "run",
+          .summary = "Run a whole TFLite model, to the bit as an engine does",
+          .positionals =
+              {{"MODEL", "", "A TFLite file"},
+               {"INPUT", "", "A tensor for each of its inputs, or an .npz file of them", {}, true}},
+          .groups = {{"Running", flags_of<SessionOptions>()}, inside, output_options()},
+          .details =
+              "Where the model takes codes, integers are codes and floats are quantized. A dump "
+              "names each\n"
+              "tensor after its layer, after itself, or by its index in the file, and may leave "
+              "any out.",
+          .examples = {"run digits.tflite seven.csv",
+                       "run digits.tflite seven.csv --like litert --trace 4_add:0,3,5,2"},
+          .run = run_whole_model};
+}
+
+}  // namespace zeropoint::cli
