@@ -1,5 +1,7 @@
 #include "to_js.hpp"
 
+#include "camel_case.hpp"
+
 namespace zeropoint::js {
 
 val copy_out(const val& view, const val& out) {
@@ -40,6 +42,39 @@ void set_custom(val& object, const ParsedTensor& parsed) {
   if (parsed.dtype) {
     set_field(object, "dtype", to_js(*parsed.dtype));
   }
+}
+
+void set_custom(val& object, const AnyTensor& tensor) {
+  const auto elements = []<class T>(const std::vector<T>& all) {
+    // Indices are numbers in JavaScript, not BigInts.
+    if constexpr (std::is_same_v<T, std::int64_t>) {
+      return typed_array(std::vector<double>(all.begin(), all.end()));
+    } else {
+      return typed_array(all);
+    }
+  };
+  set_field(object, tensor.params ? "codes" : "values", std::visit(elements, tensor.elements));
+  if (tensor.params) {
+    set_fields(object, *tensor.params);
+    set_custom(object, *tensor.params);
+  }
+}
+
+void set_custom(val& object, const GraphNode& node) {
+  val attributes = val::object();
+  for (const auto& [name, attribute] : node.attributes) {
+    attributes.set(camel_case(name),
+                   std::visit(
+                       []<class T>(const T& value) {
+                         if constexpr (std::is_same_v<T, std::vector<std::int64_t>>) {
+                           return to_js(std::vector<double>(value.begin(), value.end()));
+                         } else {
+                           return to_js(value);
+                         }
+                       },
+                       attribute));
+  }
+  set_field(object, "attributes", attributes);
 }
 
 // The scales themselves cross when they are asked for: a model in blocks has millions.

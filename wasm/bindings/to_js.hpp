@@ -43,6 +43,8 @@ void set_custom(val& /*object*/, const T& /*value*/) {}
 void set_custom(val& object, const Params& params);
 void set_custom(val& object, const QuantizedTensor& tensor, const val& out = val::undefined());
 void set_custom(val& object, const ParsedTensor& parsed);
+void set_custom(val& object, const AnyTensor& tensor);
+void set_custom(val& object, const GraphNode& node);
 void set_custom(val& object, const ModelTensor& tensor);
 
 template <class T>

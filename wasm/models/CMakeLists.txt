@@ -3,6 +3,7 @@ set(sources
   host.cpp
   model.cpp
   runs.cpp
+  sessions.cpp
   ../bindings/from_js.cpp
   ../bindings/keys.cpp
   ../bindings/to_js.cpp

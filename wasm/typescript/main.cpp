@@ -25,6 +25,11 @@ constexpr std::pair<std::string_view, std::string_view> kOverrides[] = {
     {"ModelLayer::weight", "/** The name of a tensor. */ weight: string | null"},
     {"ModelLayer::bias", "bias: string | null"},
     {"ModelDescription::evidence", ""},
+    {"AnyTensor::elements", ""},
+    {"AnyTensor::params", ""},
+    {"ParsedTensor::is_float", "isFloat?: boolean"},
+    {"GraphNode::attributes", "attributes: Record<string, boolean | number | string | number[]>"},
+    {"RunResult::outputs", "outputs: ModelOutput[]"},
     {"ParamsOptions::axis", "axis?: number | null"},
     {"CalibrationOptions::axis", "axis?: number | null"},
     {"DynamicOptions::dtype", R"(dtype?: "uint8" | "int8")"},
@@ -109,8 +114,12 @@ class Module {
            "import { RULE } from \"./primitives.js\";\n"
            "import type { Codes, OneOrMany, RuleOptions, Sides, Tensor, TensorLike } from "
            "\"./primitives.js\";\n\n" +
-           text_ + "/** The options that may be lists of numbers. */\n" +
-           "export const NUMBER_LISTS = [" + lists + "];\n";
+           text_ +
+           "/** Codes with their parameters, or else values. int64 comes as a Float64Array. */\n"
+           "export type ModelOutput = AnyTensor & (QuantizedTensor | Tensor<Codes | Float32Array | "
+           "Float64Array>);\n\n" +
+           "/** The options that may be lists of numbers. */\n" + "export const NUMBER_LISTS = [" +
+           lists + "];\n";
   }
 
  private:
@@ -191,7 +200,7 @@ std::string write_module(Comments comments) {
   module.options<ParamsOptions, CalibrationOptions, DynamicOptions, ReadOptions, PackOptions,
                  InputOptions, MatmulOptions, FixedPoint, RequantizeOptions, LayerOptions,
                  ConvGeometry, DynamicLinearOptions, FloatLayer, NetworkConfig, ActivationParams,
-                 LabelledInputs, CampaignOptions, RunOptions, ExportOptions>();
+                 LabelledInputs, CampaignOptions, RunOptions, ExportOptions, SessionOptions>();
   module.results<QuantizeRule, DequantizeRule, CalibrationRule, OperandTypes, LayerRule,
                  DynamicRule, Rule>();
   module.results<Params, QuantizedTensor, Range, ParsedTensor, ErrorStatistics, Histogram, Quantity,
@@ -199,6 +208,7 @@ std::string write_module(Comments comments) {
                  Diagnosis, LayerReport, Accuracy, FaultTrial, FaultSummary, FaultCampaign>();
   module.results<ModelTensor, ActivationRecord, WindowRecord, OutputClamp, ModelLayer, Evidence,
                  ModelDescription, LayerRun, Change, LayerAudit, Verdict, Audit, ExportReport>();
+  module.results<GraphValue, GraphNode, Graph, AnyTensor, RunResult, Difference, DumpComparison>();
   module.interface<ConvGeometry, false>("Geometry");
   return module.text();
 }

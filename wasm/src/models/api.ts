@@ -14,6 +14,27 @@ export interface LayerRun extends Handle, Readonly<Models.RunResults> {
   diagnose(expected: Data.TensorLike, index?: Data.Index): Data.Diagnosis;
 }
 
+/**
+ * A run that kept every tensor. A tensor's key is the name of the layer that gives it, its own name,
+ * its index in the file, or "input_0" and so on.
+ */
+export interface Recording extends Handle, Readonly<Models.RunResult> {
+  tensor(key: string): Models.ModelOutput;
+  /** The inputs, then each layer's output, named by their keys. */
+  dump(): Models.ModelOutput[];
+  /** One element of a layer's output, traced to the bit. */
+  explain(key: string, index: Data.Index): Data.Trace;
+  /** Finds the first layer that differs from a dump. One tensor alone stands for the first output. */
+  compare(dump: Models.GivenTensors): Models.DumpComparison;
+}
+
+/** A whole model, made ready for one engine. Edits that are made later do not reach it. */
+export interface Session extends Handle {
+  run(inputs: Models.GivenTensors): Models.RunResult;
+  /** The same, keeping every tensor on the way. */
+  record(inputs: Models.GivenTensors): Recording;
+}
+
 /** An open model file. A tensor goes by its name in the file, or as "LAYER.weight" or "LAYER.bias". */
 export interface Model extends Handle, Readonly<Models.ModelDescription> {
   /** One of `layers`, by name. The error for any other name suggests some. */
@@ -30,6 +51,11 @@ export interface Model extends Handle, Readonly<Models.ModelDescription> {
   values(tensor: string): Data.Tensor<Float32Array>;
   /** Up to `count` elements as they are stored, codes or floats, from a flat position on. */
   elements(tensor: string, first: number, count: number): Float64Array;
+
+  /** Throws, listing them all, if layers cannot run. */
+  session(options?: Models.SessionOptions): Session;
+  /** Every tensor of an archive such as an .npz file, for a session's inputs or for `compare`. */
+  asDump(): Models.ModelOutput[];
 
   /** The options that a layer needs and its file lacks, such as "inputScale". */
   missingParameters(layer: string, options?: Models.RunOptions): (keyof Models.RunOptions)[];

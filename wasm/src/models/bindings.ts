@@ -16,6 +16,11 @@ export interface Host {
   progress: Callback<[fraction: number]>;
 }
 
+export interface NativeTensor extends Data.Tensor {
+  name: string;
+  params?: Data.ParamsOptions;
+}
+
 export interface ModelBindings extends Pick<Bindings, "readTensor"> {
   allocateFile(size: number): Native;
   /** A view of wasm memory, which is good only until the next allocation. */
@@ -35,6 +40,16 @@ export interface ModelBindings extends Pick<Bindings, "readTensor"> {
   audit(model: Native, progress: Host["progress"]): Models.Audit;
   save(model: Native, write: Callback<[Uint8Array]>): void;
   export(model: Native, options: Options, write: Callback<[Uint8Array]>): Models.ExportReport;
+
+  session(model: Native, options: Options): Native;
+  readDump(model: Native): Models.ModelOutput[];
+  runSession(session: Native, inputs: NativeTensor[]): Models.RunResult;
+  record(session: Native, inputs: NativeTensor[]): Native;
+  recordedResult(recording: Native): Models.RunResult;
+  recordedTensor(recording: Native, key: string): Models.ModelOutput;
+  recordedDump(recording: Native): Models.ModelOutput[];
+  explainRecorded(recording: Native, key: string, index: Data.Index): Data.Trace;
+  compareDump(recording: Native, dump: NativeTensor[]): Models.DumpComparison;
 
   missingParameters(model: Native, layer: string, options: Options): string[];
   exampleInput(model: Native, layer: string, options: Options): Data.Tensor<Float64Array>;

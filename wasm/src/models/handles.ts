@@ -1,45 +1,15 @@
 /** A model and its runs, which keep the instance that holds the file alive. */
 
 import type { Native } from "../bindings.js";
-import { ExportOptions as EXPORT, RunOptions as RUN } from "../fields.js";
+import { ExportOptions as EXPORT, RunOptions as RUN, SessionOptions } from "../fields.js";
 import { checked } from "../options.js";
-import { toTensor } from "../tensors.js";
 import type * as Data from "../types.js";
 import type { LayerRun, Model } from "./api.js";
 import type { ModelBindings } from "./bindings.js";
+import { Held } from "./held.js";
 import { callback, inSteps, join, writingTo } from "./host.js";
+import { sessionHandle } from "./session.js";
 import type * as Models from "./types.js";
-
-/** Lets go of the instance on disposal: its memory never shrinks, but it can be collected. */
-class Held {
-  #live: { call: ModelBindings; native: Native } | undefined;
-
-  constructor(call: ModelBindings, native: Native) {
-    this.#live = { call, native };
-  }
-
-  get call(): ModelBindings {
-    return this.#checked().call;
-  }
-
-  get native(): Native {
-    return this.#checked().native;
-  }
-
-  tensor(values: Data.TensorLike, options?: Data.ShapeOption): Data.Tensor {
-    return toTensor(this, values, options);
-  }
-
-  dispose(): void {
-    this.#live?.native.delete();
-    this.#live = undefined;
-  }
-
-  #checked() {
-    if (!this.#live) throw new Error("this handle was disposed, and cannot be used again");
-    return this.#live;
-  }
-}
 
 function runHandle(run: Held): LayerRun {
   return {
@@ -121,6 +91,11 @@ function methodsOf(
       const run = model.call.run(model.native, layer, model.tensor(values, own), own);
       return runHandle(new Held(model.call, run));
     },
+    session: (options) =>
+      sessionHandle(
+        new Held(model.call, model.call.session(model.native, checked(options, SessionOptions))),
+      ),
+    asDump: () => model.call.readDump(model.native),
     audit(options) {
       const { onProgress } = checked(options, ["onProgress"]);
       return model.call.audit(model.native, callback(inSteps(onProgress)));

@@ -1,13 +1,21 @@
 /** The data of model files. `null` means that the file does not record it. */
 
 import type * as Fields from "../fields.js";
-import type { ShapeOption } from "../primitives.js";
+import type { ShapeOption, TensorLike } from "../primitives.js";
 
 export type {
   ActivationRecord as Activation,
   Audit,
   Change,
+  Difference,
+  DumpComparison,
   Evidence,
+  Graph,
+  GraphNode,
+  GraphValue,
+  ModelOutput,
+  RunResult,
+  SessionOptions,
   ExportFormat,
   ExportOptions,
   ExportReport,
@@ -46,6 +54,13 @@ export interface OpenOptions extends ProgressOption {
 export interface ExampleOptions extends Fields.RunOptions, ShapeOption {
   seed?: number;
 }
+
+/** Where codes are wanted, a Float32Array is quantized, and so are plain numbers with fractions. */
+export type GivenTensor = TensorLike | Fields.QuantizedTensor | Fields.ModelOutput;
+
+/** One tensor, a list of `{ shape, values }` and the like, or an object that has them by key. */
+export type GivenTensors =
+  GivenTensor | readonly GivenTensor[] | Readonly<Record<string, GivenTensor>>;
 
 /** Takes the pieces of a file, in order, and may keep them. */
 export type Sink = (piece: Uint8Array<ArrayBuffer>) => void;
