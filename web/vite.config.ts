@@ -6,6 +6,8 @@ const BUNDLED = [
   "preact",
   "comlink",
   "fflate",
+  "@dagrejs/dagre",
+  "@dagrejs/graphlib",
   "@fontsource/source-serif-4",
   "@fontsource/source-sans-3",
 ];

@@ -204,4 +204,18 @@ export const COURSE = {
     shown: /32767.*2550.*-32768.*32640/,
     wrong: { 1: /floor as well/, 3: /just fits, at 32640/, 4: /sum of the two/ },
   },
+  // The codes are those that TFLite Micro and LiteRT recorded.
+  "whole-model": {
+    beats: [
+      [/8 × 8 pixels/, /Clear the drawing/],
+      [/greatest is 94, at index 7/, /\[0, 7\] is 94/],
+      [/residual branch/, /1_conv_2d.*4_add/],
+      [/-38 and 38 meet, and give -90/, /is -90/],
+      [/in 1_conv_2d, with -4 for -3/, /first parts .* in 1_conv_2d/],
+    ],
+    // 146 × 0.00917 + 35 × 0.2151 = 8.867, which is 104.7 steps of 0.08467 above -128.
+    answer: -23,
+    shown: /is -23/,
+    wrong: { 80: /adds the codes/, 105: /lacks its zero point/ },
+  },
 };

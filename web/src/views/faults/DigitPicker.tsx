@@ -2,8 +2,8 @@ import { sequence } from "../../drawing/shape";
 import { FieldFeedback, SelectField } from "../../form/Fields";
 import { heldOut, heldOutDigits, lastLayer, WIDTHS } from "./classifier";
 import type { FaultsForm } from "./fields";
-import { BLANK, Pad } from "./Pad";
-import { Pixels } from "./Pixels";
+import { BLANK, Pad } from "../../components/pad/Pad";
+import { Pixels } from "../../components/pad/Pixels";
 import type { Digit } from "./readFaults";
 
 const CLASSES = sequence(0, lastLayer.shape[0] ?? 0);

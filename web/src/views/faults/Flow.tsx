@@ -4,7 +4,7 @@ import type { QuantizedTensor } from "zeropoint";
 import { useCore } from "../../core";
 import { linearScale } from "../../drawing/scales";
 import { typeset } from "../../drawing/text";
-import { SIDE } from "./classifier";
+import { SIDE } from "../../components/pad/digit";
 import type { BeforeAndAfter, Digit, Recognition } from "./readFaults";
 
 type Codes = BeforeAndAfter<QuantizedTensor>;

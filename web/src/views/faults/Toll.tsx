@@ -5,7 +5,7 @@ import { heldOut, heldOutDigits } from "./classifier";
 import type { FaultsForm } from "./fields";
 import { describePlace, formatFlips, formatPlace } from "./flips";
 import { percent } from "./percent";
-import { Pixels } from "./Pixels";
+import { Pixels } from "../../components/pad/Pixels";
 import { type Damage, type Recognition, victimsOf } from "./readFaults";
 
 const MOST_THUMBNAILS = 8;

@@ -5,7 +5,7 @@ import { clamp } from "../../drawing/scales";
 import { shadeByMagnitude } from "../../drawing/shading";
 import { sheetOf } from "../../drawing/shape";
 import { typeset } from "../../drawing/text";
-import { ARROWS } from "./Pad";
+import { ARROWS } from "../../components/pad/Pad";
 import type { BeforeAndAfter } from "./readFaults";
 
 const NARROWEST_NUMBERED_CELL = 27;

@@ -1,17 +1,13 @@
 /** The digit classifier that tests/frameworks/digits/train.py wrote, and the digits that it never saw. */
 
 import type { FloatLayer, QuantizedNetwork, Tensor, Zeropoint } from "zeropoint";
+import { FULL_PIXEL, pixelsOf, SIDE } from "../../components/pad/digit";
 import file from "./digits.json";
 
-/** A digit is this many pixels high and wide. */
-export const SIDE = 8;
-/** A pixel counts the inked dots in a block of 4 × 4. */
-export const FULL_PIXEL = 16;
 export const WIDTHS = [8, 7, 6, 5, 4, 3, 2];
 
 /** The PyTorch engine whose arithmetic is followed. Its result does not depend on the CPU. */
 const ENGINE = "qnnpack";
-const RADIX = FULL_PIXEL + 1;
 
 export const floatLayers = file.layers as FloatLayer[];
 
@@ -34,15 +30,6 @@ export function layerAt(position: number): WeightLayer {
 }
 
 export const lastLayer = layerAt(floatLayers.length - 1);
-
-/** A digit is written with one letter for each pixel, in the data file and in links alike. */
-export function pixelsOf(digit: string): number[] {
-  return Array.from(digit, (letter) => parseInt(letter, RADIX));
-}
-
-export function digitOf(pixels: readonly number[]): string {
-  return pixels.map((pixel) => pixel.toString(RADIX)).join("");
-}
 
 export function batchOf(digits: readonly string[]): Tensor<Float32Array> {
   return {

@@ -4,6 +4,7 @@ import type { Accuracy, QuantizedNetwork, QuantizedTensor, Zeropoint } from "zer
 import { withHandle } from "../../core";
 import { sequence, sizeOf } from "../../drawing/shape";
 import type { FieldReader } from "../../form/FieldReader";
+import { SIDE } from "../../components/pad/digit";
 import {
   batchOf,
   floatLayers,
@@ -11,7 +12,6 @@ import {
   heldOutDigits,
   lastLayer,
   quantizeClassifier,
-  SIDE,
   weightLayers,
   WIDTHS,
 } from "./classifier";

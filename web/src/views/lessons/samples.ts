@@ -1,17 +1,17 @@
 import type { Model } from "zeropoint/models";
 import { withHandle } from "../../core";
+import { addressOf, type Sample, SAMPLES } from "../model/samples";
 import { toFields } from "./examples";
 import type { Scene } from "./script";
-
-type Sample = "convnet" | "mlp";
 
 /** Takes what a lesson needs from one of the Model view's files. The readers load only now. */
 export async function readSample<Facts>(sample: Sample, read: (model: Model) => Facts) {
   const [{ openModel }, response] = await Promise.all([
     import("zeropoint/models"),
-    fetch(new URL(`samples/${sample}.pt`, document.baseURI)),
+    fetch(addressOf(SAMPLES[sample])),
   ]);
-  if (!response.ok) throw new Error(`${sample}.pt did not arrive (status ${response.status}).`);
+  if (!response.ok)
+    throw new Error(`${SAMPLES[sample]} did not arrive (status ${response.status}).`);
   return withHandle(await openModel(await response.arrayBuffer()), read);
 }
 

@@ -9,9 +9,11 @@ import { ChangesPanel } from "./panels/ChangesPanel";
 import { ExportPanel } from "./panels/ExportPanel";
 import { TensorsPanel } from "./panels/TensorsPanel";
 import { Problem } from "./Problem";
+import { RunPanel } from "./run/RunPanel";
 import { useAnswer, useSession } from "./session";
 
 const PANELS = {
+  run: "Run",
   layer: "Layer",
   audit: "Audit",
   tensors: "Tensors",
@@ -26,7 +28,7 @@ export function Panels({ form, navigation }: { form: ModelForm; navigation: Navi
   const { model, state } = useSession();
   const { layers } = model;
   const panels = (Object.keys(PANELS) as Panel[]).filter(
-    (panel) => panel !== "layer" || layers.length > 0,
+    (panel) => (panel !== "layer" || layers.length > 0) && (panel !== "run" || model.graph),
   );
   const wanted = useReading(form, (read) => read.choice("panel", Object.keys(PANELS))).value;
   const panel = panels.find((one) => one === wanted) ?? (layers.length > 0 ? "layer" : "tensors");
@@ -38,16 +40,18 @@ export function Panels({ form, navigation }: { form: ModelForm; navigation: Navi
 
   return (
     <>
-      <LayerFlow
-        selected={layer}
-        onSelect={({ name }) =>
-          form.set(
-            name === layer?.name
-              ? { panel: "layer" }
-              : { layer: name, panel: panel === "export" ? panel : "layer" },
-          )
-        }
-      />
+      {panel !== "run" && (
+        <LayerFlow
+          selected={layer}
+          onSelect={({ name }) =>
+            form.set(
+              name === layer?.name
+                ? { panel: "layer" }
+                : { layer: name, panel: panel === "export" ? panel : "layer" },
+            )
+          }
+        />
+      )}
       <div class="model-messages">
         <Problem>{form.feedback.panel?.problem}</Problem>
         {!named && !form.isDefault("layer") && (
@@ -72,6 +76,9 @@ export function Panels({ form, navigation }: { form: ModelForm; navigation: Navi
         ))}
       </nav>
 
+      {panel === "run" && model.graph && layer && (
+        <RunPanel form={form} graph={model.graph} layer={layer} />
+      )}
       {panel === "layer" && layer && (
         <LayerPanel key={layer.name} form={form} layer={layer} navigation={navigation} />
       )}

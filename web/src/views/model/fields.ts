@@ -25,6 +25,10 @@ const defaults = {
   unfused: "",
   saturate_pairs: "",
   ...ofLayer,
+  model_input: "",
+  engine: "",
+  against: "",
+  until: "",
   tensor: "",
   element: "",
   edits: "",
@@ -47,6 +51,7 @@ export const modelSpec: FormSpec<ModelField> = {
   defaults,
   essentials: [],
   examples: [
+    { title: "Run a whole network", fields: { sample: "digits", panel: "run" } },
     { title: "A traced convnet", fields: { sample: "convnet" } },
     { title: "Its last layer", fields: { sample: "convnet", layer: "fc" } },
     { title: "Which engine is it for?", fields: { sample: "convnet", panel: "audit" } },

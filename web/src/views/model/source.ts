@@ -3,6 +3,7 @@
 import { holdLocally } from "../../address/localData";
 import type { FieldReader } from "../../form/FieldReader";
 import type { ModelField } from "./fields";
+import { addressOf, type Sample, SAMPLES } from "./samples";
 
 export interface Source {
   /** A sample's name, or the token that stands for dropped files in the link. */
@@ -13,7 +14,6 @@ export interface Source {
   externalData: Record<string, File>;
 }
 
-const SAMPLES = ["convnet", "mlp"] as const;
 const MODEL_EXTENSION = /\.(onnx|pth?|tflite|safetensors|np[yz])$/i;
 
 /** A File is only a reference, so these cost little and outlive the view. */
@@ -44,12 +44,8 @@ export function readSource(read: FieldReader<ModelField>): Source {
       )
     );
   }
-  const key = read.isBlank("sample") ? SAMPLES[0] : read.choice("sample", SAMPLES);
-  const name = `${key}.pt`;
-  return {
-    key,
-    name,
-    content: new URL(`samples/${name}`, document.baseURI).href,
-    externalData: {},
-  };
+  const key = read.isBlank("sample")
+    ? "convnet"
+    : read.choice("sample", Object.keys(SAMPLES) as Sample[]);
+  return { key, name: SAMPLES[key], content: addressOf(SAMPLES[key]), externalData: {} };
 }

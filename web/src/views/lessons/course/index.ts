@@ -13,6 +13,7 @@ import { outlier } from "./outlier";
 import { reduceRange } from "./reduceRange";
 import { rescale } from "./rescale";
 import { weights } from "./weights";
+import { wholeModel } from "./wholeModel";
 import { zero } from "./zero";
 import { zeroPoint } from "./zeroPoint";
 
@@ -35,7 +36,7 @@ export const chapters: readonly Chapter[] = [
   {
     title: "Real models",
     summary: "Whole networks, and the files that they come in.",
-    lessons: [weights, edit, faults, audit],
+    lessons: [weights, edit, faults, audit, wholeModel],
   },
 ];
 

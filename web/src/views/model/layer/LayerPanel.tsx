@@ -125,7 +125,7 @@ function describeLayer(layer: ModelLayer): string {
   ].filter(Boolean);
   const reasons: Partial<Record<typeof form, string>> = {
     floating: "Its weights are not quantized, so there are no integers to trace.",
-    listed: `It is listed but not run: ${obstacle || "only Linear and Conv2d run here"}.`,
+    listed: `It is listed but not run: ${obstacle || "only Linear and Conv2d run alone"}.`,
   };
   return [facts.join(", "), reasons[form]].filter(Boolean).join(". ");
 }

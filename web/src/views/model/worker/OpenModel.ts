@@ -1,5 +1,6 @@
 import { type Change, type Model, openModel } from "zeropoint/models";
 import { type Edit, formatEdits } from "../edits";
+import { fetchSample } from "../samples";
 import type { Source } from "../source";
 
 /** Every job names the model that it means, so a new worker can take over after a cancel. */
@@ -65,10 +66,4 @@ export class OpenModel {
       this.apply(edits);
     }
   }
-}
-
-async function fetchSample(address: string): Promise<Blob> {
-  const response = await fetch(address);
-  if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  return response.blob();
 }

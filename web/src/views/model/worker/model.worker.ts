@@ -4,9 +4,11 @@ import { expose, transfer } from "comlink";
 import type { Tensor } from "zeropoint";
 import type { ExportOptions, Model, ModelDescription, Sink } from "zeropoint/models";
 import type { ReportProgress } from "../../../work/useWorker";
+import { layOut } from "./layout";
 import { type ModelState, OpenModel } from "./OpenModel";
 import { keptRun, run, type RunRequest, trace } from "./runs";
 import { channels, excerpt, neighbourhood, summary, thumbnail } from "./stored";
+import { activation, runWhole, traceActivation } from "./wholeRuns";
 
 let current: OpenModel | undefined;
 let queue: Promise<unknown> = Promise.resolve();
@@ -43,8 +45,8 @@ function onModel<Arguments extends unknown[], Result>(
 }
 
 function describe({ model }: OpenModel): ModelDescription {
-  const { format, framework, like, tensors, layers, externalFiles, notes } = model;
-  return { format, framework, like, tensors, layers, externalFiles, notes };
+  const { format, framework, like, tensors, layers, externalFiles, notes, graph } = model;
+  return { format, framework, like, tensors, layers, externalFiles, notes, graph };
 }
 
 function collect<Report>(write: (sink: Sink) => Report): { file: Blob; report: Report } {
@@ -73,6 +75,11 @@ const api = {
   diagnose: job((open, request: RunRequest, expected: Tensor, only: number | undefined) =>
     keptRun(open, request).run.diagnose(expected, only),
   ),
+
+  layOut: onModel(({ graph }) => graph && layOut(graph)),
+  runWhole: job(runWhole),
+  activation: job(activation),
+  traceActivation: job(traceActivation),
 
   audit: onModel((model, onProgress: ReportProgress) => model.audit({ onProgress })),
   save: onModel((model) => collect((sink) => model.save(sink)).file),

@@ -1,4 +1,5 @@
-import { FULL_PIXEL, pixelsOf, SIDE } from "./classifier";
+import { FULL_PIXEL, pixelsOf, SIDE } from "./digit";
+import "./pad.css";
 
 /** A digit's picture. Whatever holds it carries the name. */
 export function Pixels({ digit }: { digit: string }) {

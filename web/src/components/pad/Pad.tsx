@@ -1,6 +1,6 @@
 import { useId, useRef, useState } from "preact/hooks";
 import { clamp } from "../../drawing/scales";
-import { digitOf } from "./classifier";
+import { digitOf } from "./digit";
 import { Pixels } from "./Pixels";
 import { type Point, rasterize, type Stroke } from "./rasterize";
 

@@ -5,7 +5,7 @@
 
 import { clamp } from "../../drawing/scales";
 import { sequence } from "../../drawing/shape";
-import { SIDE } from "./classifier";
+import { SIDE } from "./digit";
 
 export interface Point {
   x: number;

@@ -1,0 +1,10 @@
+/** The engines that the page offers, by the titles that it gives them. */
+const TITLES: Record<string, string> = {
+  tflite: "TFLite Micro",
+  litert: "LiteRT’s default",
+  "litert-reference": "LiteRT’s reference kernels",
+};
+
+export const ENGINES = Object.entries(TITLES).map(([value, title]) => ({ value, title }));
+
+export const titleOfEngine = (name: string): string => TITLES[name] ?? name;

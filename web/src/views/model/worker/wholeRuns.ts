@@ -1,0 +1,119 @@
+/** Runs the whole model, and keeps every tensor for the questions that follow. */
+
+import type { Tensor, Trace } from "zeropoint";
+import {
+  type DumpComparison,
+  type GivenTensors,
+  type ModelOutput,
+  openModel,
+  type Recording,
+  type RunResult,
+  type SessionOptions,
+} from "zeropoint/models";
+import type { OpenModel } from "./OpenModel";
+
+export interface WholeRequest {
+  /** Equal keys mean equal requests. */
+  key: string;
+  options: SessionOptions;
+  /** Without it, the dump holds the inputs. */
+  input: GivenTensors | undefined;
+  /** What to compare with: a dump, else another engine, else the model without its edits. */
+  dump: File | undefined;
+  against: string | undefined;
+}
+
+export interface WholeRun extends RunResult {
+  comparison: (DumpComparison & { other: "dump" | "engine" | "unedited" }) | undefined;
+}
+
+export interface Activation {
+  layer: string;
+  output: ModelOutput;
+  /** The same in the other engine, or without the edits. */
+  other: Tensor["values"] | undefined;
+}
+
+interface Kept {
+  key: string;
+  ours: Recording;
+  theirs: Recording | undefined;
+  dump: ModelOutput[] | undefined;
+}
+
+const kept = new WeakMap<OpenModel, Kept>();
+
+async function readDump(file: File): Promise<ModelOutput[]> {
+  const archive = await openModel(file);
+  try {
+    return archive.asDump();
+  } finally {
+    archive.dispose();
+  }
+}
+
+async function keptRun(open: OpenModel, request: WholeRequest): Promise<Kept> {
+  const key = request.key + open.editsKey;
+  const last = kept.get(open);
+  if (last?.key === key) return last;
+  last?.ours.dispose();
+  last?.theirs?.dispose();
+  kept.delete(open);
+
+  const dump = request.dump && (await readDump(request.dump));
+  function record(like = request.options.like): Recording {
+    const session = open.model.session({ ...request.options, like });
+    try {
+      return session.record(request.input ?? dump ?? []);
+    } finally {
+      session.dispose();
+    }
+  }
+  const fresh: Kept = { key, dump, ours: record(), theirs: undefined };
+  try {
+    if (!dump && request.against) fresh.theirs = record(request.against);
+    else if (!dump && open.editsKey) fresh.theirs = open.withoutEdits(record);
+  } catch (error) {
+    fresh.ours.dispose();
+    throw error;
+  }
+  kept.set(open, fresh);
+  return fresh;
+}
+
+export async function runWhole(open: OpenModel, request: WholeRequest): Promise<WholeRun> {
+  const { ours, theirs, dump } = await keptRun(open, request);
+  const { like, exact, outputs, notes } = ours;
+  const tensors = dump ?? theirs?.dump();
+  const other = dump ? "dump" : request.against ? "engine" : "unedited";
+  return {
+    like,
+    exact,
+    outputs,
+    notes: [...new Set([...notes, ...(theirs?.exact === false ? theirs.notes : [])])],
+    comparison: tensors && { ...ours.compare(tensors), other },
+  };
+}
+
+export async function activation(
+  open: OpenModel,
+  request: WholeRequest,
+  layer: string,
+): Promise<Activation> {
+  const { ours, theirs } = await keptRun(open, request);
+  const other = theirs?.tensor(layer);
+  return {
+    layer,
+    output: ours.tensor(layer),
+    other: other && ("codes" in other ? other.codes : other.values),
+  };
+}
+
+export async function traceActivation(
+  open: OpenModel,
+  request: WholeRequest,
+  layer: string,
+  flat: number,
+): Promise<Trace> {
+  return (await keptRun(open, request)).ours.explain(layer, flat);
+}
