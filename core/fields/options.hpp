@@ -99,7 +99,9 @@ ZEROPOINT_TABLE(CampaignOptions, FIELD(seed), FIELD(trials), FIELD(on_progress).
 // Graphs
 
 ZEROPOINT_TABLE(SessionOptions,
-    FIELD(like).flag("ENGINE", "tflite (TFLite Micro, the default), litert or litert-reference"),
+    FIELD(like).flag("ENGINE", "tflite (Micro), litert, litert-reference, onnxruntime, fbgemm, x86, x86-vnni, onednn or qnnpack"),
+    FIELD(order).flag("LAYERS", "For a state dict: its layers and the operators between, such as quant,fc1,relu,fc2"),
+    FIELD(saturate_pairs).flag("", "Saturate pairs of products, as x86 without VNNI does"),
     FIELD(until).flag("LAYER", "Stop there, and give that layer's output"),
     FIELD(threads).flag(),
     FIELD(checks_usual_engine),
@@ -107,8 +109,9 @@ ZEROPOINT_TABLE(SessionOptions,
     FIELD(max_operations).flag("N", "Refuse a run that needs more operations (default 2^37)"));
 
 ZEROPOINT_TABLE(OperatorOptions,
-    FIELD(like).flag("ENGINE", "tflite (TFLite Micro, the default), litert or litert-reference"),
-    FIELD(dtype).flag("TYPE", "The input's: int8 (default), uint8, int16 or float32"),
+    FIELD(like).flag("ENGINE", "As for run; by default tflite, which is TFLite Micro"),
+    FIELD(dtype).flag("TYPE", "The input's: int8, uint8, int16 or float32; by default the engine's usual one"),
+    FIELD(saturate_pairs).flag("", "Saturate pairs of products, as x86 without VNNI does"),
     FIELD(input_scale).flag("T", "One for each operand of codes, or one for all (default 1)"),
     FIELD(input_zero_point).flag("T", "The same (default 0)"),
     FIELD(output_dtype).flag("TYPE", "The output's, where it is not the input's"),

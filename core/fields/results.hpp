@@ -88,14 +88,15 @@ ZEROPOINT_TABLE(FaultCampaign, FIELD(baseline), FIELD(trials), FIELD(summaries))
 // Graphs and their runs
 
 ZEROPOINT_TABLE(GraphValue,
-    FIELD(name), FIELD(dtype), FIELD(shape), FIELD(free_axes), FIELD(scale),
-    FIELD(zero_point).whole(), FIELD(tensor));
+    FIELD(name), FIELD(dtype), FIELD(shape), FIELD(free_axes), FIELD(has_any_shape), FIELD(scale),
+    FIELD(zero_point).whole(), FIELD(tensor), FIELD(literal));
 
 ZEROPOINT_TABLE(GraphNode,
     FIELD(name), FIELD(op), FIELD(inputs), FIELD(outputs), FIELD(attributes).custom(),
     FIELD(obstacle));
 
-ZEROPOINT_TABLE(Graph, FIELD(inputs), FIELD(outputs), FIELD(nodes), FIELD(values));
+ZEROPOINT_TABLE(Graph, FIELD(inputs), FIELD(outputs), FIELD(nodes), FIELD(values),
+    FIELD(framework), FIELD(notes), FIELD(is_guess));
 
 ZEROPOINT_TABLE(AnyTensor,
     FIELD(shape), FIELD(elements).custom(), FIELD(params).custom(), FIELD(name), FIELD(dtype));

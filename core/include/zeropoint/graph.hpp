@@ -24,11 +24,17 @@ struct GraphValue {
   Shape shape = {};
   /// The axes of `shape` that may have any length.
   std::vector<std::size_t> free_axes = {};
+  /// The file records no shape. For an input, `shape` is then only one that may work.
+  bool has_any_shape = false;
   /// Set for the codes of an activation.
   std::optional<double> scale = {};
   std::optional<double> zero_point = {};
   /// For a constant, its position among the model's tensors.
   std::optional<std::size_t> tensor = {};
+  /// For a constant that the model's code spells out, its elements.
+  std::optional<std::vector<double>> literal = {};
+
+  bool is_constant() const { return tensor || literal; }
 };
 
 using Attribute = std::variant<bool, double, std::string, std::vector<std::int64_t>>;
@@ -57,6 +63,12 @@ struct Graph {
   std::vector<GraphNode> nodes = {};
   /// In the file's order, so that a position is TFLite's tensor index.
   std::vector<GraphValue> values = {};
+  /// As in ModelDescription. It decides the default engine.
+  std::string framework = {};
+  /// What was assumed to make it, one sentence each. Every run repeats them.
+  std::vector<std::string> notes = {};
+  /// The order of its nodes is a guess, so no run of it is exact.
+  bool is_guess = false;
 };
 
 }  // namespace zeropoint

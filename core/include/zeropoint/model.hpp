@@ -81,6 +81,10 @@ class Model {
   /// A tensor in its own dtype. Narrow codes get a byte each, and narrow floats become float32.
   AnyTensor stored(std::string_view name) const;
 
+  /// The graph that a session runs: the file's after fuse_conversions(), or the one that
+  /// SessionOptions::order gives.
+  Graph graph_as_run(const SessionOptions& options = {}) const;
+
   /// Makes the whole model ready to run, with the changes so far. The session may outlive it.
   Session session(const SessionOptions& options = {}) const;
 

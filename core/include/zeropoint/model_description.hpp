@@ -137,7 +137,7 @@ struct ModelDescription {
   std::vector<std::string> external_files = {};
   /// What the reader skipped or assumed, one sentence each.
   std::vector<std::string> notes = {};
-  /// Set for a format whose models run whole.
+  /// Set for TFLite, ONNX and TorchScript.
   std::optional<Graph> graph = {};
 };
 

@@ -27,15 +27,18 @@ struct OperatorInfo {
   std::vector<AttributeInfo> attributes;
 };
 
-/// Every operator that runs. Images are [batch, height, width, channels].
+/// Every operator that runs.
 std::vector<OperatorInfo> operators();
 
 /// The parameters of one operator's operands and output.
 struct OperatorOptions {
   /// As in SessionOptions.
   std::string like = {};
-  /// Of the input's codes: "int8", "uint8" or "int16". Or "float32".
-  std::string dtype = "int8";
+  /// Of the input's codes: "int8", "uint8" or "int16". Or "float32". Empty means the engine's usual
+  /// one, as does an image's `layout` that is left out of the attributes.
+  std::string dtype = {};
+  /// As in SessionOptions.
+  bool saturate_pairs = false;
   /// One for each operand but a bias, or one for all.
   OneOrMany input_scale = 1.0;
   OneOrMany input_zero_point = 0.0;

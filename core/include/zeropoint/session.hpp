@@ -18,14 +18,18 @@
 
 namespace zeropoint {
 
-/// The names of the engines that run graphs: tflite, litert-reference and litert, then those that
-/// differ from one of them in Linear and Conv2d alone.
+/// The names of the engines that run graphs: those of the rules, and litert and litert-reference.
 std::vector<std::string_view> engines();
 
 /// How a graph is run.
 struct SessionOptions {
-  /// One of engines(). Empty means tflite, or litert-reference for weights that Micro refuses.
+  /// One of engines(). Empty means the one of the graph's framework.
   std::string like = {};
+  /// For Model::session on a file with no graph: its layers and the operators between them, such as
+  /// "quant,conv1:stride=2:padding=1,relu,flatten,fc". Empty means the file's order, as a guess.
+  std::string order = {};
+  /// Emulates x86 without VNNI; see LayerOptions.
+  bool saturate_pairs = false;
   /// Stops at this layer, whose output is then the result. Later ones need not be runnable.
   std::string until = {};
   /// Threads for large layers. Every count gives the same bits.
@@ -81,7 +85,7 @@ struct DumpComparison {
 /// A run that kept every tensor. Use it, and its session, from one thread at a time.
 ///
 /// A tensor's *key* is the name of the layer that gives it ("LAYER:1" for a second output), its own
-/// name, its position among the graph's values, or "input_0" and so on.
+/// name, its position among the graph's values, or "input_0", "output_0" and so on.
 class Recording {
  public:
   const RunResult& result() const;
@@ -108,6 +112,10 @@ class Recording {
   friend class Session;
   std::shared_ptr<const State> state_;
 };
+
+/// A graph as engines run it. ONNX's QDQ format writes a quantized layer as a float one between
+/// conversions: here each such group is one node on codes, under the name of its layer.
+Graph fuse_conversions(Graph graph);
 
 /// A graph made ready for one engine. It copies the constants, so later edits do not reach it.
 /// Use it from one thread at a time.

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <type_traits>
 #include <zeropoint/any_tensor.hpp>
 #include <zeropoint/dtype.hpp>
 
@@ -44,7 +45,14 @@ struct Buffer {
 
   /// The type must hold the number.
   void set(std::size_t flat, double number) const {
-    visit([=]<class T>(T* first) { first[flat] = static_cast<T>(number); });
+    visit([=]<class T>(T* first) {
+      if constexpr (std::is_same_v<T, std::int64_t>) {
+        // As a double, the greatest int64 is one more than that.
+        first[flat] = number >= 0x1p63 ? INT64_MAX : static_cast<T>(number);
+      } else {
+        first[flat] = static_cast<T>(number);
+      }
+    });
   }
 
   ValueType type = ValueType::float32;

@@ -38,7 +38,7 @@ class DumpCheck {
           is_the_output ? program_.results.front() : program_.wiring.find(tensor.name);
       if (!value) {
         unknown.push_back(concat("\"", tensor.name, "\""));
-      } else if (!run.has(*value) || program_.graph.values[*value].tensor) {
+      } else if (!run.has(*value) || program_.graph.values[*value].is_constant()) {
         ++unused;
       } else {
         take(*value, tensor);
@@ -68,9 +68,9 @@ class DumpCheck {
       return buffer.visit(
           [&](const auto* first) { return std::vector<double>(first, first + output.size()); });
     };
-    const auto attempt = [&](const Rule& candidate, bool /*saturate_pairs*/) {
+    const auto attempt = [&](const Rule& candidate, bool saturate_pairs) {
       const ops::Computation computation =
-          plan_.prepare(*run_.context, task, runtime::engine_named(candidate.name));
+          plan_.prepare(*run_.context, task, runtime::engine_named(candidate.name), saturate_pairs);
       const auto steps = [&, computation](std::size_t flat) {
         return explain::trace_of(*run_.context, computation, inputs, flat).steps;
       };
@@ -79,11 +79,16 @@ class DumpCheck {
     };
     std::vector<Rule> candidates;
     for (const runtime::Engine& engine : runtime::all_engines()) {
-      candidates.push_back(
-          {.name = engine.name, .title = engine.title, .variation_of = engine.variation_of});
+      candidates.push_back({.name = engine.name,
+                            .title = engine.title,
+                            .variation_of = engine.variation_of,
+                            .layer = engine.uint8.rules.rule.layer});
     }
     return explain::search_rules(
-        {.attempt = attempt, .preferred = plan_.engine.name, .engines = candidates},
+        {.attempt = attempt,
+         .has_sums = task.computation.cost > 1 && output.type != ValueType::int16,
+         .preferred = plan_.engine.name,
+         .engines = candidates},
         {output.shape, numbers_in(dumped_or_ours(task.value))});
   }
 

@@ -164,12 +164,15 @@ class Search {
     if (std::any_of(diagnosis_.matches.begin(), diagnosis_.matches.end(), is_parent)) {
       return;
     }
+    const bool is_engine = !question_.engines.empty();
+    const bool may_saturate =
+        question_.has_sums && (!is_engine || rule.layer.pairing != Pairing::none);
     for (const bool saturate_pairs : {false, true}) {
       for (const bool unfused : {false, true}) {
         rule.fused = !unfused;
         const Variant variant{std::string(rule.name), saturate_pairs, unfused};
-        if ((saturate_pairs && !question_.has_sums) || !try_variant(rule, variant) ||
-            !question_.engines.empty()) {
+        if (!(unfused && is_engine) &&
+            ((saturate_pairs && !may_saturate) || !try_variant(rule, variant))) {
           return;
         }
       }

@@ -35,7 +35,7 @@ struct Question {
   std::optional<std::size_t> only = {};
   /// The user's own rule, which wins a tie for the closest.
   std::string_view preferred = {};
-  /// Tried in place of the rules. Only their names count, and they have no switches.
+  /// Tried in place of the rules. Only their names and their pairing count.
   std::span<const Rule> engines = {};
 };
 

@@ -4,6 +4,7 @@
 
 #include "explain/search.hpp"
 #include "ops/axes.hpp"
+#include "ops/formula.hpp"
 #include "runtime/recording_state.hpp"
 
 namespace zeropoint {
@@ -13,7 +14,8 @@ namespace {
 std::size_t position_in_layer(const ops::PackedLayer& packed, const QuantizedTensor& input,
                               std::size_t flat) {
   const Shape shape = std::get<Layer>(packed.layer).output_shape(input.shape());
-  return packed.is_convolution ? ops::source_position(shape, ops::to_channels_last(), flat) : flat;
+  return packed.input.is_channels_last ? ops::source_position(shape, ops::to_channels_last(), flat)
+                                       : flat;
 }
 
 /// From the steps, where they end as quantizing does: round, add the zero point, clamp.
@@ -42,22 +44,29 @@ Trace trace_of(Context& context, const ops::Computation& computation, ops::Input
   if (const auto* const dynamic = std::get_if<DynamicLinear>(&packed.layer)) {
     const auto* const first = static_cast<const float*>(inputs[0].data);
     return explain_layer(context, *dynamic,
-                         {packed.input.shape, {first, first + packed.input.size()}}, flat);
+                         {packed.input.operand.shape, {first, first + packed.input.operand.size()}},
+                         flat);
   }
   const QuantizedTensor input = packed.codes_of(inputs[0]);
   Trace trace =
       explain_layer(std::get<Layer>(packed.layer), input, position_in_layer(packed, input, flat));
   for (std::optional<std::size_t>& at : trace.input_positions) {
-    if (at && packed.is_convolution) {
-      at = ops::source_position(packed.input.shape, ops::to_channels_first(), *at);
+    if (at && packed.input.is_channels_last) {
+      at = ops::source_position(packed.input.operand.shape, ops::to_channels_first(), *at);
     }
+  }
+  if (packed.input.is_raised) {
+    // The last step is what the code stands for.
+    trace.steps.back() = ops::lowering_step(trace.steps.end()[-2].result.value);
   }
   return trace;
 }
 
 std::function<std::optional<Slipped>(SlipKind, std::size_t)> slips_of(
     const ops::Computation& computation, ops::Inputs inputs, const ops::Operand& output) {
-  if (!output.params) {
+  // A slip is told by its last code or two, which an inexact layer does not vouch for.
+  if (!output.params || !computation.doubt.empty() ||
+      (computation.packed && computation.packed->input.is_raised)) {
     return {};
   }
   if (const std::optional<ops::PackedLayer>& packed = computation.packed) {

@@ -14,7 +14,7 @@ Wiring::Wiring(const Graph& graph) : producers(graph.values.size()) {
     if (!positions.emplace(value.name, has_source.size()).second) {
       fail("the graph has two values named \"", value.name, "\"");
     }
-    has_source.push_back(value.tensor.has_value());
+    has_source.push_back(value.is_constant());
   }
   const auto position_of = [&](const std::string& name, std::string_view user) {
     const auto found = positions.find(name);
@@ -58,6 +58,9 @@ Wiring::Wiring(const Graph& graph) : producers(graph.values.size()) {
     keys_.emplace(concat("input_", input), inputs[input]);
   }
   keys_.insert(positions.begin(), positions.end());
+  for (std::size_t output = 0; output < outputs.size(); ++output) {
+    keys_.emplace(concat("output_", output), outputs[output]);
+  }
   for (std::size_t value = 0; value < graph.values.size(); ++value) {
     keys_.emplace(concat(value), value);
   }
@@ -76,7 +79,7 @@ std::vector<std::size_t> Wiring::order_for(const Graph& graph,
   std::vector<std::size_t> needed;
   const auto need = [&](std::size_t value, std::string_view user) {
     const std::optional<std::size_t> node = producers[value];
-    if (!node && !is_given[value] && !graph.values[value].tensor) {
+    if (!node && !is_given[value] && !graph.values[value].is_constant()) {
       fail(user, " takes \"", graph.values[value].name,
            "\", which no node gives, and which is no input");
     }

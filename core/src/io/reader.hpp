@@ -14,6 +14,7 @@
 
 #include "io/container.hpp"
 #include "io/elements.hpp"
+#include "io/graph_builder.hpp"
 
 namespace zeropoint::io {
 
@@ -36,6 +37,8 @@ struct Contents {
   /// One for each tensor.
   std::vector<Placement> placements;
   std::unique_ptr<Container> container;
+  /// It becomes the description's graph once the names are settled.
+  std::optional<GraphBuilder> graph;
 };
 
 /// `file` and `options` outlive what `open` returns. All of the options' functions are set. A

@@ -1,4 +1,5 @@
 #include <array>
+#include <utility>
 #include <zeropoint/model.hpp>
 
 #include "io/limits.hpp"
@@ -121,6 +122,13 @@ Model open_model(FileBytes file, OpenOptions options) {
     }
     if (layer.bias) {
       state->tensors.add_alias(layer.name + ".bias", *layer.bias);
+    }
+  }
+  if (const std::optional<io::GraphBuilder> graph = std::exchange(state->contents.graph, {})) {
+    try {
+      description.graph = graph->finish(description);
+    } catch (const Error& error) {
+      description.notes.push_back(concat("The graph was left out: ", error.what(), "."));
     }
   }
   state->options.on_progress(1);

@@ -5,6 +5,7 @@
 
 #include "base/buffer.hpp"
 #include "base/message.hpp"
+#include "model/chain.hpp"
 #include "model/export/names.hpp"
 #include "model/export/writers.hpp"
 #include "model/model_state.hpp"
@@ -32,13 +33,17 @@ AnyTensor Model::stored(std::string_view name) const {
   return result;
 }
 
-Session Model::session(const SessionOptions& options) const {
+Graph Model::graph_as_run(const SessionOptions& options) const {
   const ModelDescription& model = description();
-  if (!model.graph) {
-    fail("only TFLite models run whole; the layers of this ", model.format,
-         " file run one at a time");
+  if (model.graph && !options.order.empty()) {
+    fail("an order is for a file with no graph, and this ", model.format, " file has one");
   }
-  return {*model.graph, [&](std::size_t position) { return stored(model.tensors[position].name); },
+  return model.graph ? fuse_conversions(*model.graph) : model::chain_of(*this, options.order);
+}
+
+Session Model::session(const SessionOptions& options) const {
+  return {graph_as_run(options),
+          [&](std::size_t position) { return stored(description().tensors[position].name); },
           options};
 }
 

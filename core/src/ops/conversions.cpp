@@ -1,4 +1,5 @@
-// quantize and dequantize, and the rectifiers, which are a change of scale with a clamp or a bend.
+// quantize, dequantize and cast, and the rectifiers, which are a change of scale with a clamp or a
+// bend.
 
 #include <cmath>
 
@@ -6,6 +7,9 @@
 #include "kernels/scalar/reference.hpp"
 #include "ops/fixed_point.hpp"
 #include "ops/formula.hpp"
+#include "ops/memory_layout.hpp"
+#include "ops/stated_params.hpp"
+#include "ops/through_reals.hpp"
 
 namespace zeropoint::ops {
 namespace {
@@ -13,18 +17,8 @@ namespace {
 Computation quantize_reals(const Setup& setup) {
   const OutputGrid output(setup);
   const QuantizeRule rule = setup.rules.rule.quantize;
-  const bool divides = rule.scaling == Scaling::divide;
-  const float factor = affine::quantize_factor(output.scale, rule.scaling);
-  Computation computation = by_value(setup, [=](double value, Steps* steps) {
-    const auto x = static_cast<float>(value);
-    const float scaled = divides ? x / factor : x * factor;
-    if (steps != nullptr) {
-      steps->push_back(make_step("scale", "Divide by the scale",
-                                 divides ? "{0} / {1}" : "{0} × {1}",
-                                 {float32("x", x), float32(divides ? "s" : "(1 / s)", factor)},
-                                 float32("u", scaled), "This counts the output's steps."));
-    }
-    return output.finish(scaled, rule.ties, steps);
+  Computation computation = by_value(setup, [=](double x, Steps* steps) {
+    return output.quantize(static_cast<float>(x), rule, steps);
   });
   computation.run = [operand = setup.output, rule = setup.rules.rule](Context& context,
                                                                       Inputs inputs, Buffer codes) {
@@ -90,11 +84,20 @@ void check_narrow_codes(const Operand& operand) {
 }
 
 Computation prepare_quantize(const Setup& setup) {
+  if (setup.has(1)) {
+    return quantize_as_stated(setup);
+  }
   check_narrow_codes(setup.output);
   if (setup.input().type == ValueType::float32) {
     return quantize_reals(setup);
   }
   check_narrow_codes(setup.input());
+  if (setup.rules.activation != ActivationFormula::integers) {
+    return by_value(setup, [input = RealInput(setup.input()), output = OutputGrid(setup),
+                            rule = setup.rules.rule.quantize](double code, Steps* steps) {
+      return output.quantize(input(code, false, steps), rule, steps);
+    });
+  }
   const float ratio = setup.input().scale() / setup.output.scale();
   const double exact = static_cast<double>(setup.input().scale()) / setup.output.scale();
   if (fits_256ths(setup, ratio)) {
@@ -107,6 +110,9 @@ Computation prepare_quantize(const Setup& setup) {
 }
 
 Computation prepare_dequantize(const Setup& setup) {
+  if (setup.has(1)) {
+    return dequantize_as_stated(setup);
+  }
   const Operand& input = setup.input();
   // A float16 constant was widened as it was read.
   if (is_float(input.type)) {
@@ -132,15 +138,25 @@ Computation prepare_dequantize(const Setup& setup) {
               }};
 }
 
-Computation prepare_relu(const Setup& setup) {
+Computation clamp_to(const Setup& setup, std::array<float, 2> bounds) {
   setup.check_same_type();
-  const std::array<float, 2> bounds = bounds_of(setup, "relu");
-  if (is_float(setup.output.type)) {
-    return by_value(setup, [=](double x, Steps* steps) {
-      return clamp_real(static_cast<float>(x), bounds, steps);
+  if (!setup.output.params) {
+    return by_value(setup, [=, type = setup.output.type](double x, Steps* steps) {
+      const float clamped = clamp_real(static_cast<float>(x), bounds, steps);
+      // A large integer is no float32.
+      return is_float(type) || clamped != static_cast<float>(x) ? clamped : x;
     });
   }
   const Operand& input = setup.input();
+  if (setup.rules.activation != ActivationFormula::integers) {
+    const QuantizeRule rule = setup.rules.rule.quantize;
+    return by_value(setup,
+                    [=, real = RealInput(input), own = OutputGrid(setup.output, bounds, rule),
+                     keeps_grid = input.params == setup.output.params](double code, Steps* steps) {
+                      return keeps_grid ? own.clamp(code, steps)
+                                        : own.quantize(real(code, false, steps), rule, steps);
+                    });
+  }
   if (setup.rules.relu6_keeps_codes && bounds[1] == 6) {
     return by_value(setup, [own = OutputGrid(input, bounds)](double code, Steps* steps) {
       return own.clamp(code, steps);
@@ -153,19 +169,37 @@ Computation prepare_relu(const Setup& setup) {
   return bend(setup, ratio, ratio, output);
 }
 
+Computation prepare_relu(const Setup& setup) { return clamp_to(setup, bounds_of(setup, "relu")); }
+
+Computation prepare_clamp(const Setup& setup) {
+  const std::array<float, 2> bounds = bounds_of(setup);
+  for (const float bound : bounds) {
+    if (!setup.output.params && std::isfinite(bound) && !holds(setup.output.type, bound)) {
+      fail("its bound ", bound, " is no ", type_name(setup.output.type));
+    }
+  }
+  Computation computation = clamp_to(setup, bounds);
+  if (setup.rules.scrambles_clamps && setup.output.params && setup.flag("makes_new_tensor") &&
+      !is_row_major(setup.input()) && prefers_channels_last(setup.input())) {
+    computation.doubt =
+        "a channels-last image is clamped into a new tensor, which the engine scrambles by mistake";
+  }
+  return computation;
+}
+
 Computation prepare_leaky_relu(const Setup& setup) {
   setup.check_same_type();
   const auto alpha = static_cast<float>(setup.number("alpha", 0.2));
-  if (is_float(setup.output.type)) {
-    return by_value(setup, [=](double x, Steps* steps) {
-      const float slope = x > 0 ? 1 : alpha;
-      if (steps != nullptr) {
-        steps->push_back(
-            make_step("compute", "Compute", "{0} × {1}", {float32("x", x), float32("slope", slope)},
-                      float32("y", x * slope), "The slope is 1 above zero, and alpha below it."));
-      }
-      return x * slope;
-    });
+  const ActivationFormula formula = setup.rules.activation;
+  if (is_float(setup.output.type) || formula != ActivationFormula::integers) {
+    // ATen first closes any gaps in the input.
+    Operand dense = setup.input();
+    dense.memory_steps = setup.output.memory_steps;
+    Setup closed = setup;
+    closed.inputs[0] = &dense;
+    return by_real_function(closed, {.formula = concat("max({0}, 0) + min({0}, 0) × ", alpha),
+                                     .apply = [alpha](float x) { return x > 0 ? x : x * alpha; },
+                                     .has_vector_loop = formula != ActivationFormula::reals});
   }
   const OutputGrid output(setup);
   const float scale = setup.input().scale();
@@ -179,25 +213,60 @@ Computation prepare_leaky_relu(const Setup& setup) {
              : bend(setup, ratio, scale * alpha / output.scale, output);
 }
 
+/// Between plain types. A real value loses its fraction.
+Computation prepare_cast(const Setup& setup) {
+  return by_element(
+      setup, [type = setup.output.type](Inputs inputs, std::size_t flat, Steps* steps) {
+        const double x = inputs[0][flat];
+        const double y = is_float(type) ? static_cast<float>(x) : std::trunc(x);
+        if (!holds(type, y)) {
+          fail(x, " is no ", type_name(type));
+        }
+        if (steps != nullptr) {
+          steps->push_back(make_step("cast", "Convert", "{0}", {real("x", x)},
+                                     (is_float(type) ? float32 : steps::integer)("y", y),
+                                     concat("This is the same number as ", type_name(type), ".")));
+        }
+        return y;
+      });
+}
+
 constexpr AttributeInfo kReluAttributes[] = {kActivation};
-constexpr AttributeInfo kLeakyReluAttributes[] = {
-    {"alpha", AttributeKind::number, "The slope below zero (default 0.2)"}};
+constexpr AttributeInfo kClampAttributes[] = {
+    {"min", AttributeKind::number, "The least real value of a clamp"},
+    {"max", AttributeKind::number, "Its greatest"}};
+constexpr AttributeInfo kLeakyReluAttributes[] = {kAlpha};
 
 }  // namespace
 
-const Operator kQuantize = {
-    .name = "quantize", .infer = shape_of_input, .prepare = prepare_quantize};
+const Operator kQuantize = {.name = "quantize",
+                            .infer = shape_of_input,
+                            .prepare = prepare_quantize,
+                            .lay_out = lay_out_like_input};
 const Operator kDequantize = {.name = "dequantize",
                               .gives = Gives::reals,
                               .infer = shape_of_input,
-                              .prepare = prepare_dequantize};
+                              .prepare = prepare_dequantize,
+                              .lay_out = lay_out_like_input};
 const Operator kRelu = {.name = "relu",
                         .attributes = kReluAttributes,
                         .infer = shape_of_input,
-                        .prepare = prepare_relu};
+                        .prepare = prepare_relu,
+                        .lay_out = lay_out_like_input};
+const Operator kClamp = {.name = "clamp",
+                         .attributes = kClampAttributes,
+                         .infer = shape_of_input,
+                         .prepare = prepare_clamp,
+                         .lay_out = lay_out_like_input};
+const Operator kCast = {.name = "cast",
+                        .gives = Gives::reals,
+                        .infer = shape_of_input,
+                        .prepare = prepare_cast,
+                        .lay_out = lay_out_like_input};
 const Operator kLeakyRelu = {.name = "leaky_relu",
                              .attributes = kLeakyReluAttributes,
                              .infer = shape_of_input,
-                             .prepare = prepare_leaky_relu};
+                             .prepare = prepare_leaky_relu,
+                             .lay_out = lay_out_like_input};
 
 }  // namespace zeropoint::ops

@@ -1,7 +1,7 @@
 #pragma once
 
 // The definition of every operator that sums products of inputs and weights. The GEMM serves only
-// 8-bit codes and constant weights; this serves the rest, one output at a time.
+// 8-bit codes and constant weights; this serves the rest.
 
 #include <functional>
 
@@ -16,25 +16,25 @@ struct Factors {
   std::size_t weight;
 };
 
+/// The outputs that differ in their channel alone are at one *place*.
 struct DirectSum {
-  /// Appends the products of the output at a row-major position. Padding has none.
-  std::function<void(std::size_t, std::vector<Factors>&)> list_products;
+  /// Appends the products of a group's first channel at a place. Padding has none.
+  std::function<void(std::size_t place, std::size_t group, std::vector<Factors>&)> list_products;
   /// The most that there are.
   std::size_t depth;
-  /// The weight's axis that the output's last axis runs along.
+  std::size_t channels;
+  /// How far apart the weights of two channels of a group are.
+  std::size_t channel_step;
+  /// The weight's axis that the channels run along.
   std::size_t weight_axis;
-  LayerOp op;
+  LayerOp op = LayerOp::convolution;
+  std::size_t groups = 1;
+  /// How far apart the outputs of two channels are.
+  std::size_t inner = 1;
 };
 
-/// The operands are the input, the weight and perhaps the bias, and the types decide the rest.
+/// The operands are the input, the weight and perhaps the bias, and the types decide the rest. An
+/// int32 output is the bare sum, whose two zero points may then be operands 3 and 4.
 Computation by_direct_sum(const Setup& setup, const DirectSum& sum);
-
-/// Whether the node is one that a Layer computes.
-bool fits_packed_layer(const Setup& setup);
-
-/// All of that Layer's options but its weight, whose axes the caller puts in order.
-LayerOptions layer_options_of(const Setup& setup, const Rule& rule);
-
-QuantizedTensor constant_codes(const Operand& operand);
 
 }  // namespace zeropoint::ops

@@ -30,19 +30,6 @@ Computation by_value(const Setup& setup, const std::function<double(double, Step
   return computation;
 }
 
-Computation by_function(const Setup& setup, const char* name, double (*function)(double)) {
-  Computation computation = by_value(setup, [=](double x, Steps* steps) {
-    if (steps != nullptr) {
-      steps->push_back(make_step("function", "Evaluate", concat(name, "({0})"), {float32("x", x)},
-                                 float32("y", function(x)),
-                                 "This is done in double precision, and rounded to float32."));
-    }
-    return function(x);
-  });
-  computation.doubt = kFloatDoubt;
-  return computation;
-}
-
 Step copy_step(const Operand& from, Source source, double value) {
   const auto quantity = is_float(from.type) ? float32 : steps::integer;
   return make_step("copy", "Copy", "{0}", {quantity("x", value)}, quantity("y", value),
@@ -68,46 +55,6 @@ Computation by_copy(const Setup& setup,
   });
 }
 
-Strides::Strides(Shape own) : shape(std::move(own)), steps(shape.size()) {
-  std::uint64_t step = 1;
-  for (std::size_t axis = shape.size(); axis-- > 0;) {
-    steps[axis] = static_cast<std::int64_t>(step);
-    step *= shape[axis];
-  }
-}
-
-Strides Strides::broadcast(const Shape& source, const Shape& target) {
-  Strides strides(source);
-  for (std::size_t axis = 0; axis < source.size(); ++axis) {
-    strides.steps[axis] = source[axis] == 1 ? 0 : strides.steps[axis];
-  }
-  strides.steps.insert(strides.steps.begin(), target.size() - source.size(), 0);
-  strides.shape = target;
-  return strides;
-}
-
-std::size_t Strides::operator()(std::size_t flat) const {
-  std::int64_t position = offset;
-  for (std::size_t axis = shape.size(); axis-- > 0 && flat > 0;) {
-    position += static_cast<std::int64_t>(flat % shape[axis]) * steps[axis];
-    flat /= shape[axis];
-  }
-  return static_cast<std::size_t>(position);
-}
-
-Shape broadcast_shape(const Shape& a, const Shape& b) {
-  Shape both = a.size() >= b.size() ? a : b;
-  const Shape& shorter = a.size() >= b.size() ? b : a;
-  for (std::size_t axis = 0; axis < shorter.size(); ++axis) {
-    std::size_t& length = both[both.size() - shorter.size() + axis];
-    if (length != shorter[axis] && length != 1 && shorter[axis] != 1) {
-      fail("the shapes ", a, " and ", b, " do not broadcast");
-    }
-    length = length == 1 ? shorter[axis] : length;
-  }
-  return both;
-}
-
 std::array<float, 2> bounds_of(const Setup& setup, std::string_view fallback) {
   constexpr float kEndless = std::numeric_limits<float>::infinity();
   struct Named {
@@ -118,7 +65,10 @@ std::array<float, 2> bounds_of(const Setup& setup, std::string_view fallback) {
                                                   {"relu", {0, kEndless}},
                                                   {"relu6", {0, 6}},
                                                   {"relu_n1_to_1", {-1, 1}}}};
-  return find_named(kActivations, setup.text("activation", fallback), "activation").bounds;
+  const auto [low, high] =
+      find_named(kActivations, setup.text("activation", fallback), "activation").bounds;
+  return {static_cast<float>(setup.number("min", low)),
+          static_cast<float>(setup.number("max", high))};
 }
 
 OutputGrid::OutputGrid(const Operand& output, std::array<float, 2> bounds, const QuantizeRule& rule)
@@ -128,7 +78,8 @@ OutputGrid::OutputGrid(const Operand& output, std::array<float, 2> bounds, const
   const auto code_of = [&](float bound) {
     return kernels::reference::quantize(bound, factor, static_cast<float>(zero_point), mode).code;
   };
-  range = {code_of(bounds[0]), code_of(bounds[1])};
+  // Where the bounds cross, the upper one wins.
+  range = {code_of(std::min(bounds[0], bounds[1])), code_of(bounds[1])};
 }
 
 double OutputGrid::finish(double scaled, Ties ties, Steps* steps) const {
@@ -153,6 +104,43 @@ double OutputGrid::finish_by_shift(double scaled, Steps* steps) const {
   return shift_and_clamp(rounded, steps);
 }
 
+double OutputGrid::finish_shifted(float scaled, Ties ties, Steps* steps,
+                                  std::int32_t raised) const {
+  const float shifted = scaled + static_cast<float>(zero_point + raised);
+  if (steps != nullptr) {
+    steps->push_back(steps::shift_step(float32("u", scaled), whole("z_y", zero_point + raised),
+                                       float32("n", shifted)));
+  }
+  return round_and_clamp(shifted, ties, steps, raised);
+}
+
+double OutputGrid::round_and_clamp(float shifted, Ties ties, Steps* steps,
+                                   std::int32_t raised) const {
+  const double rounded = kernels::reference::round(shifted, ties);
+  if (steps != nullptr) {
+    steps->push_back(steps::round_step(steps->back().result, rounded, ties));
+    if (raised != 0) {
+      steps->push_back(lowering_step(rounded));
+    }
+  }
+  return clamp(rounded - raised, steps);
+}
+
+double OutputGrid::quantize(float x, const QuantizeRule& rule, Steps* steps,
+                            std::int32_t raised) const {
+  const bool divides = rule.scaling == Scaling::divide;
+  const float factor = divides ? scale : 1 / scale;
+  const float scaled = divides ? x / factor : x * factor;
+  if (steps != nullptr) {
+    steps->push_back(make_step("scale", "Divide by the scale", divides ? "{0} / {1}" : "{0} × {1}",
+                               {float32("x", x), float32(divides ? "s_y" : "(1 / s_y)", factor)},
+                               float32("u", scaled), "This counts the output's steps."));
+  }
+  return rule.order == ZeroPointOrder::after_rounding
+             ? finish(scaled, rule.ties, steps)
+             : finish_shifted(scaled, rule.ties, steps, raised);
+}
+
 double OutputGrid::shift_and_clamp(double rounded, Steps* steps) const {
   const double shifted = rounded + zero_point;
   if (steps != nullptr) {
@@ -171,6 +159,12 @@ double OutputGrid::clamp(double code, Steps* steps) const {
         steps->empty() ? steps::integer("q_x", code) : steps->back().result, range, clamped));
   }
   return clamped;
+}
+
+Step lowering_step(double code) {
+  return make_step("lower", "Go back to int8", "{0} − 128", {steps::integer("q_u", code)},
+                   steps::integer("q", code - 128),
+                   "The engine works on uint8 here, with codes and zero points raised by 128.");
 }
 
 std::int32_t centred(double code, std::int32_t zero_point, Steps* steps, const char* suffix) {
@@ -218,7 +212,8 @@ void check_dictated_output(const Setup& setup, Gives gives) {
 
 float clamp_real(float value, std::array<float, 2> bounds, Steps* steps) {
   const float clamped = std::min(std::max(value, bounds[0]), bounds[1]);
-  if (steps != nullptr && (std::isfinite(bounds[0]) || steps->empty())) {
+  if (steps != nullptr &&
+      (std::isfinite(bounds[0]) || std::isfinite(bounds[1]) || steps->empty())) {
     steps->push_back(
         make_step("activation", "Apply the activation", "clamp({0}, {1}, {2})",
                   {float32("x", value), float32("lo", bounds[0]), float32("hi", bounds[1])},

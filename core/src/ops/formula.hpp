@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "ops/operator.hpp"
+#include "ops/strides.hpp"
 #include "steps/step_builder.hpp"
 
 namespace zeropoint::ops {
@@ -42,9 +43,6 @@ Computation by_element(const Setup& setup, Formula formula) {
 /// For a function of the input's one element. On bytes, a run looks the results up.
 Computation by_value(const Setup& setup, const std::function<double(double, Steps*)>& formula);
 
-/// For a function of floats, which is evaluated in double precision and then rounded.
-Computation by_function(const Setup& setup, const char* name, double (*function)(double));
-
 /// Where an element is copied from.
 struct Source {
   std::size_t operand = 0;
@@ -58,27 +56,10 @@ Computation by_copy(const Setup& setup,
 /// The step that says so.
 Step copy_step(const Operand& from, Source source, double value);
 
-/// Maps a position in one shape to a position in another tensor, as NumPy's strides do.
-struct Strides {
-  /// The identity on a tensor of this shape.
-  explicit Strides(Shape own);
-  /// Repeats a tensor along the axes on which `target` is longer.
-  static Strides broadcast(const Shape& source, const Shape& target);
-
-  std::size_t operator()(std::size_t flat) const;
-
-  Shape shape;
-  Integers steps;
-  std::int64_t offset = 0;
-};
-
-/// The shape that two tensors broadcast to.
-Shape broadcast_shape(const Shape& a, const Shape& b);
-
 inline constexpr AttributeInfo kActivation = {"activation", AttributeKind::text,
                                               "A fused clamp: relu, relu6 or relu_n1_to_1"};
 
-/// The real bounds of the attribute `activation`.
+/// The real bounds of the attributes `min` and `max`, or else of `activation`.
 std::array<float, 2> bounds_of(const Setup& setup, std::string_view fallback = "none");
 
 /// The end of most formulas: from a number of the output's steps to its code.
@@ -93,6 +74,13 @@ class OutputGrid {
   double finish(double scaled, Ties ties, Steps* steps) const;
   /// The same with ties going up, as they do when half is added before a right shift.
   double finish_by_shift(double scaled, Steps* steps) const;
+  /// Adds the zero point in float32 first, and rounds then. `raised` is added to the zero point and
+  /// taken off again, for an engine that works on int8 codes as uint8.
+  double finish_shifted(float scaled, Ties ties, Steps* steps, std::int32_t raised = 0) const;
+  /// Rounds and clamps a number that has the zero point in it.
+  double round_and_clamp(float shifted, Ties ties, Steps* steps, std::int32_t raised = 0) const;
+  /// From a real value.
+  double quantize(float x, const QuantizeRule& rule, Steps* steps, std::int32_t raised = 0) const;
   double shift_and_clamp(double rounded, Steps* steps) const;
   double clamp(double code, Steps* steps) const;
 
@@ -100,6 +88,13 @@ class OutputGrid {
   std::int32_t zero_point;
   Range range;
 };
+
+/// 128 where the engine works on the node's int8 codes as uint8, and otherwise 0.
+inline std::int32_t raise_of(const Setup& setup) {
+  return setup.qdq() == QdqFate::as_uint8 ? 128 : 0;
+}
+/// The step back from such a uint8 code.
+Step lowering_step(double code);
 
 /// q − z, with its step. `suffix` tells operands apart, as in "_a".
 std::int32_t centred(double code, std::int32_t zero_point, Steps* steps, const char* suffix = "");

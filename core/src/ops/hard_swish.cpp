@@ -1,10 +1,12 @@
-// x × clamp(x + 3, 0, 6) / 6. On codes, this is TFLite's reference_ops::HardSwish, in int16.
+// hard_sigmoid is the *gate* clamp(x + 3, 0, 6) / 6, and hard_swish is x times the gate.
 
 #include <algorithm>
 #include <cmath>
 
 #include "ops/fixed_point.hpp"
 #include "ops/formula.hpp"
+#include "ops/memory_layout.hpp"
+#include "ops/through_reals.hpp"
 
 namespace zeropoint::ops {
 namespace {
@@ -20,11 +22,32 @@ std::int64_t third_of(std::int64_t fine, FixedPoint multiplier) {
   return saturate(2 * short_product(shifted, multiplier.multiplier), 16);
 }
 
+/// ONNX writes the gate as a line with a slope, and PyTorch as above.
+RealFunction gate_function(const Setup& setup, bool is_swish) {
+  const auto alpha = static_cast<float>(setup.number("alpha", 1.0F / 6));
+  const auto beta = static_cast<float>(setup.number("beta", 0.5));
+  const ActivationFormula formula = setup.rules.activation;
+  const char* const factor = is_swish ? "{0} × " : "";
+  if (formula == ActivationFormula::reals || alpha != 1.0F / 6 || beta != 0.5F) {
+    return {concat(factor, "clamp({0} × ", alpha, " + ", beta, ", 0, 1)"),
+            [=](float x) { return (is_swish ? x : 1) * std::clamp(x * alpha + beta, 0.0F, 1.0F); }};
+  }
+  return {.formula = concat(factor, "clamp({0} + 3, 0, 6) / 6"),
+          .apply = [=](float x) { return (is_swish ? x : 1) * std::clamp(x + 3, 0.0F, 6.0F) / 6; },
+          .has_vector_loop = formula == ActivationFormula::vector_loop,
+          .shifts_before_rounding = is_swish && formula == ActivationFormula::tables,
+          .is_approximate = formula == ActivationFormula::integers};
+}
+
+Computation prepare_hard_sigmoid(const Setup& setup) {
+  return by_real_function(setup, gate_function(setup, false));
+}
+
+/// On codes, this is TFLite's reference_ops::HardSwish, in int16.
 Computation prepare_hard_swish(const Setup& setup) {
   setup.check_same_type();
-  if (is_float(setup.output.type)) {
-    return by_function(setup, "hard_swish",
-                       [](double x) { return x * std::clamp(x + 3, 0.0, 6.0) / 6; });
+  if (is_float(setup.output.type) || setup.rules.activation != ActivationFormula::integers) {
+    return by_real_function(setup, gate_function(setup, true));
   }
   if (!is_byte(setup.output.type)) {
     fail("it takes 8-bit codes or floats, not ", type_name(setup.output.type));
@@ -61,9 +84,19 @@ Computation prepare_hard_swish(const Setup& setup) {
   });
 }
 
+constexpr AttributeInfo kGateAttributes[] = {kAlpha, kBeta};
+
 }  // namespace
 
-const Operator kHardSwish = {
-    .name = "hard_swish", .infer = shape_of_input, .prepare = prepare_hard_swish};
+const Operator kHardSwish = {.name = "hard_swish",
+                             .infer = shape_of_input,
+                             .prepare = prepare_hard_swish,
+                             .lay_out = lay_out_like_input};
+const Operator kHardSigmoid = {.name = "hard_sigmoid",
+                               .attributes = kGateAttributes,
+                               .gives = Gives::probabilities,
+                               .infer = shape_of_input,
+                               .prepare = prepare_hard_sigmoid,
+                               .lay_out = lay_out_like_input};
 
 }  // namespace zeropoint::ops

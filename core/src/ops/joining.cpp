@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "ops/formula.hpp"
+#include "ops/memory_layout.hpp"
+#include "ops/through_reals.hpp"
 
 namespace zeropoint::ops {
 namespace {
@@ -53,14 +55,30 @@ double to_joined_grid(double code, const Operand& part, const OutputGrid& output
   return output.finish(scaled, Ties::away_from_zero, steps);
 }
 
+/// Whether PyTorch joins the operands with its kernel for channels-last images.
+bool joins_channels_last(const Setup& setup) {
+  return setup.integer("axis", 0) == 1 &&
+         std::all_of(setup.inputs.begin(), setup.inputs.end(),
+                     [](const Operand* part) { return is_channels_last(*part); });
+}
+
+Integers lay_out_concat(const Setup& setup) {
+  return (setup.output.params && joins_channels_last(setup)) ||
+                 std::all_of(setup.inputs.begin(), setup.inputs.end(),
+                             [](const Operand* part) { return prefers_channels_last(*part); })
+             ? lay_out_channels_last(setup)
+             : Integers{};
+}
+
 template <bool AddsAxis>
 Computation prepare_joining(const Setup& setup) {
   setup.check_same_type(setup.inputs.size());
-  if (setup.text("activation", "none") != "none") {
-    fail("it has a fused activation, which TFLite refuses here");
-  }
   const std::size_t axis = joining_axis<AddsAxis>(setup);
   const auto inner = static_cast<std::size_t>(Strides(setup.output.shape).steps[axis]);
+  const JoinFormula formula = setup.rules.join;
+  const bool is_scaled = formula == JoinFormula::scaled;
+  const bool has_activation = setup.text("activation", "none") != "none";
+  const QuantizeRule rule = setup.rules.rule.quantize;
   std::vector<Operand> parts;
   // Where each part starts within one row, which runs over the axis and all that follow it.
   std::vector<std::size_t> starts = {0};
@@ -68,16 +86,13 @@ Computation prepare_joining(const Setup& setup) {
   for (std::size_t operand = 0; operand < setup.inputs.size(); ++operand) {
     const Operand& part = parts.emplace_back(setup.input(operand));
     starts.push_back(starts.back() + part_shape<AddsAxis>(setup, operand, axis)[axis] * inner);
-    if (part.params != setup.output.params) {
-      if (part.type != ValueType::uint8 || AddsAxis) {
-        fail(
-            "its operands and its output have different scales or zero points, which TFLite "
-            "refuses");
-      }
+    if (has_activation || (setup.output.params && part.params != setup.output.params)) {
+      part.grid();
       grid.emplace(setup);
     }
   }
-  return by_element(
+  const bool has_vectors = formula == JoinFormula::by_layout && joins_channels_last(setup);
+  Computation computation = by_element(
       setup, [=, params = setup.output.params](Inputs inputs, std::size_t flat, Steps* steps) {
         const std::size_t within = flat % starts.back();
         const auto operand = static_cast<std::size_t>(
@@ -85,17 +100,40 @@ Computation prepare_joining(const Setup& setup) {
         const std::size_t row = starts[operand + 1] - starts[operand];
         const Source source{operand, flat / starts.back() * row + within - starts[operand]};
         const double value = inputs[operand][source.flat];
+        const Operand& part = parts[operand];
         if (steps != nullptr) {
-          steps->push_back(copy_step(parts[operand], source, value));
+          steps->push_back(copy_step(part, source, value));
         }
-        return grid && parts[operand].params != params
-                   ? to_joined_grid(value, parts[operand], *grid, steps)
-                   : value;
+        if (!grid || part.params == params) {
+          return has_activation && grid ? grid->clamp(value, steps) : value;
+        }
+        // The vectors take eight channels at a time.
+        const bool in_vectors = has_vectors && source.flat % row / inner < row / inner / 8 * 8;
+        return is_scaled ? to_joined_grid(value, part, *grid, steps)
+                         : grid->quantize(RealInput(part)(value, in_vectors, steps), rule, steps);
       });
+  if (grid && is_scaled && (setup.output.type != ValueType::uint8 || AddsAxis || has_activation)) {
+    computation.doubt = kNoKernelDoubt;
+  }
+  return computation;
 }
 
 Integers pads_of(const Setup& setup) {
   Integers pads = setup.integers("pads", 1);
+  const std::size_t rank = setup.input().shape.size();
+  const std::string order = setup.text("pads_order", "");
+  if (order == "begins_first" && pads.size() == 2 * rank) {
+    const Integers given = pads;
+    for (std::size_t place = 0; place < pads.size(); ++place) {
+      pads[place] = given[place / 2 + place % 2 * rank];
+    }
+  } else if (order == "last_axis_first" && pads.size() <= 2 * rank && pads.size() % 2 == 0) {
+    pads.resize(2 * rank);
+    const Integers given = pads;
+    for (std::size_t place = 0; place < pads.size(); ++place) {
+      pads[place] = given[(rank - 1 - place / 2) * 2 + place % 2];
+    }
+  }
   if (pads.size() != 2 * setup.input().shape.size() ||
       std::any_of(pads.begin(), pads.end(),
                   [](std::int64_t pad) { return pad < 0 || pad > INT16_MAX; })) {
@@ -119,34 +157,39 @@ Computation prepare_pad(const Setup& setup) {
   if (has_filling && (setup.input(2).size() != 1 || setup.input(2).type != setup.output.type)) {
     fail("it must be padded with one number of its own type");
   }
-  const double zero = setup.output.params ? setup.output.zero_point() : 0;
-  return by_element(
-      setup, [=, pads = pads_of(setup), input = setup.input(), shape = setup.output.shape](
-                 Inputs inputs, std::size_t flat, Steps* steps) {
-        Source source;
-        std::size_t step = 1;
-        for (std::size_t axis = shape.size(); axis-- > 0; flat /= shape[axis]) {
-          // Before the input this wraps around, and so fails the same test as after it.
-          const std::size_t index = flat % shape[axis] - static_cast<std::size_t>(pads[2 * axis]);
-          if (index >= input.shape[axis]) {
-            const double filling = has_filling ? inputs[2][0] : zero;
-            if (steps != nullptr) {
-              const auto quantity = is_float(input.type) ? float32 : steps::integer;
-              steps->push_back(
-                  make_step("fill", "Pad", "{0}", {quantity("p", filling)}, quantity("y", filling),
-                            has_filling ? "This lies in the padding."
-                                        : "This lies in the padding, which stands for real zero."));
-            }
-            return filling;
-          }
-          source.flat += index * step;
-          step *= input.shape[axis];
-        }
+  // PyTorch fills codes with a real value.
+  const auto real = static_cast<float>(setup.number("value", 0));
+  const double zero = setup.output.params
+                          ? OutputGrid(setup).quantize(real, setup.rules.rule.quantize, nullptr)
+                      : is_float(setup.output.type) ? real
+                                                    : 0;
+  return by_element(setup, [=, pads = pads_of(setup), input = setup.input(),
+                            shape = setup.output.shape](Inputs inputs, std::size_t flat,
+                                                        Steps* steps) {
+    Source source;
+    std::size_t step = 1;
+    for (std::size_t axis = shape.size(); axis-- > 0; flat /= shape[axis]) {
+      // Before the input this wraps around, and so fails the same test as after it.
+      const std::size_t index = flat % shape[axis] - static_cast<std::size_t>(pads[2 * axis]);
+      if (index >= input.shape[axis]) {
+        const double filling = has_filling ? inputs[2][0] : zero;
         if (steps != nullptr) {
-          steps->push_back(copy_step(input, source, inputs[0][source.flat]));
+          const auto quantity = is_float(input.type) ? float32 : steps::integer;
+          steps->push_back(make_step(
+              "fill", "Pad", "{0}", {quantity("p", filling)}, quantity("y", filling),
+              has_filling || real != 0 ? "This lies in the padding."
+                                       : "This lies in the padding, which stands for real zero."));
         }
-        return inputs[0][source.flat];
-      });
+        return filling;
+      }
+      source.flat += index * step;
+      step *= input.shape[axis];
+    }
+    if (steps != nullptr) {
+      steps->push_back(copy_step(input, source, inputs[0][source.flat]));
+    }
+    return inputs[0][source.flat];
+  });
 }
 
 constexpr AttributeInfo kJoiningAttributes[] = {kAxis};
@@ -159,7 +202,8 @@ const Operator kConcat = {.name = "concat",
                           .operands = "input, ...",
                           .attributes = kJoiningAttributes,
                           .infer = infer_joining<false>,
-                          .prepare = prepare_joining<false>};
+                          .prepare = prepare_joining<false>,
+                          .lay_out = lay_out_concat};
 const Operator kStack = {.name = "stack",
                          .operands = "input, ...",
                          .attributes = kJoiningAttributes,
@@ -169,6 +213,7 @@ const Operator kPad = {.name = "pad",
                        .operands = "input, indices, filling",
                        .attributes = kPadAttributes,
                        .infer = infer_pad,
-                       .prepare = prepare_pad};
+                       .prepare = prepare_pad,
+                       .lay_out = lay_out_like_input};
 
 }  // namespace zeropoint::ops

@@ -21,13 +21,8 @@ LayerOptions checked(LayerOptions options, const std::optional<ConvGeometry>& ge
   affine::check_per_tensor(options.input, "the input");
   affine::check_integer_zero_point(options.input, "the input");
   Rule& rule = options.rule;
-  if (geometry && rule.symmetric_convolution && geometry->groups <= 100 &&
-      has_zero_zero_points(options.weight.params())) {
-    rule.layer = *rule.symmetric_convolution;
-  }
-  if (geometry && storage_of(options.weight.params().dtype()) == DType::uint8) {
-    rule.layer.multiplier =
-        rule.layer.unsigned_convolution_multiplier.value_or(rule.layer.multiplier);
+  if (geometry) {
+    rule.layer = convolution_rule(rule, options.weight.params(), geometry->groups);
   }
   check_has_layers(rule);
   check_operands(options.input.dtype(), options.weight, rule);

@@ -1,5 +1,7 @@
 #include "ops/operator.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace zeropoint::ops {
@@ -14,12 +16,12 @@ const T* attribute_named(const Attributes& attributes, std::string_view name, co
   return found == attributes.end() ? nullptr : std::get_if<T>(&found->second);
 }
 
-/// Within int32, so that sums and products of two cannot overflow.
+/// Within int32, so that sums and products of two cannot overflow. Slices end at INT64_MAX.
 std::int64_t as_size_or_index(double number, std::string_view name) {
-  if (!holds(ValueType::int32, number)) {
-    fail(name, " has ", number, ", where a whole number within int32 is needed");
+  if (number != std::trunc(number)) {
+    fail(name, " has ", number, ", where a whole number is needed");
   }
-  return static_cast<std::int64_t>(number);
+  return static_cast<std::int64_t>(std::clamp<double>(number, -INT32_MAX, INT32_MAX));
 }
 
 }  // namespace
@@ -98,6 +100,18 @@ void Setup::check_same_type(std::size_t count) const {
            ", but both must have one type");
     }
   }
+}
+
+QdqFate Setup::qdq() const {
+  struct Named {
+    std::string_view name;
+    QdqFate fate;
+  };
+  constexpr std::array<Named, 4> kFates = {{{"fused", QdqFate::fused},
+                                            {"as_uint8", QdqFate::as_uint8},
+                                            {"unfused", QdqFate::unfused},
+                                            {"unknown", QdqFate::unknown}}};
+  return rules.heeds_qdq ? find_named(kFates, text("qdq", "fused"), "qdq").fate : QdqFate::fused;
 }
 
 std::int64_t axis_of(const Setup& setup, std::int64_t fallback, std::size_t operand) {

@@ -35,6 +35,16 @@ struct Operand {
   std::optional<Params> params = {};
   /// Set if its elements are known before the run.
   const AnyTensor* constant = nullptr;
+  /// The strides that PyTorch would give it; see memory_layout.hpp. Empty means row-major.
+  Integers memory_steps = {};
+};
+
+/// The values of the attribute `qdq`, which fuse_conversions() sets.
+enum class QdqFate : std::uint8_t {
+  fused,     ///< an integer kernel runs it
+  as_uint8,  ///< one does, once its int8 codes and zero points are raised by 128
+  unfused,   ///< it runs in floats, as it is written
+  unknown,   ///< the optimizer may move or merge the conversions around it
 };
 
 /// One output of one node. The accessors throw for what is missing or of the wrong kind.
@@ -53,6 +63,8 @@ struct Setup {
 
   /// Throws unless the output, and the first `count` operands, have one type.
   void check_same_type(std::size_t count = 1) const;
+  /// What the engine's optimizer makes of a group of QDQ nodes.
+  QdqFate qdq() const;
 
   const Attributes& attributes;
   const OperatorRules& rules;
@@ -62,6 +74,7 @@ struct Setup {
   Operand output;
   std::size_t output_position = 0;
   std::size_t output_count = 1;
+  bool saturate_pairs = false;
 };
 
 /// An axis counted from 0, given one that may count from the end.
@@ -70,6 +83,15 @@ std::size_t axis_in(std::int64_t axis, std::size_t rank);
 inline constexpr AttributeInfo kAxis = {"axis", AttributeKind::number, "The axis to work along"};
 inline constexpr AttributeInfo kAxes = {"axes", AttributeKind::integers,
                                         "The axes to reduce or to squeeze, or their new order"};
+
+inline constexpr AttributeInfo kAlpha = {
+    "alpha", AttributeKind::number,
+    "leaky_relu's slope below zero (default 0.2), or hard_sigmoid's (default 1/6)"};
+inline constexpr AttributeInfo kBeta = {
+    "beta", AttributeKind::number,
+    "A factor on softmax's input (default 1), or hard_sigmoid's offset (default 0.5)"};
+inline constexpr AttributeInfo kKeepDims = {"keep_dims", AttributeKind::flag,
+                                            "Keep the input's number of axes"};
 
 /// The attribute `axis`, or else the one element of a constant operand.
 std::int64_t axis_of(const Setup& setup, std::int64_t fallback, std::size_t operand);
@@ -82,13 +104,19 @@ using Inputs = std::span<const Buffer>;
 
 /// A Linear or Conv2d that has its own traces and slips.
 struct PackedLayer {
-  /// The input in the layer's own shape and order of axes.
-  QuantizedTensor codes_of(Buffer input) const;
+  struct Input {
+    Operand operand;
+    /// The layer's own order is channels first.
+    bool is_channels_last = false;
+    /// The layer works on uint8 codes, which are the graph's int8 codes plus 128.
+    bool is_raised = false;
+  };
+
+  /// The input in the layer's own shape, order of axes and dtype.
+  QuantizedTensor codes_of(Buffer codes) const;
 
   std::variant<Layer, DynamicLinear> layer;
-  Operand input;
-  /// The layer's own order is channels first.
-  bool is_convolution = false;
+  Input input;
 };
 
 struct Computation {
@@ -100,13 +128,24 @@ struct Computation {
   double cost = 1;
   /// Why the engine's own bits may differ, if they may.
   std::string_view doubt = {};
+  /// A condition under which they are the engine's.
+  std::string_view remark = {};
 };
 
+inline constexpr std::string_view kNoKernelDoubt =
+    "the engine has no kernel for such an operator on these types, so a close one stood in";
 inline constexpr std::string_view kFloatDoubt =
     "the engine's floats depend on its order of sums, and on how it approximates functions";
 
 /// What an operator's output is, where the caller does not say.
-enum class Gives : std::uint8_t { like_input, probabilities, minus_one_to_one, reals, integers };
+enum class Gives : std::uint8_t {
+  like_input,
+  probabilities,
+  minus_one_to_one,
+  reals,
+  integers,
+  codes_scale_and_zero_point,
+};
 
 struct Operator {
   std::string_view name;
@@ -119,17 +158,25 @@ struct Operator {
   bool has_many_outputs = false;
   Shape (*infer)(const Setup&);
   Computation (*prepare)(const Setup&);
+  /// The output's Operand::memory_steps. Null means row-major.
+  Integers (*lay_out)(const Setup&) = nullptr;
 };
 
 inline Shape shape_of_input(const Setup& setup) { return setup.input().shape; }
 
 /// Null for a name that is not in the registry.
 const Operator* find_operator(std::string_view name);
+/// For what people type: it also takes the frameworks' own names, such as "HardSwish" and
+/// "avg_pool2d". The error lists the valid ones.
+const Operator& operator_named(std::string_view name);
 
 // The registry's rows, each defined in the file of its family.
-extern const Operator kLinear, kConv2d, kConvTranspose2d, kAdd, kSub, kMul, kQuantize, kDequantize,
-    kRelu, kLeakyRelu, kHardSwish, kSigmoid, kTanh, kSoftmax, kAveragePool, kMaxPool, kMean,
-    kArgmax, kResizeNearest, kResizeBilinear, kConcat, kStack, kPad, kReshape, kFlatten, kSqueeze,
-    kUnsqueeze, kTranspose, kSlice, kStridedSlice, kSplit, kGather, kShape;
+extern const Operator kLinear, kMatmul, kConv2d, kConvTranspose2d, kAdd, kSub, kMul, kDiv, kPow,
+    kAddScalar, kMulScalar, kQuantize, kDynamicQuantize, kDequantize, kCast, kRelu, kClamp,
+    kLeakyRelu, kHardSwish, kHardSigmoid, kSigmoid, kTanh, kGelu, kErf, kExp, kLog, kSqrt, kSoftmax,
+    kBatchNorm, kLayerNorm, kAveragePool, kMaxPool, kAdaptiveAveragePool, kAdaptiveMaxPool, kMean,
+    kSum, kArgmax, kResizeNearest, kResizeBilinear, kConcat, kStack, kPad, kIdentity, kReshape,
+    kFlatten, kSqueeze, kUnsqueeze, kExpand, kTranspose, kSlice, kStridedSlice, kSplit, kGather,
+    kShape;
 
 }  // namespace zeropoint::ops

@@ -1,11 +1,16 @@
-// mean and argmax, which make each output of all the elements along some axes.
+// mean, sum and argmax, which make each output of all the elements along some axes.
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
+#include "ops/averages.hpp"
 #include "ops/fixed_point.hpp"
 #include "ops/formula.hpp"
+#include "ops/memory_layout.hpp"
+#include "ops/through_reals.hpp"
 
 namespace zeropoint::ops {
 namespace {
@@ -42,104 +47,125 @@ struct Reduction {
   std::size_t count;
 };
 
+/// With no axes named, it is over all.
 Reduction mean_reduction(const Setup& setup) {
-  return {setup.input().shape, setup.integers("axes", 1)};
+  Integers all(setup.input().shape.size());
+  std::iota(all.begin(), all.end(), 0);
+  return {setup.input().shape, setup.find_integers("axes", 1).value_or(all)};
 }
 
 Shape infer_mean(const Setup& setup) {
   return mean_reduction(setup).output_shape(setup.flag("keep_dims"));
 }
 
-using FromSum = std::function<double(double sum, Steps*)>;
-
-/// TFLite's QuantizedMeanOrSum, which folds 1 / n into the multiplier.
-FromSum mean_in_fixed_point(const Setup& setup, std::int64_t count) {
-  const OutputGrid output(setup);
-  FixedPoint multiplier = to_fixed_point(static_cast<double>(setup.input().scale()) / output.scale);
-  const int log2 = 63 - std::countl_zero(static_cast<std::uint64_t>(count));
-  const int gained = std::min({log2, 32, 31 + multiplier.shift});
-  multiplier = {static_cast<std::int32_t>((std::int64_t{multiplier.multiplier} << gained) / count),
-                multiplier.shift - gained};
-  return [=, zero_point = setup.input().zero_point()](double sum, Steps* steps) {
-    const std::int64_t centred_sum = static_cast<std::int64_t>(sum) - count * zero_point;
-    if (centred_sum != saturate(centred_sum, 32)) {
-      fail("the sum ", centred_sum, " overflows int32, as it does in TFLite");
+Computation by_reduction(const Setup& setup, const AverageOf& average, bool divides = true) {
+  const Reduction reduction = mean_reduction(setup);
+  const auto count = static_cast<std::int64_t>(reduction.count);
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of std::function
+  Computation computation = by_element(setup, [=](Inputs inputs, std::size_t flat, Steps* steps) {
+    const std::size_t first = reduction.kept(flat);
+    Summed summed{0, count, divides ? count : 1};
+    for (std::size_t k = 0; k < reduction.count; ++k) {
+      summed.sum += inputs[0][first + reduction.reduced(k)];
     }
-    if (steps != nullptr) {
-      steps->push_back(
-          make_step("accumulator", "Take out the zero point", "{0} − {1} × {2}",
-                    {steps->back().result, whole("n", count), whole("z_x", zero_point)},
-                    whole("acc", centred_sum), "The multiplier that follows has 1 / n in it."));
-    }
-    return output.finish(scale_fixed(centred_sum, multiplier, steps), Ties::away_from_zero, steps);
-  };
+    return average(summed, steps);
+  });
+  computation.cost = static_cast<double>(count);
+  computation.doubt = is_float(setup.output.type) ? kFloatDoubt : "";
+  return computation;
 }
 
-/// XNNPACK's: a float32 multiplier on the raw sum, and both zero points in one addend.
-FromSum mean_in_floats(const Setup& setup, std::int64_t count) {
-  const OutputGrid output(setup);
-  const float multiplier = setup.input().scale() / output.scale * (1 / static_cast<float>(count));
-  const float addend = static_cast<float>(output.zero_point) -
-                       static_cast<float>(count * setup.input().zero_point()) * multiplier;
-  return [=](double sum, Steps* steps) {
-    const float shifted = static_cast<float>(sum) * multiplier + addend;
-    if (steps != nullptr) {
-      steps->push_back(
-          make_step("rescale", "Rescale", "{0} × {1} + {2}",
-                    {steps->back().result, float32("m", multiplier), float32("c", addend)},
-                    float32("u", shifted), "m is s_x / s_y / n, and c is z_y − n × z_x × m."));
-      steps->push_back(
-          steps::round_step(steps->back().result, std::round(shifted), Ties::away_from_zero));
+/// ATen's cascade sum of fewer than 256 floats: each 16 in order, and then those totals.
+template <class Element>
+float cascade_sum(std::size_t count, Element element) {
+  float totals = 0;
+  float sum = 0;
+  for (std::size_t k = 0; k < count; ++k) {
+    sum += element(k);
+    if (k % 16 == 15) {
+      totals += std::exchange(sum, 0.0F);
     }
-    return output.clamp(std::round(shifted), steps);
-  };
+  }
+  return sum + totals;
 }
 
-FromSum mean_of_reals(std::int64_t count) {
-  return [count](double sum, Steps* steps) {
-    const double mean = sum / static_cast<double>(count);
-    if (steps != nullptr) {
-      steps->push_back(make_step("quotient", "Divide", "{0} / {1}",
-                                 {steps->back().result, whole("n", count)}, float32("y", mean),
-                                 "Only now is the result rounded to float32."));
-    }
-    return mean;
-  };
+/// PyTorch dequantizes a channels-last image to take its mean. Channels beyond its widest vectors
+/// deal their pixels round four sums.
+Computation mean_of_channels_last(const Setup& setup) {
+  const Shape& shape = setup.input().shape;
+  const std::size_t channels = shape[1];
+  const std::size_t count = shape[2] * shape[3];
+  const std::size_t in_vectors = channels < 8 ? channels / 4 * 4 : channels / 32 * 32;
+  Computation computation = by_element(
+      setup, [=, input = RealInput(setup.input()), output = OutputGrid(setup),
+              rule = setup.rules.rule.quantize](Inputs inputs, std::size_t flat, Steps* steps) {
+        const auto at = [&](std::size_t k) {
+          return input(inputs[0][flat * count + k], false, nullptr);
+        };
+        const std::size_t lanes = flat % channels < in_vectors ? 1 : 4;
+        const auto lane_sum = [&](std::size_t lane) {
+          return cascade_sum(count / lanes, [&](std::size_t k) { return at(k * lanes + lane); });
+        };
+        float sum = lane_sum(0);
+        for (std::size_t k = count / lanes * lanes; k < count; ++k) {
+          sum += at(k);
+        }
+        for (std::size_t lane = 1; lane < lanes; ++lane) {
+          sum += lane_sum(lane);
+        }
+        return quantize_average(output, rule, sum, static_cast<std::int64_t>(count), steps);
+      });
+  computation.cost = static_cast<double>(count);
+  return computation;
 }
 
 Computation prepare_mean(const Setup& setup) {
   setup.check_same_type();
+  if (is_float(setup.output.type)) {
+    return by_reduction(setup, average_of_reals(setup));
+  }
+  const AverageFormula formula = setup.rules.average;
+  if (formula == AverageFormula::fixed_point || formula == AverageFormula::float_mean) {
+    return by_reduction(setup, formula == AverageFormula::fixed_point
+                                   ? average_in_fixed_point(setup)
+                                   : average_with_addend(setup));
+  }
+  const Operand& input = setup.input();
+  if (formula == AverageFormula::reals || input.params != setup.output.params) {
+    return through_reals(setup, prepare_mean);
+  }
   const Reduction reduction = mean_reduction(setup);
-  const auto count = static_cast<std::int64_t>(reduction.count);
-  const bool is_real = is_float(setup.output.type);
-  const FromSum from_sum = is_real ? mean_of_reals(count)
-                           : setup.rules.mean == ScaleFormula::float32
-                               ? mean_in_floats(setup, count)
-                               : mean_in_fixed_point(setup, count);
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of std::function
-  Computation computation = by_element(setup, [=](Inputs inputs, std::size_t flat, Steps* steps) {
-    const std::size_t first = reduction.kept(flat);
-    double sum = 0;
-    for (std::size_t k = 0; k < reduction.count; ++k) {
-      sum += inputs[0][first + reduction.reduced(k)];
-    }
-    if (steps != nullptr) {
-      steps->push_back(make_step("sum", "Sum", "Σ x", {},
-                                 (is_real ? float64 : steps::integer)("S", sum),
-                                 concat("There are ", count_of(reduction.count, "element"), ".")));
-    }
-    return from_sum(sum, steps);
-  });
-  computation.cost = static_cast<double>(count);
-  computation.doubt = is_real ? kFloatDoubt : "";
-  return computation;
+  const std::vector<bool>& is_reduced = reduction.is_reduced;
+  // QNNPACK is asked only for these very numbers.
+  if (formula == AverageFormula::one_multiplier && input.shape.size() == 4 &&
+      setup.find_integers("axes", 1) == Integers{2, 3}) {
+    return by_reduction(setup, average_with_multiplier(setup));
+  }
+  if (is_row_major(input) && std::is_sorted(is_reduced.begin(), is_reduced.end())) {
+    return by_reduction(setup, average_as_aten(setup, AtenAverage::mean));
+  }
+  return prefers_channels_last(input) && reduction.count < 256 && input.shape[1] > 1 &&
+                 is_reduced == std::vector{false, false, true, true}
+             ? mean_of_channels_last(setup)
+             : through_reals(setup, prepare_mean);
+}
+
+Computation prepare_total(const Setup& setup) {
+  setup.check_same_type();
+  if (!setup.output.params && !is_float(setup.output.type)) {
+    fail("it takes floats or codes, not ", type_name(setup.output.type));
+  }
+  return setup.output.params ? through_reals(setup, prepare_total)
+                             : by_reduction(setup, average_of_reals(setup), false);
 }
 
 Reduction argmax_reduction(const Setup& setup) {
   return {setup.input().shape, {axis_of(setup, -1, 1)}};
 }
 
-Shape infer_argmax(const Setup& setup) { return argmax_reduction(setup).output_shape(false); }
+Shape infer_argmax(const Setup& setup) {
+  return argmax_reduction(setup).output_shape(setup.flag("keep_dims"));
+}
 
 Computation prepare_argmax(const Setup& setup) {
   check_gives_indices(setup);
@@ -164,9 +190,8 @@ Computation prepare_argmax(const Setup& setup) {
   return computation;
 }
 
-constexpr AttributeInfo kMeanAttributes[] = {
-    kAxes, {"keep_dims", AttributeKind::flag, "Keep the input's number of axes"}};
-constexpr AttributeInfo kArgmaxAttributes[] = {kAxis};
+constexpr AttributeInfo kMeanAttributes[] = {kAxes, kKeepDims};
+constexpr AttributeInfo kArgmaxAttributes[] = {kAxis, kKeepDims};
 
 }  // namespace
 
@@ -175,6 +200,11 @@ const Operator kMean = {.name = "mean",
                         .attributes = kMeanAttributes,
                         .infer = infer_mean,
                         .prepare = prepare_mean};
+const Operator kSum = {.name = "sum",
+                       .operands = "input, indices",
+                       .attributes = kMeanAttributes,
+                       .infer = infer_mean,
+                       .prepare = prepare_total};
 const Operator kArgmax = {.name = "argmax",
                           .operands = "input, indices",
                           .attributes = kArgmaxAttributes,

@@ -24,12 +24,12 @@ constexpr std::array<TypePair, 4> kTypePairs = {{
 }};
 
 void check_types(DType input, DType weights, const Rule& rule) {
+  if (takes_types(rule.layer, input, weights)) {
+    return;
+  }
   std::string taken;
   for (const TypePair& pair : kTypePairs) {
     if (rule.layer.types.*pair.is_taken) {
-      if (pair.input == storage_of(input) && pair.weights == storage_of(weights)) {
-        return;
-      }
       taken += concat(taken.empty() ? "" : " or ", pair.input, " × ", pair.weights);
     }
   }
@@ -92,6 +92,27 @@ void check_saturation(DType input, DType weights, const Rule& rule) {
     fail("pair saturation does not arise in ", rule.title, ": its sums are always exact");
   }
   gemm::check_saturating_types(input, weights);
+}
+
+bool takes_types(const LayerRule& rule, DType input, DType weights) {
+  return std::any_of(kTypePairs.begin(), kTypePairs.end(), [&](const TypePair& pair) {
+    return rule.types.*pair.is_taken && pair.input == storage_of(input) &&
+           pair.weights == storage_of(weights);
+  });
+}
+
+bool is_symmetric_convolution(const Rule& rule, const Params& weight, std::size_t groups) {
+  return rule.symmetric_convolution && groups <= 100 && has_zero_zero_points(weight);
+}
+
+LayerRule convolution_rule(const Rule& rule, const Params& weight, std::size_t groups) {
+  LayerRule layer = is_symmetric_convolution(rule, weight, groups)
+                        ? rule.symmetric_convolution.value_or(rule.layer)
+                        : rule.layer;
+  if (storage_of(weight.dtype()) == DType::uint8) {
+    layer.multiplier = layer.unsigned_convolution_multiplier.value_or(layer.multiplier);
+  }
+  return layer;
 }
 
 bool has_zero_zero_points(const Params& params) {

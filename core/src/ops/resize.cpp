@@ -5,19 +5,32 @@
 
 #include "ops/formula.hpp"
 #include "ops/image_window.hpp"
+#include "ops/memory_layout.hpp"
 
 namespace zeropoint::ops {
 namespace {
 
+/// The attribute that multiplies the length of the height, or of the width. 0 means none.
+double factor_of(const Setup& setup, std::size_t axis) {
+  return setup.number(axis == 0 ? "height_factor" : "width_factor", 0);
+}
+
 /// How one axis of the output maps to that of the input.
 struct Stretch {
   Stretch(const Setup& setup, std::size_t axis)
-      : from(static_cast<std::int64_t>(setup.input().shape[axis])),
-        to(static_cast<std::int64_t>(setup.output.shape[axis])),
+      : from(static_cast<std::int64_t>(Image(setup).sides[axis])),
+        to(static_cast<std::int64_t>(Image(setup, setup.output.shape).sides[axis])),
         aligns_corners(setup.flag("align_corners")),
-        has_half_pixels(setup.flag("half_pixel_centers")),
+        has_half_pixels(setup.flag("half_pixel_centers") &&
+                        (to > 1 || !setup.flag("pins_single_pixel"))),
         ends(aligns_corners && to > 1 ? 1 : 0),
-        ratio(static_cast<float>(from - ends) / static_cast<float>(to - ends)) {}
+        ratio(static_cast<float>(from - ends) / static_cast<float>(to - ends)),
+        factor(static_cast<float>(to - ends) / static_cast<float>(from - ends)) {
+    if (const double given = factor_of(setup, axis); given > 0 && !aligns_corners) {
+      ratio = static_cast<float>(1 / given);
+      factor = static_cast<float>(given);
+    }
+  }
 
   std::size_t inside(double position) const {
     return static_cast<std::size_t>(std::clamp(position, 0.0, static_cast<double>(from - 1)));
@@ -29,33 +42,59 @@ struct Stretch {
   bool has_half_pixels;
   std::int64_t ends;
   float ratio;
+  /// The inverse of `ratio`, but for rounding.
+  float factor;
 };
 
 Shape infer_resize(const Setup& setup) {
-  const Shape input = channels_first(setup.input().shape);
-  if (input[2] == 0 || input[3] == 0) {
+  const Image input(setup);
+  if (input.area() == 0) {
     fail("it cannot resize an empty image");
   }
-  const Sides size = sides_of(setup, "size", std::nullopt, 1);
-  return {input[0], size[0], size[1], input[1]};
+  Sides sides{};
+  const Integers given = setup.find_integers("size", 1).value_or(Integers{});
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    const double length =
+        given.empty() ? std::floor(static_cast<double>(input.sides[axis]) * factor_of(setup, axis))
+                      : static_cast<double>(given.end()[axis == 0 && given.size() > 1 ? -2 : -1]);
+    if (!(length >= 1 && length <= INT16_MAX)) {
+      fail("it needs a size of one number or two, from 1 to ", INT16_MAX);
+    }
+    sides[axis] = static_cast<std::size_t>(length);
+  }
+  Shape shape = input.shape_with(input.channels, sides);
+  // ONNX gives the whole shape.
+  if (input.is_line || (given.size() > 2 && Integers(shape.begin(), shape.end()) != given)) {
+    fail("it resizes only the height and the width of images");
+  }
+  return shape;
 }
 
-std::size_t pixel_at(const Shape& image, const Pixel& like, std::size_t y, std::size_t x) {
-  return ((like.batch * image[1] + y) * image[2] + x) * image[3] + like.channel;
+/// ONNX names how a position is rounded, and divides where the others multiply.
+std::size_t nearest_in(const Stretch& axis, std::size_t position, std::string_view rounding) {
+  const float centre = static_cast<float>(position) + (axis.has_half_pixels ? 0.5F : 0);
+  if (rounding.empty()) {
+    const float at = centre * axis.ratio;
+    return axis.inside(axis.aligns_corners ? std::round(at) : std::floor(at));
+  }
+  const float at = axis.aligns_corners
+                       ? centre * static_cast<float>(axis.from - 1) /
+                             static_cast<float>(std::max<std::int64_t>(axis.to - 1, 1))
+                       : centre / axis.factor - (axis.has_half_pixels ? 0.5F : 0);
+  return axis.inside(rounding == "floor"               ? std::floor(at)
+                     : rounding == "ceil"              ? std::ceil(at)
+                     : rounding == "round_prefer_ceil" ? std::floor(at + 0.5)
+                                                       : std::ceil(at - 0.5));
 }
 
 Computation prepare_resize_nearest(const Setup& setup) {
-  const auto nearest = [](const Stretch& axis, std::size_t position) {
-    const float at =
-        (static_cast<float>(position) + (axis.has_half_pixels ? 0.5F : 0)) * axis.ratio;
-    return axis.inside(axis.aligns_corners ? std::round(at) : std::floor(at));
-  };
   return by_copy(
-      setup, [=, rows = Stretch(setup, 1), columns = Stretch(setup, 2), input = setup.input().shape,
-              shape = setup.output.shape](Inputs /*inputs*/, std::size_t flat) {
-        const Pixel output(flat, shape);
-        return Source{0, pixel_at(input, output, nearest(rows, output.position / shape[2]),
-                                  nearest(columns, output.position % shape[2]))};
+      setup, [rows = Stretch(setup, 0), columns = Stretch(setup, 1), input = Image(setup),
+              output = Image(setup, setup.output.shape),
+              rounding = setup.text("rounding", "")](Inputs /*inputs*/, std::size_t flat) {
+        const Pixel at = output.pixel(flat);
+        return Source{0, input.flat({at.batch, at.channel, nearest_in(rows, at.y, rounding),
+                                     nearest_in(columns, at.x, rounding)})};
       });
 }
 
@@ -96,51 +135,50 @@ Computation prepare_resize_bilinear(const Setup& setup) {
   setup.check_same_type();
   const bool is_real = is_float(setup.output.type);
   const BilinearFormula formula = is_real ? BilinearFormula::float32 : setup.rules.bilinear;
-  Computation computation = by_element(
-      setup, [=, rows = Stretch(setup, 1), columns = Stretch(setup, 2), input = setup.input().shape,
-              shape = setup.output.shape](Inputs inputs, std::size_t flat, Steps* steps) {
-        const Pixel output(flat, shape);
-        const Neighbours y =
-            neighbours_of(rows, static_cast<std::int64_t>(output.position / shape[2]), formula);
-        const Neighbours x =
-            neighbours_of(columns, static_cast<std::int64_t>(output.position % shape[2]), formula);
-        const std::array corners = {inputs[0][pixel_at(input, output, y.first, x.first)],
-                                    inputs[0][pixel_at(input, output, y.first, x.second)],
-                                    inputs[0][pixel_at(input, output, y.second, x.first)],
-                                    inputs[0][pixel_at(input, output, y.second, x.second)]};
-        const bool in_floats = formula == BilinearFormula::float32;
-        const double mixed =
-            in_floats ? blend(corners, static_cast<float>(y.share), static_cast<float>(x.share))
-                      : blend(corners, y.share, x.share);
-        const double rounded =
-            formula == BilinearFormula::in_2048ths ? std::floor(mixed + 0.5)
-            : in_floats ? std::trunc(static_cast<float>(mixed + std::copysign(0.5, mixed)))
-                        : std::round(mixed);
-        if (steps != nullptr) {
-          steps->push_back(make_step(
-              "blend", "Blend the four neighbours",
-              "({0} × (1 − {5}) + {1} × {5}) × (1 − {4}) + ({2} × (1 − {5}) + {3} × {5}) × {4}",
-              {real("a", corners[0]), real("b", corners[1]), real("c", corners[2]),
-               real("d", corners[3]), real("t_y", y.share), real("t_x", x.share)},
-              real("u", mixed),
-              concat("They lie in rows ", y.first, " and ", y.second, ", and columns ", x.first,
-                     " and ", x.second, ".")));
-          if (!is_real) {
-            steps->push_back(make_step("round", "Round", "round({0})", {steps->back().result},
-                                       steps::integer("q", rounded),
-                                       formula == BilinearFormula::in_2048ths
-                                           ? "Ties go up."
-                                           : "Ties go away from zero."));
-          }
-        }
-        return is_real ? mixed : rounded;
-      });
-  computation.doubt = is_real ? kFloatDoubt : "";
+  Computation computation = by_element(setup, [=, rows = Stretch(setup, 0),
+                                               columns = Stretch(setup, 1), input = Image(setup),
+                                               image = Image(setup, setup.output.shape)](
+                                                  Inputs inputs, std::size_t flat, Steps* steps) {
+    const Pixel output = image.pixel(flat);
+    const Neighbours y = neighbours_of(rows, static_cast<std::int64_t>(output.y), formula);
+    const Neighbours x = neighbours_of(columns, static_cast<std::int64_t>(output.x), formula);
+    const auto at = [&](std::size_t row, std::size_t column) {
+      return inputs[0][input.flat({output.batch, output.channel, row, column})];
+    };
+    const std::array corners = {at(y.first, x.first), at(y.first, x.second), at(y.second, x.first),
+                                at(y.second, x.second)};
+    const bool in_floats = formula == BilinearFormula::float32;
+    const double mixed =
+        in_floats ? blend(corners, static_cast<float>(y.share), static_cast<float>(x.share))
+                  : blend(corners, y.share, x.share);
+    const double rounded = formula == BilinearFormula::in_2048ths ? std::floor(mixed + 0.5)
+                           : in_floats
+                               ? std::trunc(static_cast<float>(mixed + std::copysign(0.5, mixed)))
+                               : std::round(mixed);
+    if (steps != nullptr) {
+      steps->push_back(make_step(
+          "blend", "Blend the four neighbours",
+          "({0} × (1 − {5}) + {1} × {5}) × (1 − {4}) + ({2} × (1 − {5}) + {3} × {5}) × {4}",
+          {real("a", corners[0]), real("b", corners[1]), real("c", corners[2]),
+           real("d", corners[3]), real("t_y", y.share), real("t_x", x.share)},
+          real("u", mixed),
+          concat("They lie in rows ", y.first, " and ", y.second, ", and columns ", x.first,
+                 " and ", x.second, ".")));
+      if (!is_real) {
+        steps->push_back(make_step(
+            "round", "Round", "round({0})", {steps->back().result}, steps::integer("q", rounded),
+            formula == BilinearFormula::in_2048ths ? "Ties go up." : "Ties go away from zero."));
+      }
+    }
+    return is_real ? mixed : rounded;
+  });
+  computation.doubt = setup.output.params ? "" : kFloatDoubt;
   return computation;
 }
 
 constexpr AttributeInfo kResizeAttributes[] = {
-    {"size", AttributeKind::integers, "The height,width to resize to"},
+    kLayout,
+    kSize,
     {"align_corners", AttributeKind::flag, "Map the corner pixels onto each other"},
     {"half_pixel_centers", AttributeKind::flag, "Take each pixel to lie at its centre"}};
 
@@ -150,11 +188,13 @@ const Operator kResizeNearest = {.name = "resize_nearest",
                                  .operands = "input, indices",
                                  .attributes = kResizeAttributes,
                                  .infer = infer_resize,
-                                 .prepare = prepare_resize_nearest};
+                                 .prepare = prepare_resize_nearest,
+                                 .lay_out = lay_out_like_input};
 const Operator kResizeBilinear = {.name = "resize_bilinear",
                                   .operands = "input, indices",
                                   .attributes = kResizeAttributes,
                                   .infer = infer_resize,
-                                  .prepare = prepare_resize_bilinear};
+                                  .prepare = prepare_resize_bilinear,
+                                  .lay_out = lay_out_like_input};
 
 }  // namespace zeropoint::ops

@@ -1,30 +1,53 @@
-// transpose, the slices, split and gather, which pick elements or reorder them.
+// transpose, expand, the slices, split and gather, which pick elements or reorder them.
 
 #include <algorithm>
 #include <numeric>
 
 #include "ops/formula.hpp"
+#include "ops/memory_layout.hpp"
 
 namespace zeropoint::ops {
 namespace {
 
 /// All but gather are a view of the input with other strides.
-template <Strides (*View)(const Setup&)>
+using View = Strides (*)(const Setup&, const Strides& input);
+
+template <View Of>
 Shape infer_view(const Setup& setup) {
-  return View(setup).shape;
+  return Of(setup, Strides(setup.input().shape)).shape;
 }
 
-template <Strides (*View)(const Setup&)>
+template <View Of>
 Computation prepare_view(const Setup& setup) {
-  return by_copy(setup, [view = View(setup)](Inputs /*inputs*/, std::size_t flat) {
-    return Source{0, view(flat)};
-  });
+  return by_copy(setup, [view = Of(setup, Strides(setup.input().shape))](
+                            Inputs /*inputs*/, std::size_t flat) { return Source{0, view(flat)}; });
 }
 
-Strides transposed(const Setup& setup) {
-  const Strides input(setup.input().shape);
+template <View Of>
+Integers lay_out_view(const Setup& setup) {
+  return Of(setup, memory_of(setup.input())).steps;
+}
+
+/// A length of −1 keeps the input's.
+Strides expanded(const Setup& setup, const Strides& input) {
+  Shape shape;
+  for (const std::int64_t length : setup.integers("shape", 1)) {
+    shape.push_back(length < 0 ? 1 : static_cast<std::size_t>(length));
+  }
+  return input.broadcast_to(broadcast_shape(input.shape, shape));
+}
+
+/// By default it reverses the axes, and `swapped` names just two to exchange.
+Strides transposed(const Setup& setup, const Strides& input) {
   const std::size_t rank = input.shape.size();
-  const Integers order = setup.integers("axes", 1);
+  Integers order(rank);
+  if (const Integers pair = setup.find_integers("swapped").value_or(Integers{}); pair.size() == 2) {
+    std::iota(order.begin(), order.end(), 0);
+    std::swap(order[axis_in(pair[0], rank)], order[axis_in(pair[1], rank)]);
+  } else {
+    std::iota(order.rbegin(), order.rend(), 0);
+    order = setup.find_integers("axes", 1).value_or(order);
+  }
   Strides view({});
   std::vector<bool> is_taken(rank);
   for (const std::int64_t given : order) {
@@ -50,8 +73,8 @@ void narrow_axis(Strides& view, std::size_t axis, std::int64_t begin, std::int64
   view.shape[axis] = static_cast<std::size_t>(length == -1 ? rest : length);
 }
 
-Strides sliced(const Setup& setup) {
-  Strides view(setup.input().shape);
+Strides sliced(const Setup& setup, const Strides& input) {
+  Strides view = input;
   const Integers begin = setup.integers("begin", 1);
   const Integers size = setup.integers("size", 2);
   if (begin.size() != view.shape.size() || size.size() != begin.size()) {
@@ -65,31 +88,39 @@ Strides sliced(const Setup& setup) {
 }
 
 /// Python's input[begin:end:strides], where a bit of a mask leaves a bound out or drops an axis.
-Strides strided(const Setup& setup) {
-  const Strides input(setup.input().shape);
+/// The lists are for the first axes, or for those of `axes`.
+Strides strided(const Setup& setup, const Strides& input) {
   const Integers begin = setup.integers("begin", 1);
   const Integers end = setup.integers("end", 2);
   const Integers strides = setup.find_integers("strides", 3).value_or(Integers(begin.size(), 1));
-  if (begin.size() > input.shape.size() || end.size() != begin.size() ||
-      strides.size() != begin.size() || std::count(strides.begin(), strides.end(), 0) > 0) {
+  Integers axes(begin.size());
+  std::iota(axes.begin(), axes.end(), 0);
+  axes = setup.find_integers("axes", 4).value_or(axes);
+  for (std::int64_t& axis : axes) {
+    axis = static_cast<std::int64_t>(axis_in(axis, input.shape.size()));
+  }
+  if (axes.size() != begin.size() || end.size() != begin.size() || strides.size() != begin.size() ||
+      std::count(strides.begin(), strides.end(), 0) > 0) {
     fail(
         "its begin, end and strides need one number for each axis that is sliced, and no stride of "
         "0");
   }
   Strides view({});
   for (std::size_t axis = 0; axis < input.shape.size(); ++axis) {
-    const bool is_whole = axis >= begin.size();
+    const auto entry = static_cast<std::size_t>(
+        std::find(axes.begin(), axes.end(), static_cast<std::int64_t>(axis)) - axes.begin());
+    const bool is_whole = entry == axes.size();
     const auto is_in = [&](std::string_view mask) {
-      return (setup.integer(mask, 0) >> axis & 1) != 0;
+      return entry < 32 && (setup.integer(mask, 0) >> entry & 1) != 0;
     };
     const auto length = static_cast<std::int64_t>(input.shape[axis]);
-    const std::int64_t stride = is_whole ? 1 : strides[axis];
+    const std::int64_t stride = is_whole ? 1 : strides[entry];
     const std::int64_t lowest = stride > 0 ? 0 : -1;
     const auto bound = [&](const Integers& given, std::string_view mask, bool is_low) {
       if (is_whole || is_in(mask)) {
         return lowest + (is_low ? 0 : length);
       }
-      return std::clamp(given[axis] + (given[axis] < 0 ? length : 0), lowest, lowest + length);
+      return std::clamp(given[entry] + (given[entry] < 0 ? length : 0), lowest, lowest + length);
     };
     const std::int64_t first = bound(begin, "begin_mask", stride > 0);
     const std::int64_t reach = (bound(end, "end_mask", stride < 0) - first) * (stride > 0 ? 1 : -1);
@@ -99,19 +130,21 @@ Strides strided(const Setup& setup) {
           static_cast<std::size_t>(reach > 0 ? (reach - 1) / std::abs(stride) + 1 : 0));
       view.steps.push_back(stride * input.steps[axis]);
     } else if (first < 0 || first >= length) {
-      fail("axis ", axis, " is ", length, " long, so it has no element ", begin[axis]);
+      fail("axis ", axis, " is ", length, " long, so it has no element ", begin[entry]);
     }
   }
   return view;
 }
 
-Strides split_part(const Setup& setup) {
-  Strides view(setup.input().shape);
+Strides split_part(const Setup& setup, const Strides& input) {
+  Strides view = input;
   const std::size_t axis = axis_in(axis_of(setup, 0, 1), view.shape.size());
   const auto length = static_cast<std::int64_t>(view.shape[axis]);
   const auto parts = static_cast<std::int64_t>(setup.output_count);
-  Integers sizes =
-      setup.find_integers("sizes", 2).value_or(Integers(setup.output_count, length / parts));
+  // Where the parts cannot be equal, the last is shorter.
+  Integers sizes(setup.output_count, (length + parts - 1) / parts);
+  sizes.back() = -1;
+  sizes = setup.find_integers("sizes", 2).value_or(sizes);
   const auto total = [&](std::size_t count) {
     return std::accumulate(sizes.begin(), sizes.begin() + static_cast<std::ptrdiff_t>(count),
                            std::int64_t{0});
@@ -143,9 +176,10 @@ Computation prepare_gather(const Setup& setup) {
   if (is_float(setup.input(1).type)) {
     fail("its indices are floats");
   }
-  return by_copy(setup, [=, length = input[axis], count = setup.input(1).size()](Inputs inputs,
-                                                                                 std::size_t flat) {
-    const double index = inputs[1][flat / inner % count];
+  return by_copy(setup, [=, wraps = setup.flag("counts_from_end"), length = input[axis],
+                         count = setup.input(1).size()](Inputs inputs, std::size_t flat) {
+    double index = inputs[1][flat / inner % count];
+    index += index < 0 && wraps ? static_cast<double>(length) : 0;
     if (index < 0 || index >= static_cast<double>(length)) {
       fail("the index ", index, " is outside axis ", axis, ", which is ", length, " long");
     }
@@ -157,6 +191,9 @@ Computation prepare_gather(const Setup& setup) {
 constexpr AttributeInfo kBegin = {"begin", AttributeKind::integers,
                                   "Where a slice starts on each axis"};
 constexpr AttributeInfo kTransposeAttributes[] = {kAxes};
+constexpr AttributeInfo kExpandAttributes[] = {
+    {"shape", AttributeKind::integers,
+     "The lengths to reshape or to expand to, with -1 for what follows from the input"}};
 constexpr AttributeInfo kSliceAttributes[] = {
     kBegin, {"size", AttributeKind::integers, "A slice's lengths, with -1 for the rest"}};
 constexpr AttributeInfo kStridedSliceAttributes[] = {
@@ -173,27 +210,37 @@ constexpr AttributeInfo kGatherAttributes[] = {kAxis};
 
 }  // namespace
 
+const Operator kExpand = {.name = "expand",
+                          .operands = "input, indices",
+                          .attributes = kExpandAttributes,
+                          .infer = infer_view<expanded>,
+                          .prepare = prepare_view<expanded>,
+                          .lay_out = lay_out_view<expanded>};
 const Operator kTranspose = {.name = "transpose",
                              .operands = "input, indices",
                              .attributes = kTransposeAttributes,
                              .infer = infer_view<transposed>,
-                             .prepare = prepare_view<transposed>};
+                             .prepare = prepare_view<transposed>,
+                             .lay_out = lay_out_view<transposed>};
 const Operator kSlice = {.name = "slice",
                          .operands = "input, indices, indices",
                          .attributes = kSliceAttributes,
                          .infer = infer_view<sliced>,
-                         .prepare = prepare_view<sliced>};
+                         .prepare = prepare_view<sliced>,
+                         .lay_out = lay_out_view<sliced>};
 const Operator kStridedSlice = {.name = "strided_slice",
                                 .operands = "input, indices, indices, indices",
                                 .attributes = kStridedSliceAttributes,
                                 .infer = infer_view<strided>,
-                                .prepare = prepare_view<strided>};
+                                .prepare = prepare_view<strided>,
+                                .lay_out = lay_out_view<strided>};
 const Operator kSplit = {.name = "split",
                          .operands = "input, indices, indices",
                          .attributes = kSplitAttributes,
                          .has_many_outputs = true,
                          .infer = infer_view<split_part>,
-                         .prepare = prepare_view<split_part>};
+                         .prepare = prepare_view<split_part>,
+                         .lay_out = lay_out_view<split_part>};
 const Operator kGather = {.name = "gather",
                           .operands = "input, indices",
                           .attributes = kGatherAttributes,

@@ -1,14 +1,17 @@
-// softmax along the last axis. Each form has three stages: an exponential of each element's
+// softmax along one axis. Each form has three stages: an exponential of each element's
 // distance below its row's maximum, their sum, and the quotient of the two.
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cfloat>
 #include <cmath>
+#include <utility>
 
 #include "ops/fixed_point.hpp"
 #include "ops/float_functions.hpp"
 #include "ops/formula.hpp"
+#include "ops/through_reals.hpp"
 
 namespace zeropoint::ops {
 namespace {
@@ -26,20 +29,60 @@ struct SoftmaxStages {
 
 double add_exactly(double sum, double exponential) { return sum + exponential; }
 
-SoftmaxStages softmax_of_reals(double beta) {
+double add_in_float32(double sum, double exponential) {
+  return static_cast<float>(sum + exponential);
+}
+
+SoftmaxStages softmax_of_reals(double beta, bool takes_log) {
   return {[beta](double distance) { return std::exp(distance * beta); },
           add_exactly,
-          [](double exponential, double sum, Steps* steps) {
+          [takes_log](double exponential, double sum, Steps* steps) {
+            const double y = takes_log ? std::log(exponential / sum) : exponential / sum;
             if (steps != nullptr) {
-              steps->push_back(make_step(
-                  "quotient", "Divide", "{0} / {1}", {float64("E", exponential), float64("T", sum)},
-                  float32("y", exponential / sum), "The row then sums to 1."));
+              steps->push_back(make_step("quotient", "Divide",
+                                         takes_log ? "log({0} / {1})" : "{0} / {1}",
+                                         {float64("E", exponential), float64("T", sum)},
+                                         float32("y", y), "The quotients of a row sum to 1."));
             }
-            return exponential / sum;
+            return y;
           },
           "exp({0} × β)",
           "Σ E",
           float64};
+}
+
+/// ONNX Runtime's QLinearSoftmax, whose exponentials are as large as a row's sum allows.
+SoftmaxStages softmax_by_scaled_table(const Setup& setup, double beta, std::size_t length) {
+  const OutputGrid output(setup);
+  const double scale = setup.input().scale() * beta;
+  const auto room = static_cast<float>(std::log(double{FLT_MAX / static_cast<float>(length)}));
+  const double offset = (room - 5.0) / scale;
+  const float factor = std::floor(1 / output.scale);
+  const bool wraps = setup.output.type == ValueType::int8 && raise_of(setup) == 0;
+  return {
+      [=](double distance) { return static_cast<float>(std::exp((distance + offset) * scale)); },
+      add_in_float32,
+      [=](double exponential, double sum, Steps* steps) {
+        const float scaled = static_cast<float>(exponential) * factor / static_cast<float>(sum);
+        if (steps != nullptr) {
+          steps->push_back(
+              make_step("rescale", "Divide", "{0} × {1} / {2}",
+                        {float32("E", exponential), float32("F", factor), float32("T", sum)},
+                        float32("u", scaled), "F is 1 / s_y, rounded down to a whole number."));
+        }
+        const double code = output.finish(scaled, Ties::to_even, steps);
+        const double raw =
+            std::min(std::nearbyint(scaled) + static_cast<double>(output.zero_point), 255.0);
+        if (wraps && raw > code && steps != nullptr) {
+          steps->back() = make_step("wrap", "Wrap around", "{0} − 256", {steps::integer("n", raw)},
+                                    steps::integer("q", raw - 256),
+                                    "The engine clamps int8 at 255 too, and keeps 8 bits.");
+        }
+        return wraps && raw > code ? raw - 256 : code;
+      },
+      "exp(({0} + b) × s)",
+      "Σ E",
+      float32};
 }
 
 /// TFLite's optimized_ops::Softmax, which has a table of floats.
@@ -49,9 +92,7 @@ SoftmaxStages softmax_in_floats(const Setup& setup, float beta) {
   return {[factor = setup.input().scale() * beta](double distance) {
             return rounded_exp(static_cast<float>(distance) * factor);
           },
-          [](double sum, double exponential) -> double {
-            return static_cast<float>(sum + exponential);
-          },
+          add_in_float32,
           [=](double exponential, double sum, Steps* steps) {
             const float scaled =
                 static_cast<float>(exponential) * (1 / (static_cast<float>(sum) * output.scale));
@@ -188,14 +229,17 @@ SoftmaxStages softmax_of_int16(const Setup& setup, double beta) {
       steps::integer};
 }
 
-SoftmaxStages stages_for(const Setup& setup) {
+SoftmaxStages stages_for(const Setup& setup, std::size_t length) {
   const auto beta = static_cast<float>(setup.number("beta", 1));
   if (!(beta > 0)) {
     fail("its beta is ", beta, ", but it must be positive");
   }
   setup.check_same_type();
   if (is_float(setup.output.type)) {
-    return softmax_of_reals(beta);
+    return softmax_of_reals(beta, setup.flag("takes_log"));
+  }
+  if (setup.rules.softmax == CurveFormula::scaled_table) {
+    return softmax_by_scaled_table(setup, beta, length);
   }
   if (is_byte(setup.output.type) && setup.rules.softmax == CurveFormula::float32) {
     return softmax_in_floats(setup, beta);
@@ -208,14 +252,32 @@ SoftmaxStages stages_for(const Setup& setup) {
                                        : softmax_of_int16<float>(setup, beta);
 }
 
-struct SoftmaxRow {
-  SoftmaxRow(const SoftmaxStages& stages, Buffer input, std::size_t first, std::size_t length)
-      : greatest(input[first]) {
-    for (std::size_t flat = first; flat < first + length; ++flat) {
-      greatest = std::max(greatest, input[flat]);
+/// The elements that one sum takes in.
+struct SoftmaxAxis {
+  explicit SoftmaxAxis(const Setup& setup) {
+    const Shape& shape = setup.input().shape;
+    const std::size_t axis = axis_in(setup.integer("axis", -1), shape.size());
+    length = shape[axis];
+    step = static_cast<std::size_t>(Strides(shape).steps[axis]);
+    if (setup.flag("spans_later_axes")) {
+      length *= std::exchange(step, 1);
     }
-    for (std::size_t flat = first; flat < first + length; ++flat) {
-      sum = stages.add(sum, stages.exponential(input[flat] - greatest));
+  }
+
+  std::size_t first_of(std::size_t flat) const { return flat - flat / step % length * step; }
+
+  std::size_t length;
+  std::size_t step;
+};
+
+struct SoftmaxRow {
+  SoftmaxRow(const SoftmaxStages& stages, Buffer input, std::size_t first, SoftmaxAxis axis)
+      : greatest(input[first]) {
+    for (std::size_t k = 0; k < axis.length; ++k) {
+      greatest = std::max(greatest, input[first + k * axis.step]);
+    }
+    for (std::size_t k = 0; k < axis.length; ++k) {
+      sum = stages.add(sum, stages.exponential(input[first + k * axis.step] - greatest));
     }
   }
 
@@ -224,20 +286,29 @@ struct SoftmaxRow {
 };
 
 Computation prepare_softmax(const Setup& setup) {
-  const Shape& shape = setup.input().shape;
-  const std::size_t length = shape[axis_in(-1, shape.size())];
-  const SoftmaxStages stages = stages_for(setup);
+  const SoftmaxAxis axis(setup);
+  const std::size_t length = axis.length;
+  // The scaled exponential of a row of one overflows.
+  const bool overflows = setup.rules.softmax == CurveFormula::scaled_table && length == 1;
+  if (setup.output.params && (setup.rules.softmax == CurveFormula::reals || overflows ||
+                              setup.flag("takes_log") || setup.qdq() == QdqFate::unfused)) {
+    return through_reals(setup, prepare_softmax);
+  }
+  const SoftmaxStages stages = stages_for(setup, length);
   const auto run = [=, size = setup.output.size()](Context&, Inputs inputs, Buffer output) {
-    for (std::size_t first = 0; first < size; first += length) {
-      const SoftmaxRow row(stages, inputs[0], first, length);
-      for (std::size_t flat = first; flat < first + length; ++flat) {
+    for (std::size_t first = 0; first < size; ++first) {
+      if (axis.first_of(first) != first) {
+        continue;
+      }
+      const SoftmaxRow row(stages, inputs[0], first, axis);
+      for (std::size_t flat = first; flat < first + length * axis.step; flat += axis.step) {
         output.set(flat, stages.divide(stages.exponential(inputs[0][flat] - row.greatest), row.sum,
                                        nullptr));
       }
     }
   };
   const auto explain = [=](Inputs inputs, std::size_t flat) {
-    const SoftmaxRow row(stages, inputs[0], flat - flat % length, length);
+    const SoftmaxRow row(stages, inputs[0], axis.first_of(flat), axis);
     const auto given = is_float(inputs[0].type) ? real : steps::integer;
     const Quantity distance = given("d", inputs[0][flat] - row.greatest);
     const double exponential = stages.exponential(distance.value);
@@ -258,7 +329,7 @@ Computation prepare_softmax(const Setup& setup) {
 }
 
 constexpr AttributeInfo kSoftmaxAttributes[] = {
-    {"beta", AttributeKind::number, "A factor on the input of softmax (default 1)"}};
+    kAxis, kBeta, {"takes_log", AttributeKind::flag, "Give the logarithm of the softmax"}};
 
 }  // namespace
 

@@ -7,6 +7,8 @@
 #include "ops/fixed_point.hpp"
 #include "ops/float_functions.hpp"
 #include "ops/formula.hpp"
+#include "ops/memory_layout.hpp"
+#include "ops/through_reals.hpp"
 
 namespace zeropoint::ops {
 namespace {
@@ -14,17 +16,6 @@ namespace {
 enum class Curve : std::uint8_t { sigmoid, tanh };
 
 const char* name_of(Curve curve) { return curve == Curve::tanh ? "tanh" : "sigmoid"; }
-
-double shift_then_round(const OutputGrid& output, float scaled, Steps* steps) {
-  const float shifted = scaled + static_cast<float>(output.zero_point);
-  const double rounded = std::round(shifted);
-  if (steps != nullptr) {
-    steps->push_back(steps::shift_step(float32("u", scaled), whole("z_y", output.zero_point),
-                                       float32("n", shifted)));
-    steps->push_back(steps::round_step(steps->back().result, rounded, Ties::away_from_zero));
-  }
-  return output.clamp(rounded, steps);
-}
 
 Computation squash_in_floats(const Setup& setup, Curve curve) {
   const OutputGrid output(setup);
@@ -46,7 +37,7 @@ Computation squash_in_floats(const Setup& setup, Curve curve) {
                                  {float32("f", y), float32("s_y", output.scale)},
                                  float32("u", scaled), "This counts the output's steps."));
     }
-    return shifts_first ? shift_then_round(output, scaled, steps)
+    return shifts_first ? output.finish_shifted(scaled, Ties::away_from_zero, steps)
                         : output.finish(scaled, Ties::away_from_zero, steps);
   });
 }
@@ -153,13 +144,23 @@ Computation squash_int16(const Setup& setup, Curve curve) {
       });
 }
 
+RealFunction real_curve(const Setup& setup, Curve curve) {
+  if (curve == Curve::tanh) {
+    return smooth_function("tanh", [](double x) { return std::tanh(x); });
+  }
+  if (is_float(setup.output.type)) {
+    return smooth_function("sigmoid", [](double x) { return 1 / (1 + std::exp(-x)); });
+  }
+  const Logistic logistic = logistic_of(setup.rules.rule);
+  return {"sigmoid({0})", logistic.after_blocks, logistic.in_blocks,
+          setup.rules.activation == ActivationFormula::vector_loop};
+}
+
 template <Curve Kind>
 Computation prepare_squashing(const Setup& setup) {
   setup.check_same_type();
-  if (is_float(setup.output.type)) {
-    return by_function(setup, name_of(Kind), [](double x) {
-      return Kind == Curve::tanh ? std::tanh(x) : 1 / (1 + std::exp(-x));
-    });
+  if (is_float(setup.output.type) || setup.rules.activation != ActivationFormula::integers) {
+    return by_real_function(setup, real_curve(setup, Kind));
   }
   if (!is_byte(setup.output.type) || setup.rules.sigmoid == CurveFormula::fixed_point) {
     check_dictated_output(setup,
@@ -175,10 +176,12 @@ Computation prepare_squashing(const Setup& setup) {
 const Operator kSigmoid = {.name = "sigmoid",
                            .gives = Gives::probabilities,
                            .infer = shape_of_input,
-                           .prepare = prepare_squashing<Curve::sigmoid>};
+                           .prepare = prepare_squashing<Curve::sigmoid>,
+                           .lay_out = lay_out_like_input};
 const Operator kTanh = {.name = "tanh",
                         .gives = Gives::minus_one_to_one,
                         .infer = shape_of_input,
-                        .prepare = prepare_squashing<Curve::tanh>};
+                        .prepare = prepare_squashing<Curve::tanh>,
+                        .lay_out = lay_out_like_input};
 
 }  // namespace zeropoint::ops

@@ -4,6 +4,7 @@
 // of codes. Nothing else in the runtime or the operators knows an engine by name.
 
 #include <span>
+#include <string>
 #include <string_view>
 #include <zeropoint/graph.hpp>
 
@@ -15,7 +16,7 @@ namespace zeropoint::runtime {
 struct TypeRules {
   ops::OperatorRules rules = {};
   /// The operators for which these rules are only close to the engine, with spaces between.
-  std::string_view unmodelled = {};
+  std::string unmodelled = {};
   /// Why no layer under these rules is known to be the engine's, if that is so.
   std::string_view doubt = {};
   /// A note for any run that uses them.
@@ -37,11 +38,21 @@ struct Engine {
   TypeRules uint8 = {};
   TypeRules int8 = {};
   TypeRules int16 = {};
+  /// Why people have it, for the engine that is another's `usual`.
+  std::string_view why_usual = {};
+  /// What its framework's tensors are like, for an operator that is run alone.
+  struct Habits {
+    std::string_view dtype = "int8";
+    std::string_view layout = "nhwc";
+    /// Unset means the input's.
+    std::string_view weight_dtype = {};
+    bool has_real_bias = false;
+  } habits = {};
 };
 
 std::span<const Engine> all_engines();
 
-/// TFLite Micro, for a graph that it can run.
+/// That of the graph's framework. For TFLite it is Micro, if that can run the graph.
 const Engine& default_engine(const Graph& graph);
 
 /// The error for another name lists the valid ones.

@@ -142,10 +142,14 @@ std::vector<AnyTensor> fit_inputs(Context& context, const Program& program, cons
            ", and the model takes ", join(inputs, [&](std::size_t each) {
              const GraphValue& wanted = program.graph.values[each];
              return concat("\"", wanted.name, "\" (",
-                           describe(operand_of(wanted), wanted.free_axes), ")");
+                           wanted.has_any_shape ? wanted.dtype
+                                                : describe(operand_of(wanted), wanted.free_axes),
+                           ")");
            }));
     }
-    fitted.push_back(fit_tensor(context, *tensor, operand_of(input), input.free_axes, engine,
+    ops::Operand wanted = operand_of(input);
+    wanted.shape = input.has_any_shape ? tensor->shape : wanted.shape;
+    fitted.push_back(fit_tensor(context, *tensor, wanted, input.free_axes, engine,
                                 concat("the input \"", input.name, "\""), notes));
   }
   return fitted;

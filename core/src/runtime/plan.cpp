@@ -10,11 +10,10 @@ namespace {
 
 constexpr std::size_t kMostAxes = 32;
 
-/// Whether a tensor is small and plain enough to be a shape, an axis or the bounds of a slice.
+/// Whether a tensor is small and plain enough to be a shape, an axis or the bounds of a slice. Such
+/// numbers may pass through floats on their way.
 bool could_be_sizes(const ops::Operand& operand) {
-  return !operand.params &&
-         (operand.type == ValueType::int32 || operand.type == ValueType::int64) &&
-         operand.size() <= 2 * kMostAxes;
+  return !operand.params && size_of(operand.type) >= 4 && operand.size() <= 2 * kMostAxes;
 }
 
 /// Calls `action`, and puts the node's name in front of the message of an Error that it throws.
@@ -55,6 +54,7 @@ Plan::Plan(Context& context, std::shared_ptr<const Program> given, const Engine&
     : program(std::move(given)),
       engine(chosen),
       operands(program->graph.values.size()),
+      saturates_pairs(options.saturate_pairs),
       max_bytes_(std::min(options.max_bytes, static_cast<double>(PTRDIFF_MAX))) {
   for (std::size_t value = 0; value < operands.size(); ++value) {
     if (const std::optional<AnyTensor>& constant = program->constants[value]) {
@@ -64,7 +64,9 @@ Plan::Plan(Context& context, std::shared_ptr<const Program> given, const Engine&
   for (std::size_t input = 0; input < inputs.size(); ++input) {
     ops::Operand& operand = operands[program->wiring.inputs[input]];
     operand = {buffer_of(inputs[input]).type, inputs[input].shape, inputs[input].params};
-    operand.constant = could_be_sizes(operand) ? &sizes_.emplace_back(inputs[input]) : nullptr;
+    operand.constant = could_be_sizes(operand) && !is_float(operand.type)
+                           ? &sizes_.emplace_back(inputs[input])
+                           : nullptr;
   }
   infer_shapes(context, max_bytes_);
   reusing_ = lay_out_values(false);
@@ -89,12 +91,20 @@ ops::Setup Plan::setup_of(Context& context, const Task& task, const Engine& unde
           .inputs = std::move(inputs),
           .output = output,
           .output_position = static_cast<std::size_t>(position - edges.outputs.begin()),
-          .output_count = edges.outputs.size()};
+          .output_count = edges.outputs.size(),
+          .saturate_pairs = saturates_pairs};
 }
 
-ops::Computation Plan::prepare(Context& context, const Task& task, const Engine& other) const {
-  return ops::find_operator(program->graph.nodes[task.node].op)
-      ->prepare(setup_of(context, task, other));
+ops::Computation Plan::prepare(Context& context, const Task& task, const Engine& other,
+                               bool saturate_pairs) const {
+  ops::Setup setup = setup_of(context, task, other);
+  setup.saturate_pairs = saturate_pairs;
+  ops::Computation computation =
+      ops::find_operator(program->graph.nodes[task.node].op)->prepare(setup);
+  if (setup.qdq() == ops::QdqFate::unknown) {
+    computation.doubt = "the engine's optimizer may move or merge the conversions around it";
+  }
+  return computation;
 }
 
 void Plan::infer_shapes(Context& context, double max_bytes) {
@@ -116,6 +126,9 @@ void Plan::infer_shapes(Context& context, double max_bytes) {
         check_bytes(bytes, max_bytes);
         if (output.shape.size() > kMostAxes) {
           fail("its output has more axes than the limit of ", kMostAxes);
+        }
+        if (op.lay_out != nullptr) {
+          output.memory_steps = op.lay_out(setup_of(context, task, engine));
         }
         work_out_sizes(context, task, op);
       }
@@ -144,7 +157,7 @@ void Plan::work_out_sizes(Context& context, const Task& task, const ops::Operato
     known.push_back(constant != nullptr ? buffer_of(*constant) : Buffer{});
   }
   AnyTensor& sizes = sizes_.emplace_back(zeros_of(output.type, output.shape));
-  prepare(context, task, engine).run(context, known, buffer_of(sizes));
+  prepare(context, task, engine, false).run(context, known, buffer_of(sizes));
   output.constant = &sizes;
 }
 
@@ -154,7 +167,7 @@ void Plan::prepare_tasks(Context& context, double max_operations) {
   for (Task& task : tasks) {
     const GraphNode& node = program->graph.nodes[task.node];
     in_node(node, [&] {
-      task.computation = prepare(context, task, engine);
+      task.computation = prepare(context, task, engine, saturates_pairs);
       operations += task.computation.cost * static_cast<double>(operands[task.value].size());
       if (operations > max_operations) {
         fail("by here the run needs ", operations, " operations, and the limit is ",
@@ -173,11 +186,14 @@ void Plan::prepare_tasks(Context& context, double max_operations) {
         !doubt.empty()) {
       doubts[doubt].push_back(node.name);
     }
-    if (!type.remark.empty() && std::find(notes.begin(), notes.end(), type.remark) == notes.end()) {
-      notes.emplace_back(type.remark);
+    for (const std::string_view remark : {type.remark, task.computation.remark}) {
+      if (!remark.empty() && std::find(notes.begin(), notes.end(), remark) == notes.end()) {
+        notes.emplace_back(remark);
+      }
     }
   }
-  is_exact = doubts.empty();
+  is_exact = doubts.empty() && !program->graph.is_guess;
+  notes.insert(notes.begin(), program->graph.notes.begin(), program->graph.notes.end());
   for (const auto& [reason, layers] : doubts) {
     notes.push_back(concat("The result may not be that of ", engine.title, " to the bit, since in ",
                            some_of(layers), " ", reason, "."));

@@ -49,7 +49,8 @@ class Plan {
   std::vector<Buffer> operands_of(const Task& task, std::span<const Buffer> buffers) const;
 
   /// What a task computes under another engine.
-  ops::Computation prepare(Context& context, const Task& task, const Engine& other) const;
+  ops::Computation prepare(Context& context, const Task& task, const Engine& other,
+                           bool saturate_pairs) const;
 
   /// A copy of a value, with its parameters.
   AnyTensor tensor_of(std::size_t value, const Memory& memory, std::string name) const;
@@ -59,6 +60,7 @@ class Plan {
   /// One for each value. Those of a value that is not computed say nothing.
   std::vector<ops::Operand> operands;
   std::vector<Task> tasks;
+  bool saturates_pairs;
   bool is_exact = true;
   std::vector<std::string> notes;
 

@@ -1,9 +1,30 @@
 #include "runtime/program.hpp"
 
+#include <zeropoint/session.hpp>
+
 #include "ops/operator.hpp"
+#include "runtime/given_tensors.hpp"
 
 namespace zeropoint::runtime {
 namespace {
+
+AnyTensor load(const GraphValue& value, const std::function<AnyTensor(std::size_t)>& constant) {
+  if (!value.literal) {
+    return constant(value.tensor.value_or(0));
+  }
+  const ops::Operand operand = operand_of(value);
+  check_size(value.literal->size(), value.shape, value.name);
+  AnyTensor tensor = zeros_of(operand.type, value.shape);
+  for (std::size_t flat = 0; flat < tensor.size(); ++flat) {
+    const double number = (*value.literal)[flat];
+    if (!holds(operand.type, number)) {
+      fail("its constant ", number, " is no ", value.dtype);
+    }
+    buffer_of(tensor).set(flat, number);
+  }
+  tensor.params = operand.params;
+  return tensor;
+}
 
 /// Loads the node's constants. Throws the reason why it cannot run, if there is one.
 void admit(Program& program, std::size_t position,
@@ -24,9 +45,9 @@ void admit(Program& program, std::size_t position,
   values.insert(values.end(), edges.outputs.begin(), edges.outputs.end());
   for (const std::optional<std::size_t>& value : values) {
     const GraphValue* const edge = value ? &program.graph.values[*value] : nullptr;
-    if (value && edge->tensor && !program.constants[*value]) {
-      program.constants[*value] = constant(*edge->tensor);
-    } else if (value && !edge->tensor &&
+    if (value && edge->is_constant() && !program.constants[*value]) {
+      program.constants[*value] = load(*edge, constant);
+    } else if (value && !edge->is_constant() &&
                value_type_named(edge->dtype).value_or(ValueType::float64) == ValueType::float64) {
       fail("its tensor \"", edge->name, "\" is ", edge->dtype, ", which is not supported");
     }
@@ -37,7 +58,7 @@ void admit(Program& program, std::size_t position,
 
 Program::Program(Graph whole, const std::function<AnyTensor(std::size_t)>& constant,
                  std::string_view until)
-    : graph(std::move(whole)),
+    : graph(fuse_conversions(std::move(whole))),
       wiring(graph),
       results(until.empty() ? wiring.outputs : std::vector{value_of(until)}),
       order(wiring.order_for(graph, results)),
@@ -67,8 +88,8 @@ Program::Program(Graph whole, const std::function<AnyTensor(std::size_t)>& const
          refused > kMostListed ? concat("\n  and ", refused - kMostListed, " more") : "", advice);
   }
   for (const std::size_t value : results) {
-    if (const std::optional<std::size_t> tensor = graph.values[value].tensor) {
-      constants[value] = constant(*tensor);
+    if (graph.values[value].is_constant()) {
+      constants[value] = load(graph.values[value], constant);
     }
   }
 }

@@ -47,6 +47,7 @@ struct Session::State {
   void check_usual_engine(std::span<const AnyTensor> given, RunResult& result) {
     if (!usual) {
       usual = std::make_unique<State>(State{options, engine_named(engine.usual), program, context});
+      usual->options.saturate_pairs = false;
     }
     const std::string_view title = usual->engine.title;
     RunResult other;
@@ -66,9 +67,9 @@ struct Session::State {
           differences(buffer_of(ours), buffer_of(other.outputs[output]), ours.size()).count;
     }
     if (differing > 0) {
-      result.notes.push_back(concat("This is the result of ", engine.title, ". In ", title,
-                                    ", which is what Interpreter() runs in Python, ", differing,
-                                    " of the ", count_of(total, "output"),
+      result.notes.push_back(concat("This is the result of ", engine.title, ". In ", title, ", ",
+                                    usual->engine.why_usual, ", ", differing, " of the ",
+                                    count_of(total, "output"),
                                     other.exact ? " would differ" : " may differ",
                                     ": for that, use the engine ", usual->engine.name, "."));
     }
@@ -88,7 +89,11 @@ Session::Session(Graph graph, const std::function<AnyTensor(std::size_t)>& const
     : state_(std::make_unique<State>(
           State{options, options.like.empty() ? default_engine(graph) : engine_named(options.like),
                 std::make_shared<Program>(std::move(graph), constant, options.until),
-                std::make_shared<Context>(ContextOptions{.threads = options.threads})})) {}
+                std::make_shared<Context>(ContextOptions{.threads = options.threads})})) {
+  if (options.saturate_pairs && state_->engine.uint8.rules.rule.layer.pairing == Pairing::none) {
+    fail("pair saturation does not arise in ", state_->engine.title);
+  }
+}
 
 Session::Session(Session&&) noexcept = default;
 Session& Session::operator=(Session&&) noexcept = default;
@@ -125,7 +130,9 @@ const RunResult& Recording::result() const { return state_->result; }
 AnyTensor Recording::tensor(std::string_view key) const {
   const std::size_t value = state_->plan->program->value_of(key);
   if (!state_->has(value)) {
-    fail("\"", key, "\" was not computed, since the result does not depend on it");
+    fail("\"", key,
+         "\" was not computed, since the result does not depend on it, or it lies within a fused "
+         "layer");
   }
   return state_->plan->tensor_of(value, state_->memory, std::string(key));
 }

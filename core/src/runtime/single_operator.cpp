@@ -4,6 +4,7 @@
 #include <zeropoint/operators.hpp>
 
 #include "ops/formula.hpp"
+#include "runtime/engines.hpp"
 #include "runtime/given_tensors.hpp"
 
 namespace zeropoint {
@@ -68,23 +69,34 @@ class OperandGrids {
   std::size_t taken_ = 0;
 };
 
-std::string dtype_for(std::string_view role, std::string_view op, const OperatorOptions& options) {
+std::string dtype_for(std::string_view role, std::string_view op, const OperatorOptions& options,
+                      const runtime::Engine::Habits& habits) {
   const bool is_real = options.dtype == "float32";
   if (role == "indices") {
     return "int32";
   }
+  if (op == "dynamic_quantize" || (op.ends_with("_norm") && role != "input") ||
+      (role == "bias" && habits.has_real_bias)) {
+    return "float32";
+  }
   if (role == "bias" && !is_real) {
     return options.dtype == "int16" ? "int64" : "int32";
   }
-  if (role == "weight" && options.dtype == "int16") {
+  if (role == "weight" && !is_real && (options.dtype == "int16" || !habits.weight_dtype.empty())) {
     return "int8";
   }
   // With no second type to go to, the input of quantize is real.
   return op == "quantize" && !options.output_dtype ? "float32" : options.dtype;
 }
 
-GraphValue output_of(const ops::Operator& op, const GraphValue& input,
+GraphValue output_of(const ops::Operator& op, std::size_t position, const GraphValue& input,
                      const OperatorOptions& options) {
+  if (op.gives == ops::Gives::codes_scale_and_zero_point) {
+    if (options.output_dtype || options.output_scale || options.output_zero_point) {
+      fail(op.name, " chooses the parameters of its output itself");
+    }
+    return {.name = "output", .dtype = position == 1 ? "float32" : "uint8"};
+  }
   const bool is_bounded =
       op.gives == ops::Gives::probabilities || op.gives == ops::Gives::minus_one_to_one;
   GraphValue output{
@@ -112,15 +124,22 @@ std::size_t output_count_of(const ops::Operator& op, const Attributes& attribute
   const auto sizes = attributes.find("sizes");
   const auto* const list =
       sizes == attributes.end() ? nullptr : std::get_if<ops::Integers>(&sizes->second);
-  return op.has_many_outputs && list != nullptr ? list->size() : 1;
+  return op.gives == ops::Gives::codes_scale_and_zero_point ? 3
+         : op.has_many_outputs && list != nullptr           ? list->size()
+                                                            : 1;
 }
 
 }  // namespace
 
 Recording run_operator(std::string_view name, const std::vector<Tensor<double>>& operands,
-                       const OperatorOptions& options) {
-  const ops::Operator& op = *ops::find_operator(find_named(operators(), name, "operator").name);
-  check_attributes(op, options.attributes);
+                       const OperatorOptions& given) {
+  const ops::Operator& op = ops::operator_named(name);
+  check_attributes(op, given.attributes);
+  const auto habits =
+      given.like.empty() ? runtime::Engine::Habits{} : runtime::engine_named(given.like).habits;
+  OperatorOptions options = given;
+  options.dtype = given.dtype.empty() ? habits.dtype : given.dtype;
+  options.attributes.emplace("layout", std::string(habits.layout));
   if (operands.empty() || options.input_scale.values.empty() ||
       options.input_zero_point.values.empty()) {
     fail(name, " needs its operands (", op.operands, "), with a scale and a zero point");
@@ -133,7 +152,7 @@ Recording run_operator(std::string_view name, const std::vector<Tensor<double>>&
   for (const Tensor<double>& operand : operands) {
     const std::string_view role = role_of(op, constants.size());
     GraphValue value{.name = concat("operand_", constants.size()),
-                     .dtype = dtype_for(role, name, options),
+                     .dtype = dtype_for(role, op.name, options, habits),
                      .shape = operand.shape,
                      .tensor = constants.size()};
     const ValueType type = runtime::operand_of(value).type;
@@ -155,7 +174,7 @@ Recording run_operator(std::string_view name, const std::vector<Tensor<double>>&
   }
   grids.check_all_are_taken();
   for (std::size_t position = 0; position < output_count_of(op, options.attributes); ++position) {
-    GraphValue output = output_of(op, graph.values.front(), options);
+    GraphValue output = output_of(op, position, graph.values.front(), options);
     output.name += position == 0 ? "" : concat("_", position);
     node.outputs.push_back(output.name);
     graph.values.push_back(std::move(output));
@@ -163,7 +182,8 @@ Recording run_operator(std::string_view name, const std::vector<Tensor<double>>&
   graph.outputs = node.outputs;
   graph.nodes = {std::move(node)};
   const auto constant = [&](std::size_t position) { return constants[position]; };
-  return Session(std::move(graph), constant, {.like = options.like})
+  return Session(std::move(graph), constant,
+                 {.like = options.like, .saturate_pairs = options.saturate_pairs})
       .record(std::span<const AnyTensor>());
 }
 

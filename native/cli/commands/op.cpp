@@ -69,8 +69,8 @@ void run_op(Invocation& invocation) {
 
 std::string operator_lines() {
   std::string text =
-      "The operators, with their operands and attributes. Images are [batch, height, width, "
-      "channels].";
+      "The operators, with their operands and attributes. Images have the axes of the engine's "
+      "framework.";
   for (const OperatorInfo& op : operators()) {
     text.append("\n  ").append(op.name).append(" (").append(op.operands).append(")");
     for (const AttributeInfo& attribute : op.attributes) {

@@ -61,7 +61,7 @@ void run_whole_model(Invocation& invocation) {
   auto options =
       read_flags(arguments, SessionOptions{.checks_usual_engine = !arguments.has("--against")});
   Session session = model.session(options);
-  const Graph graph = model.description().graph.value_or(Graph{});
+  const Graph graph = model.graph_as_run(options);
 
   std::vector<AnyTensor> inputs;
   for (const std::string& word : arguments.words("INPUT")) {
@@ -84,6 +84,7 @@ void run_whole_model(Invocation& invocation) {
     arguments.refuse({"--expect"},
                      "and --against each give something to compare with; give one of them");
     options.like = arguments.text("--against");
+    options.saturate_pairs = false;
     const Recording other = model.session(options).record(inputs);
     invocation.note("The run of " + options.like + " stands as the dump.");
     if (!other.result().exact) {
@@ -112,9 +113,9 @@ Command run_command() {
         "Find the first layer that differs from a dump, or compare the first output"},
        {"--against", "ENGINE", "The same for a run under another engine"}}};
   return {.name = "run",
-          .summary = "Run a whole TFLite model, to the bit as an engine does",
+          .summary = "Run a whole model, to the bit as an engine does",
           .positionals =
-              {{"MODEL", "", "A TFLite file"},
+              {{"MODEL", "", "A TFLite, ONNX or TorchScript file, or a state dict"},
                {"INPUT", "", "A tensor for each of its inputs, or an .npz file of them", {}, true}},
           .groups = {{"Running", flags_of<SessionOptions>()}, inside, output_options()},
           .details =

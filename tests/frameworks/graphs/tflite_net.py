@@ -8,11 +8,7 @@ import numpy as np
 
 from ..cases import Array
 from ..models.tflite_files import Builder, packed
-
-type Grid = tuple[float, int]
-
-# Calibrated scales seldom make ties, and so hide a wrong formula.
-_ROUND_SCALES = np.outer([1, 1.25, 1.5, 1.6], 2.0 ** np.arange(-40, 12)).ravel()
+from .draws import Draws, Grid
 
 
 @dataclass(frozen=True)
@@ -28,25 +24,12 @@ class Edge:
         return self.scale, self.zero_point
 
 
-class Net:
+class Net(Draws):
     def __init__(self, dtype: str, seed: int) -> None:
-        self.dtype = dtype
         self.builder = Builder(seed)
-        self.rng = self.builder.rng
+        super().__init__(self.builder.rng)
+        self.dtype = dtype
         self.inputs: list[Array] = []
-        self.is_round = bool(self.rng.integers(2))
-
-    def between(self, least: int, greatest: int) -> int:
-        return int(self.rng.integers(least, greatest, endpoint=True))
-
-    def pick[T](self, choices: Sequence[T]) -> T:
-        return choices[self.between(0, len(choices) - 1)]
-
-    def scale_near(self, scale: float) -> float:
-        drawn = scale * 2 ** self.rng.uniform(-1, 1)
-        if self.is_round:
-            drawn = _ROUND_SCALES[np.abs(np.log(_ROUND_SCALES / drawn)).argmin()]
-        return float(np.float32(drawn))
 
     def grid_near(self, scale: float, dtype: str = "") -> Grid:
         middle = {"int8": 0, "uint8": 128}.get(dtype or self.dtype)

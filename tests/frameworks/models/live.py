@@ -9,7 +9,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-_SCRIPTS = ("live_torch", "live_onnx", "live_tflite", "live_graphs", "array_files", "live_export")
+_SCRIPTS = (
+    "live_torch",
+    "live_onnx",
+    "live_tflite",
+    "live_tflite_graphs",
+    "live_onnx_graphs",
+    "live_torch_graphs",
+    "array_files",
+    "live_export",
+)
 
 
 def main() -> None:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import torch
-import torchvision
 from torch import nn
 from torch.ao import quantization
 from torch.ao.quantization import quantize_fx
 
+from ..graphs.vision_models import float_model
 from .torch_dataflow import Probes
 from .torch_edits import check_edit
 from .torch_files import ENGINES, MADE_WITH, WAYS, quantize, save_as
@@ -35,12 +35,8 @@ def _check_model(
 
 def quantized_googlenet() -> tuple[nn.Module, torch.Tensor]:
     """With random weights, and the images that it was calibrated on."""
-    torch.manual_seed(0)
-    model = torchvision.models.quantization.googlenet(aux_logits=False, init_weights=True)
-    images = torch.randn(4, 3, 64, 64)
-    # Random weights need the statistics of their own activations, or the signal dies out.
-    torch.optim.swa_utils.update_bn([images], model)
-    model.eval().fuse_model()
+    model, images = float_model("googlenet", 64)
+    model.fuse_model()
     return quantize(model, images, "fbgemm"), images
 
 

@@ -55,11 +55,11 @@ def skipped_public(subject: str) -> Outcome:
     return Outcome(subject, skipped="ZEROPOINT_PUBLIC_MODELS names no folder")
 
 
-def zeropoint(*words: str | Path) -> Any:
-    """Runs the command line and returns its JSON."""
+def zeropoint(*words: str | Path, may_differ: bool = False) -> Any:
+    """Runs the command line and returns its JSON. It exits with 1 where --expect differs."""
     command = [str(word) for word in (BINARY, *words, "--json")]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
-    if result.returncode != 0:
+    if result.returncode not in (0, int(may_differ)):
         raise RuntimeError(f"{' '.join(command)}\n{result.stderr}")
     return json.loads(result.stdout)
 

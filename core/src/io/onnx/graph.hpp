@@ -20,6 +20,8 @@ struct Value {
   /// Empty if the file does not say.
   std::string_view type = {};
   std::optional<Shape> shape = {};
+  /// The axes that the file gives no length, and that count as 1 in `shape`.
+  std::vector<std::size_t> free_axes = {};
   /// Its position among the model's tensors.
   std::optional<std::size_t> constant = {};
   Node* producer = nullptr;
@@ -32,7 +34,7 @@ struct Attribute {
   std::optional<std::int64_t> integer = {};
   std::optional<float> real = {};
   std::string_view text = {};
-  /// The first few: no attribute that matters here has more.
+  /// The first 256: no attribute that matters here has more.
   std::vector<std::int64_t> integers = {};
 };
 
@@ -55,12 +57,18 @@ struct Node {
   std::vector<Attribute> attributes = {};
   /// It is part of another node's layer, or became a tensor.
   bool is_absorbed = false;
+  bool is_in_subgraph = false;
+  /// Its position among the model's layers, if it is one.
+  std::optional<std::size_t> layer = {};
 };
 
 struct Graph {
   /// In the file's order. Those of a subgraph follow the node that holds it.
   std::deque<Node> nodes;
   std::deque<Value> values;
+  /// Those of the outermost graph.
+  std::vector<const Value*> inputs;
+  std::vector<const Value*> outputs;
 };
 
 // These take null, so that steps can be chained.

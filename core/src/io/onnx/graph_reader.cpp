@@ -11,7 +11,7 @@
 namespace zeropoint::io::onnx {
 namespace {
 
-constexpr std::size_t kMaxAttributeIntegers = 16;
+constexpr std::size_t kMaxAttributeIntegers = 256;
 constexpr std::size_t kMaxAttributes = 256;
 constexpr std::size_t kMaxParts = 4 * max_items;
 
@@ -68,7 +68,11 @@ class GraphReader {
       } else if (field->number == GraphField::sparse_initializer) {
         set_constant(tensors_.read_sparse(*field), scope);
       } else if (field->number == GraphField::input) {
-        read_value_info(field->bytes(), define(value_info_name(field->bytes()), scope));
+        Value& input = define(value_info_name(field->bytes()), scope);
+        read_value_info(field->bytes(), input);
+        if (scope.depth == 0) {
+          graph_.inputs.push_back(&input);
+        }
       }
       on_read_(scope.depth == 0 ? field->whole : "");
     }
@@ -80,6 +84,9 @@ class GraphReader {
         Value& value = resolve(value_info_name(field->bytes()), scope);
         read_value_info(field->bytes(), value);
         value.is_graph_output = value.is_graph_output || field->number == GraphField::output;
+        if (scope.depth == 0 && field->number == GraphField::output) {
+          graph_.outputs.push_back(&value);
+        }
       }
       on_read_(scope.depth == 0 ? field->whole : "");
     }
@@ -120,7 +127,7 @@ class GraphReader {
     if (graph_.nodes.size() == max_items) {
       fail("the ONNX file has more nodes than the limit of ", max_items);
     }
-    Node& node = graph_.nodes.emplace_back();
+    Node& node = graph_.nodes.emplace_back(Node{.is_in_subgraph = scope.depth > 0});
     for (protobuf::FieldReader reader(proto.bytes(), "a node"); const auto field = reader.next();) {
       if (field->number == NodeField::input || field->number == NodeField::output) {
         connect(*field, node, scope);

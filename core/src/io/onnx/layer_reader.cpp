@@ -53,8 +53,8 @@ Operand absorb_quantize(const Value* value) {
   return operand_of(*quantize);
 }
 
-void read_layers(Graph& graph, Contents& contents, const std::function<void(double)>& progress) {
-  Operands operands(contents);
+void read_layers(Graph& graph, Operands& operands, Contents& contents,
+                 const std::function<void(double)>& progress) {
   double steps = 0;
   const auto step = [&] { progress(++steps / 2 / static_cast<double>(graph.nodes.size())); };
   for (const Node& node : graph.nodes) {
@@ -65,8 +65,8 @@ void read_layers(Graph& graph, Contents& contents, const std::function<void(doub
   }
 
   // A node may be absorbed by a later one, after its own layer was made.
-  std::vector<std::pair<const Node*, ModelLayer>> layers;
-  for (const Node& node : graph.nodes) {
+  std::vector<std::pair<Node*, ModelLayer>> layers;
+  for (Node& node : graph.nodes) {
     if (!node.is_absorbed) {
       ModelLayer layer = named_layer(node);
       if (!read_float_operator(node, operands, layer) &&
@@ -79,6 +79,7 @@ void read_layers(Graph& graph, Contents& contents, const std::function<void(doub
   }
   for (auto& [node, layer] : layers) {
     if (!node->is_absorbed) {
+      node->layer = contents.description.layers.size();
       contents.description.layers.push_back(std::move(layer));
     }
   }

@@ -11,7 +11,8 @@
 namespace zeropoint::io::onnx {
 
 /// `progress` is told from 0 to 1.
-void read_layers(Graph& graph, Contents& contents, const std::function<void(double)>& progress);
+void read_layers(Graph& graph, Operands& operands, Contents& contents,
+                 const std::function<void(double)>& progress);
 
 // The first two fill in a layer and return true if the node is one of their operators.
 

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "base/message.hpp"
+#include "io/onnx/graph_import.hpp"
 #include "io/onnx/graph_reader.hpp"
 #include "io/onnx/layer_reader.hpp"
 #include "io/onnx/schema.hpp"
@@ -52,9 +53,23 @@ struct ModelProto {
   std::string_view producer_version;
   std::optional<protobuf::Field> graph;
   bool has_opset = false;
+  /// The version of ONNX's own operators.
+  std::int64_t opset = 1;
   bool has_functions = false;
   bool needs_opset = false;
 };
+
+void read_opset(std::string_view message, ModelProto& model) {
+  const std::string_view domain =
+      protobuf::find_bytes(message, OpsetField::domain, "an operator set").value_or("");
+  for (protobuf::FieldReader reader(message, "an operator set");
+       const auto field = reader.next();) {
+    if (field->number == OpsetField::version && (domain.empty() || domain == "ai.onnx")) {
+      model.opset = field->integer();
+    }
+  }
+  model.has_opset = true;
+}
 
 ModelProto read_model(std::string_view file) {
   ModelProto model;
@@ -70,8 +85,9 @@ ModelProto read_model(std::string_view file) {
         fail("the ONNX file is damaged: it has two graphs");
       }
       model.graph = field;
+    } else if (field->number == ModelField::opset_import) {
+      read_opset(field->bytes(), model);
     }
-    model.has_opset = model.has_opset || field->number == ModelField::opset_import;
     model.has_functions = model.has_functions || field->number == ModelField::functions;
   }
   if (!model.graph) {
@@ -118,7 +134,9 @@ Contents open(std::string_view file, const OpenOptions& options) {
   Graph graph;
   read_graph(model.graph.value_or(protobuf::Field{}), container, contents, graph,
              [&](double part) { options.on_progress(part / 2); });
-  read_layers(graph, contents, [&](double part) { options.on_progress((1 + part) / 2); });
+  Operands operands(contents);
+  read_layers(graph, operands, contents, [&](double part) { options.on_progress((1 + part) / 2); });
+  contents.graph = import_graph(graph, model.opset, operands, [&] { options.on_progress(1); });
   return contents;
 }
 

@@ -11,6 +11,10 @@ struct ModelField {
                                  model_version = 5, graph = 7, opset_import = 8, functions = 25;
 };
 
+struct OpsetField {
+  static constexpr std::uint32_t domain = 1, version = 2;
+};
+
 struct GraphField {
   static constexpr std::uint32_t node = 1, initializer = 5, input = 11, output = 12,
                                  value_info = 13, sparse_initializer = 15;

@@ -12,26 +12,32 @@ namespace {
 
 constexpr const char* kWhat = "a value's type";
 
-std::int64_t length_of(std::string_view axis) {
+std::optional<std::int64_t> length_of(std::string_view axis) {
   for (protobuf::FieldReader reader(axis, kWhat); const auto field = reader.next();) {
     if (field->number == ValueInfoField::length && field->integer() > 0) {
       return field->integer();
     }
   }
-  return 1;
+  return std::nullopt;
 }
 
-std::optional<Shape> shape_of(std::string_view message) {
+void read_shape(std::string_view message, Value& value) {
   std::vector<std::int64_t> lengths;
+  value.free_axes.clear();
   for (protobuf::FieldReader reader(message, kWhat); const auto field = reader.next();) {
     if (field->number == ValueInfoField::axis && lengths.size() <= max_rank) {
-      lengths.push_back(length_of(field->bytes()));
+      const std::optional<std::int64_t> length = length_of(field->bytes());
+      if (!length) {
+        value.free_axes.push_back(lengths.size());
+      }
+      lengths.push_back(length.value_or(1));
     }
   }
   try {
-    return checked_shape(lengths, "");
+    value.shape = checked_shape(lengths, "");
   } catch (const Error&) {
-    return std::nullopt;
+    value.shape.reset();
+    value.free_axes.clear();
   }
 }
 
@@ -48,7 +54,7 @@ void read_value_info(std::string_view message, Value& value) {
       protobuf::find_bytes(type, ValueInfoField::tensor_type, kWhat).value_or("");
   for (protobuf::FieldReader reader(tensor, kWhat); const auto field = reader.next();) {
     if (field->number == ValueInfoField::shape) {
-      value.shape = shape_of(field->bytes());
+      read_shape(field->bytes(), value);
     } else if (field->number == ValueInfoField::element_type && value.type.empty()) {
       value.type = field->integer() == 0 ? "" : type_name(field->integer());
     }

@@ -24,18 +24,6 @@ std::optional<Pair> pair_of(const std::vector<double>& numbers) {
   return Pair{static_cast<std::size_t>(numbers.front()), static_cast<std::size_t>(numbers.back())};
 }
 
-ConvSettings settings_of(const Module& module) {
-  const Node& mode = module.attribute("padding_mode");
-  return module.settings.value_or(
-      ConvSettings{.stride = numbers_in(module.attribute("stride")),
-                   .padding = numbers_in(module.attribute("padding")),
-                   .dilation = numbers_in(module.attribute("dilation")),
-                   .groups = module.attribute("groups").number(),
-                   .named_padding = module.attribute("padding").text,
-                   .padding_mode = mode.is_none() ? "zeros" : mode.text,
-                   .is_transposed = module.attribute("transposed").integer != 0});
-}
-
 class LayerMaker {
  public:
   LayerMaker(const Modules& modules, TensorReader& tensors, Contents& contents)

@@ -24,7 +24,8 @@ ConvSettings settings_from_config(const std::vector<double>& config) {
                       .padding = part(1),
                       .dilation = part(2),
                       .groups = config[1 + 4 * axes],
-                      .is_transposed = std::fmod(config[2 + 4 * axes], 2) != 0};
+                      .is_transposed = std::fmod(config[2 + 4 * axes], 2) != 0,
+                      .output_padding = part(3)};
 }
 
 PackedParams read_conv_params(const Node& state, TensorReader& tensors, std::string_view path) {
@@ -60,6 +61,19 @@ std::string_view torch_class_of(const Module& module) {
   const std::string_view package = module.object->module;
   const bool is_own = package.starts_with("torch.") || package.starts_with("__torch__.torch.");
   return is_own && !has_part(package, ".fx.") ? module.object->text.substr(0, 100) : "";
+}
+
+ConvSettings settings_of(const Module& module) {
+  const Node& mode = module.attribute("padding_mode");
+  return module.settings.value_or(
+      ConvSettings{.stride = numbers_in(module.attribute("stride")),
+                   .padding = numbers_in(module.attribute("padding")),
+                   .dilation = numbers_in(module.attribute("dilation")),
+                   .groups = module.attribute("groups").number(),
+                   .named_padding = module.attribute("padding").text,
+                   .padding_mode = mode.is_none() ? "zeros" : mode.text,
+                   .is_transposed = module.attribute("transposed").integer != 0,
+                   .output_padding = numbers_in(module.attribute("output_padding"))});
 }
 
 std::string_view owner_of(std::string_view path) {

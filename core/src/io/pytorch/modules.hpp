@@ -27,6 +27,7 @@ struct ConvSettings {
   std::string_view named_padding = {};
   std::string_view padding_mode = "zeros";
   bool is_transposed = false;
+  std::vector<double> output_padding = {};
 };
 
 /// The kind of packed parameters that held a module's weight.
@@ -73,6 +74,9 @@ inline bool has_part(std::string_view name, std::string_view part) {
 
 /// The name of a module's class if it is one of PyTorch's own, and otherwise nothing.
 std::string_view torch_class_of(const Module& module);
+
+/// From its packed parameters, or else from its attributes.
+ConvSettings settings_of(const Module& module);
 
 /// The path of the module that a path of packed parameters belongs to.
 std::string_view owner_of(std::string_view path);

@@ -73,7 +73,7 @@ class Reading {
     }
     ModuleLayers layers = layers_of_modules(modules_, tensors_, contents_);
     if (script) {
-      script::follow_code(*script, modules_, tensors_, layers, description);
+      script::follow_code(*script, modules_, tensors_, layers, contents_);
     }
     for (auto& entry : layers) {
       description.layers.push_back(std::move(entry.second));

@@ -148,7 +148,7 @@ std::vector<std::string> names_of(const std::vector<std::int32_t>& numbers, cons
 }  // namespace
 
 Graph read_edges(const FlatTable& subgraph, const std::vector<Value>& values) {
-  Graph graph;
+  Graph graph{.framework = "tflite"};
   std::set<std::string> taken;
   for (const Value& value : values) {
     std::string name = as_utf8(value.name);

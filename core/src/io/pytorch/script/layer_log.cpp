@@ -66,6 +66,7 @@ std::size_t LayerLog::append(ModelLayer layer) {
     fail("it calls more than ", max_operators, " operators");
   }
   unnamed_.reset();
+  latest_ = description_.layers.size();
   description_.layers.push_back(std::move(layer));
   return description_.layers.size() - 1;
 }
@@ -87,6 +88,7 @@ std::string LayerLog::free_name(const std::string& wanted) {
 
 void LayerLog::add_packed_call(std::size_t module, const PackedCall& call) {
   if (const auto known = by_module_.find(module); known != by_module_.end()) {
+    latest_ = known->second;
     ModelLayer again = description_.layers[known->second];
     describe_call(again, call);
     keep_common_part(description_.layers[known->second], again);

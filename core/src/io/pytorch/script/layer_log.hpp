@@ -18,6 +18,8 @@ struct CallSite {
   std::optional<std::size_t> module = {};
   /// Set within a loop, whose body is walked several times.
   const Expression* repeated_call = nullptr;
+  /// Within a loop, or a branch whose condition is unknown.
+  bool is_conditional = false;
 };
 
 /// A call of an operator of ops.quantized on packed parameters.
@@ -46,6 +48,9 @@ class LayerLog {
   /// observer just after it. That gives the operator its name back.
   void note_method_call(std::size_t callee, std::optional<std::size_t> caller);
 
+  /// The position of the layer that was met since the last time that this was asked, if any was.
+  std::optional<std::size_t> take_latest() { return std::exchange(latest_, std::nullopt); }
+
  private:
   std::size_t append(ModelLayer layer);
   std::optional<ModelLayer> take_unreached(std::size_t module);
@@ -61,6 +66,7 @@ class LayerLog {
   std::map<std::string, std::size_t> uses_of_name_;
   /// Whether the last layer is an operator that was named after its caller for want of better.
   std::optional<CallSite> unnamed_;
+  std::optional<std::size_t> latest_;
 };
 
 }  // namespace zeropoint::io::pytorch::script

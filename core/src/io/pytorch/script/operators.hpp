@@ -17,6 +17,11 @@ class Operators {
   /// `name` is as in the code: "ops.quantized.add", "torch.relu" or "float".
   Value apply(std::string_view name, const Arguments& arguments, const CallSite& site);
 
+  /// A number, or the element of a saved tensor that has one alone.
+  std::optional<double> scalar(const Value& value);
+  /// The position of a saved tensor.
+  std::optional<std::size_t> tensor_of(const Value& value) const;
+
  private:
   std::optional<Value> apply_to_constants(std::string_view name, const Arguments& arguments);
   Value apply_quantized(std::string_view op, const Arguments& arguments, const CallSite& site);
@@ -25,8 +30,6 @@ class Operators {
   Value quantize(const Arguments& arguments, const CallSite& site);
   void note_float_layer(std::string_view op, const Arguments& arguments);
 
-  std::optional<double> scalar(const Value& value);
-  std::optional<std::size_t> tensor_of(const Value& value) const;
   /// The codes of the first argument, or of its first item.
   Value first_operand(const Arguments& arguments) const;
   /// From a scale at this position, and the zero point after it.

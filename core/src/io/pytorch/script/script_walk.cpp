@@ -7,18 +7,21 @@
 namespace zeropoint::io::pytorch::script {
 
 void follow_code(const Script& script, const Modules& modules, TensorReader& tensors,
-                 ModuleLayers& unreached, ModelDescription& description) {
+                 ModuleLayers& unreached, Contents& contents) {
+  ModelDescription& description = contents.description;
   CodeLibrary library(script.read);
   LayerLog log(modules, unreached, description);
   Heap heap(modules);
   Operators operators(heap, tensors, log);
+  Tracer tracer(heap, operators, modules, description);
   std::string problem;
   try {
-    Walker(library, heap, operators, log, script.constants).run_forward(script.root);
+    Walker(library, heap, operators, log, tracer, script.constants).run_forward(script.root);
     problem = library.problem();
   } catch (const Error& error) {
     problem = error.what();
   }
+  contents.graph = std::move(tracer).graph(problem);
   if (!problem.empty()) {
     description.notes.push_back(concat("Part of the code was not followed: ", problem, "."));
   }

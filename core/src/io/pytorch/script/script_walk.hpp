@@ -12,9 +12,9 @@ struct Script {
 };
 
 /// Follows the root module's `forward` on symbols, computing no tensor. Each layer that it meets
-/// moves from `unreached` to the description, with what the code shows of it. Code that it cannot
-/// follow costs a note.
+/// moves from `unreached` to the description, with what the code shows of it, and each call joins
+/// the graph. Code that it cannot follow costs a note.
 void follow_code(const Script& script, const Modules& modules, TensorReader& tensors,
-                 ModuleLayers& unreached, ModelDescription& description);
+                 ModuleLayers& unreached, Contents& contents);
 
 }  // namespace zeropoint::io::pytorch::script

@@ -154,7 +154,10 @@ void Heap::forget_content(const Value& value) {
   }
 }
 
-Value Heap::merge(const Value& one, const Value& other) {
+Value Heap::merge(Value one, Value other) {
+  if (one.edge != other.edge) {
+    one.edge = other.edge = std::nullopt;
+  }
   if (one == other) {
     return one;
   }

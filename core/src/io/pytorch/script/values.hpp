@@ -35,6 +35,8 @@ struct Value {
   std::string_view text = {};
   const Node* node = nullptr;
   std::size_t index = 0;
+  /// For a tensor or a size that is computed, its place in the graph.
+  std::optional<std::size_t> edge = {};
 
   bool operator==(const Value&) const = default;
 
@@ -85,7 +87,7 @@ class Heap {
   void forget_content(const Value& value);
 
   /// What is known of a value that may be either.
-  Value merge(const Value& one, const Value& other);
+  Value merge(Value one, Value other);
 
  private:
   std::map<std::string_view, Value>& attributes_of(const Node& object);

@@ -46,7 +46,13 @@ void Walker::run_forward(const Node& root) {
   const Value self = heap_.from_pickle(root);
   const Function* forward = library_.find(root.module, root.text, "forward");
   Scope outside;
-  call_function(forward, {.positional = {self}, .named = {}}, heap_.module_of(self), outside);
+  Arguments arguments{.positional = {self}, .named = {}};
+  for (std::size_t index = 1; forward != nullptr && index < forward->parameters.size() &&
+                              forward->parameters[index].default_value == nullptr;
+       ++index) {
+    arguments.positional.push_back(tracer_.input(forward->parameters[index].name));
+  }
+  tracer_.finish(call_function(forward, arguments, heap_.module_of(self), outside));
 }
 
 Value Walker::evaluate_global(std::string_view name) const {
@@ -79,7 +85,7 @@ void Walker::run_block(const std::vector<Statement>& block, Scope& scope) {
       const bool unpacks = statement.kind == Statement::Kind::unpack;
       const bool takes_value = statement.kind == Statement::Kind::assign;
       assign(*statement.targets[index],
-             unpacks       ? heap_.item(value, static_cast<double>(index))
+             unpacks       ? tracer_.item(value, static_cast<double>(index))
              : takes_value ? value
                            : Value{},
              scope);
@@ -99,8 +105,10 @@ void Walker::run_branch(const Statement& branch, Scope& scope) {
   }
   Scope one{.outer = &scope, .module = scope.module};
   Scope other = one;
+  ++open_branches_;
   run_block(branch.body, one);
   run_block(branch.otherwise, other);
+  --open_branches_;
   scope.has_raised = one.has_raised && other.has_raised;
   std::map<std::string_view, Value> merged;
   for (const auto& [way, opposite] : {std::pair(&one, &other), std::pair(&other, &one)}) {
@@ -165,7 +173,7 @@ Value Walker::evaluate(const Expression& expression, Scope& scope) {
     case Kind::none: return {.kind = Value::Kind::none};
     case Kind::global: return evaluate_global(expression.text);
     case Kind::attribute: return heap_.attribute(operands.front(), expression.text);
-    case Kind::subscript: return heap_.item(operands.front(), operands.back().as_number());
+    case Kind::subscript: return tracer_.item(operands.front(), operands.back().as_number());
     case Kind::list: return heap_.make_list(std::move(operands));
     case Kind::variable: {
       const Value* value = scope.find(expression.text);
@@ -195,13 +203,19 @@ Value Walker::evaluate_call(const Expression& call, Scope& scope) {
   const std::string_view name = target.kind == Value::Kind::function ? target.text
                                 : scope.find(callee.text) == nullptr ? callee.text
                                                                      : "";
+  const CallSite site{scope.module, open_loops_ > 0 ? &call : nullptr,
+                      open_loops_ + open_branches_ > 0};
+  Value result;
   if (name.starts_with("__torch__.")) {
     const std::size_t dot = name.rfind('.');
     const Function* function = library_.find(name.substr(0, dot), "", name.substr(dot + 1));
-    return call_function(function, arguments, scope.module, scope);
+    result = call_function(function, arguments, scope.module, scope);
+  } else {
+    scope.has_raised = scope.has_raised || name == "ops.prim.RaiseException";
+    log_.take_latest();
+    result = operators_.apply(name, arguments, site);
   }
-  scope.has_raised = scope.has_raised || name == "ops.prim.RaiseException";
-  return operators_.apply(name, arguments, {scope.module, open_loops_ > 0 ? &call : nullptr});
+  return tracer_.call(name, arguments, site, log_.take_latest(), result);
 }
 
 Value Walker::call_method(const Value& object, std::string_view name, Arguments arguments,

@@ -8,6 +8,7 @@
 
 #include "io/pytorch/script/code_library.hpp"
 #include "io/pytorch/script/operators.hpp"
+#include "io/pytorch/script/tracer.hpp"
 
 namespace zeropoint::io::pytorch::script {
 
@@ -15,9 +16,14 @@ namespace zeropoint::io::pytorch::script {
 /// both ways, and keeps what they agree on. It throws when it has gone too far or too deep.
 class Walker {
  public:
-  Walker(CodeLibrary& library, Heap& heap, Operators& operators, LayerLog& log,
+  Walker(CodeLibrary& library, Heap& heap, Operators& operators, LayerLog& log, Tracer& tracer,
          const Node& constants)
-      : library_(library), heap_(heap), operators_(operators), log_(log), constants_(constants) {}
+      : library_(library),
+        heap_(heap),
+        operators_(operators),
+        log_(log),
+        tracer_(tracer),
+        constants_(constants) {}
 
   void run_forward(const Node& root);
 
@@ -51,10 +57,12 @@ class Walker {
   Heap& heap_;
   Operators& operators_;
   LayerLog& log_;
+  Tracer& tracer_;
   const Node& constants_;
   std::size_t steps_ = 0;
   std::size_t depth_ = 0;
   std::size_t open_loops_ = 0;
+  std::size_t open_branches_ = 0;
 };
 
 }  // namespace zeropoint::io::pytorch::script

@@ -1,7 +1,5 @@
 """Whole TFLite models in each engine: each operator alone, random graphs, and published models."""
 
-import os
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,55 +7,24 @@ import numpy as np
 
 from ..cases import Array
 from ..graphs import tflite_engines
+from ..graphs.check import CASES, SEED, Run
 from ..graphs.tflite_graphs import DTYPES, operators_of, random_graph, side_by_side
 from .tflite_files import unpacked
-from .truth import Outcome, public_folder, skipped_public, zeropoint
-
-_SEED = int(os.environ.get("SEED", "0")) * 1000
-_CASES = int(os.environ.get("GRAPHS", "20"))
+from .truth import Outcome, public_folder, skipped_public
 
 
 def _check(
     outcome: Outcome, what: str, engine: str, content: bytes, inputs: Sequence[Array], folder: Path
 ) -> None:
-    """Compares every computed tensor. Where a note doubts a layer, floats need only be close, and
-    codes that depend on it are left out.
-    """
     theirs = tflite_engines.run(engine, content, inputs)
-    model, given, dump = (folder / name for name in ("model.tflite", "inputs.npz", "dump.npz"))
-    model.write_bytes(content)
-    np.savez(given, allow_pickle=False, **{f"input_{n}": values for n, values in enumerate(inputs)})
-    result = zeropoint("run", model, given, "--like", engine, "--dump", dump)
-    graph = zeropoint("inspect", model)["graph"]
-    indices = {value["name"]: index for index, value in enumerate(graph["values"])}
-    before = len(outcome.problems)
-    doubts = set(
-        re.findall(r"\w+", " ".join(note for note in result["notes"] if "may not be" in note))
-    )
-    is_real = all(values.dtype not in (np.int8, np.uint8, np.int16) for values in theirs.values())
-    doubted: set[str] = set()
-    with np.load(dump) as ours:
-        for node in graph["nodes"]:
-            if node["name"] in doubts or doubted.intersection(node["inputs"]):
-                doubted.update(node["outputs"])
-            for position, name in enumerate(node["outputs"]):
-                key = f"{node['name']}:{position}".removesuffix(":0")
-                expected = theirs[indices[name]]
-                if expected.dtype == np.float32 and not result["exact"] and is_real:
-                    room = 1e-4 * (1 + np.abs(expected).max())
-                    if "XNNPACK" not in doubts and not np.allclose(
-                        ours[key], expected, rtol=1e-3, atol=room
-                    ):
-                        outcome.problems.append(f"{key} of {what} is not close")
-                elif name not in doubted:
-                    outcome.compare(f"{key} of {what}", ours[key], expected)
-    # Later layers only inherit the first difference.
-    del outcome.problems[before + 1 :]
+    (folder / "model.tflite").write_bytes(content)
+    run = Run(folder / "model.tflite", inputs, "--like", engine)
+    run.check(outcome, what, {str(index): values for index, values in theirs.items()})
 
 
 def _generated(engine: str, dtype: str, folder: Path) -> Iterator[Outcome]:
     names = operators_of(engine, dtype)
-    seeds = range(_SEED, _SEED + _CASES)
+    seeds = range(SEED, SEED + CASES)
     alone = Outcome(f"{engine}, {dtype}: {len(names)} kinds of operator on one input")
     for seed in seeds:
         net = side_by_side(names, dtype, seed, (2, 17, 19, 13))
@@ -65,8 +32,8 @@ def _generated(engine: str, dtype: str, folder: Path) -> Iterator[Outcome]:
     yield alone
     if dtype == "float32":
         return
-    chained = Outcome(f"{engine}, {dtype}: {5 * _CASES} random graphs")
-    for seed in range(_SEED, _SEED + 5 * _CASES):
+    chained = Outcome(f"{engine}, {dtype}: {5 * CASES} random graphs")
+    for seed in range(SEED, SEED + 5 * CASES):
         net = random_graph(names, dtype, seed)
         _check(chained, f"seed {seed}", engine, net.finish(), net.inputs, folder)
     yield chained
@@ -95,7 +62,7 @@ def _published(model: Path, folder: Path) -> Iterator[Outcome]:
     is_uint8 = _inputs_for(content, np.random.default_rng())[0].dtype == np.uint8
     for engine in tflite_engines.ENGINES[1:] if is_uint8 else tflite_engines.ENGINES:
         outcome = Outcome(f"{engine}: tflite/{model.name}")
-        for seed in (_SEED, _SEED + 1):
+        for seed in (SEED, SEED + 1):
             inputs = _inputs_for(content, np.random.default_rng(seed))
             _check(outcome, f"seed {seed}", engine, content, inputs, folder)
         yield outcome

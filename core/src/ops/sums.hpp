@@ -1,0 +1,17 @@
+#pragma once
+
+// The engines' formulas for the sum of two codes that have different scales. `sign` is 1 or −1.
+
+#include <functional>
+
+#include "ops/formula.hpp"
+
+namespace zeropoint::ops {
+
+using PairFormula = std::function<double(double, double, Steps*)>;
+
+PairFormula add_in_fixed_point(const Setup& setup, int sign);
+PairFormula add_with_one_shift(const Setup& setup, int sign, bool ties_go_away);
+PairFormula add_with_fused_ratios(const Setup& setup, bool swaps_operands);
+
+}  // namespace zeropoint::ops
