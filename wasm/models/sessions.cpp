@@ -43,6 +43,10 @@ std::vector<AnyTensor> any_tensors_from(const val& list) {
   return tensors;
 }
 
+val graph_as_run(const ModelHandle& handle, const val& options) {
+  return to_js(handle.model->graph_as_run(options_from<SessionOptions>(options)));
+}
+
 val make_session(const ModelHandle& handle, const val& options) {
   return val(SessionHandle{
       std::make_shared<Session>(handle.model->session(options_from<SessionOptions>(options)))});
@@ -80,6 +84,7 @@ val tensors_of_archive(const ModelHandle& handle) { return to_js(read_dump(*hand
 EMSCRIPTEN_BINDINGS(sessions) {
   emscripten::class_<SessionHandle>("Session");
   emscripten::class_<Recording>("Recording");
+  expose<graph_as_run>("graphAsRun");
   expose<make_session>("session");
   expose<run_session>("runSession");
   expose<record>("record");

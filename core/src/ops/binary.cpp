@@ -155,7 +155,8 @@ Computation prepare_mul(const Setup& setup) {
   }
   const Operand& a = setup.input(0);
   const Operand& b = setup.input(1);
-  MulFormula formula = setup.rules.mul;
+  const bool is_delegated = setup.rules.delegates_mul && setup.output.zero_point() < INT8_MAX;
+  MulFormula formula = is_delegated ? MulFormula::float32 : setup.rules.mul;
   const float ratio = formula == MulFormula::reciprocal
                           ? a.scale() * b.scale() * (1 / setup.output.scale())
                           : a.scale() * b.scale() / setup.output.scale();
@@ -170,23 +171,29 @@ Computation prepare_mul(const Setup& setup) {
       setup.rules.has_double_ratios ? static_cast<double>(a.scale()) * b.scale() / output.scale
                                     : ratio);
   const std::array zero_points = {a.zero_point(), b.zero_point()};
-  return by_pair(setup, [=, raised = raise_of(setup)](double first, double second, Steps* steps) {
-    const std::int64_t left = centred(first, zero_points[0], steps, "_a");
-    const std::int64_t right = centred(second, zero_points[1], steps, "_b");
-    if (steps != nullptr) {
-      steps->push_back(
-          make_step("product", "Multiply", "{0} × {1}", {whole("v_a", left), whole("v_b", right)},
-                    whole("P", left * right), "The product counts steps of s_a × s_b."));
-    }
-    if (formula == MulFormula::fixed_point) {
-      return output.finish(scale_fixed(left * right, multiplier, steps), Ties::away_from_zero,
-                           steps);
-    }
-    const float scaled = scale_float(left * right, ratio, steps);
-    return formula == MulFormula::shifted
-               ? output.finish_shifted(scaled, Ties::to_even, steps, raised)
-               : output.finish(scaled, Ties::to_even, steps);
-  });
+  Computation computation =
+      by_pair(setup, [=, raised = raise_of(setup)](double first, double second, Steps* steps) {
+        const std::int64_t left = centred(first, zero_points[0], steps, "_a");
+        const std::int64_t right = centred(second, zero_points[1], steps, "_b");
+        if (steps != nullptr) {
+          steps->push_back(make_step(
+              "product", "Multiply", "{0} × {1}", {whole("v_a", left), whole("v_b", right)},
+              whole("P", left * right), "The product counts steps of s_a × s_b."));
+        }
+        if (formula == MulFormula::fixed_point) {
+          return output.finish(scale_fixed(left * right, multiplier, steps), Ties::away_from_zero,
+                               steps);
+        }
+        const float scaled = scale_float(left * right, ratio, steps);
+        return formula == MulFormula::shifted
+                   ? output.finish_shifted(scaled, Ties::to_even, steps, raised)
+                   : output.finish(scaled, Ties::to_even, steps);
+      });
+  if (const auto is_laid_out = prefers_channels_last(a) ? is_channels_last : is_row_major;
+      is_delegated && !(is_laid_out(a) && is_laid_out(b))) {
+    computation.doubt = kLayoutDoubt;
+  }
+  return computation;
 }
 
 Computation prepare_div(const Setup& setup) {

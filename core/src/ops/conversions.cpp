@@ -181,8 +181,7 @@ Computation prepare_clamp(const Setup& setup) {
   Computation computation = clamp_to(setup, bounds);
   if (setup.rules.scrambles_clamps && setup.output.params && setup.flag("makes_new_tensor") &&
       !is_row_major(setup.input()) && prefers_channels_last(setup.input())) {
-    computation.doubt =
-        "a channels-last image is clamped into a new tensor, which the engine scrambles by mistake";
+    computation.doubt = kLayoutDoubt;
   }
   return computation;
 }

@@ -4,6 +4,7 @@
 
 #include "base/message.hpp"
 #include "ops/direct_sum.hpp"
+#include "ops/memory_layout.hpp"
 #include "ops/packed_layers.hpp"
 #include "ops/shapes.hpp"
 #include "ops/through_reals.hpp"
@@ -17,7 +18,11 @@ Computation multiply_rows(const Setup& setup, const DirectSum& sum, const AxisOr
   const Operand rows{input.type, {input.size() / sum.depth, sum.depth}, input.params};
   const bool has_one_matrix = setup.input(1).shape.size() == 2;
   if (has_one_matrix && fits_packed_layer(setup)) {
-    return by_packed_layer(setup, {rows}, weight_order);
+    Computation computation = by_packed_layer(setup, {rows}, weight_order);
+    if (setup.rules.delegates_linear && !is_row_major(input) && prefers_channels_last(input)) {
+      computation.doubt = kLayoutDoubt;
+    }
+    return computation;
   }
   return has_one_matrix && fits_dynamic_linear(setup) ? by_dynamic_linear(setup, rows, weight_order)
                                                       : by_direct_sum(setup, sum);

@@ -19,6 +19,9 @@ bool is_channels_last(const Operand& operand);
 /// Tensor::suggest_memory_format(), which a view with gaps has too.
 bool prefers_channels_last(const Operand& operand);
 
+inline constexpr std::string_view kLayoutDoubt =
+    "an operand has a layout in memory that the engine scrambles by mistake";
+
 // These serve as Operator::lay_out.
 
 /// For [batch, channels, ...] with three axes or four; row-major for any other shape.

@@ -94,6 +94,9 @@ struct OperatorRules {
   bool saturates_depthwise = false;
   /// Mislabels the layout of a channels-last image that it clamps into a new tensor.
   bool scrambles_clamps = false;
+  /// Hands a product, or a Linear, to XNNPACK, which knows nothing of PyTorch's layouts.
+  bool delegates_mul = false;
+  bool delegates_linear = false;
   AddFormula add = AddFormula::fixed_point;
   MulFormula mul = MulFormula::fixed_point;
   AverageFormula average = AverageFormula::fixed_point;

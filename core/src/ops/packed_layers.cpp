@@ -110,7 +110,11 @@ Computation by_packed_layer(const Setup& setup, PackedLayer::Input input,
   options.saturate_pairs = saturates && rule.layer.pairing != Pairing::none &&
                            options.input.dtype() == DType::uint8 &&
                            setup.input(1).type == ValueType::int8;
-  const std::string_view doubt = admit_types(rule.layer, options.input.dtype(), weight.dtype());
+  std::string_view doubt = admit_types(rule.layer, options.input.dtype(), weight.dtype());
+  if (options.saturate_pairs && rule.layer.pairing == Pairing::within_tap && geometry &&
+      geometry->groups > 1 && options.weight.shape()[1] > 1) {
+    doubt = "pair saturation is not emulated for certain, as it depends on the CPU's kernel";
+  }
   const std::size_t depth = options.weight.size() / options.weight.shape()[0];
 
   const Layer layer = geometry ? conv2d(setup.context, std::move(options), *geometry)

@@ -122,13 +122,15 @@ Engine pytorch(std::string_view rule_name) {
                         .unmodelled = "matmul sub div resize_bilinear"};
   TypeRules int16 = bytes;
   int16.doubt = "the codes are int16, which PyTorch does not have";
+  TypeRules int8 = bytes;
+  int8.rules.delegates_mul = true;
   const bool is_usual = rule.symmetric_convolution.has_value();
   return {.name = rule.name,
           .title = rule.title,
           .variation_of = rule.variation_of,
           .usual = is_usual ? "" : "x86-vnni",
           .uint8 = bytes,
-          .int8 = bytes,
+          .int8 = int8,
           .int16 = int16,
           .why_usual = "which is PyTorch's default on a recent x86 CPU",
           .habits = {"uint8", "nchw", "int8", true}};
@@ -152,7 +154,7 @@ Engine pytorch_qnnpack() {
   on_int8.rule.layer.types.int8_by_int8 = true;
   on_int8.linear = on_int8.rule;
   on_int8.add = AddFormula::one_shift;
-  on_int8.mul = MulFormula::float32;
+  on_int8.delegates_linear = true;
   return engine;
 }
 

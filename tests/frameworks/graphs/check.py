@@ -14,8 +14,8 @@ from ..models.truth import Outcome, zeropoint
 SEED = int(os.environ.get("SEED", "0")) * 1000
 CASES = int(os.environ.get("GRAPHS", "20"))
 
-# Where a note gives one of these reasons, the engine's own result is wrong.
-_ENGINE_FAULTS = ("XNNPACK then gives wrong", "scrambles by mistake")
+# Where a note gives one of these reasons, the engine's own result is far from the true one.
+_ENGINE_FAULTS = ("XNNPACK then gives wrong", "scrambles by mistake", "saturation is not emulated")
 
 
 def _is_close(ours: Array, theirs: Array) -> bool:

@@ -21,8 +21,9 @@ def operators_of(engine: str, dtype: str) -> list[str]:
     if dtype == "float32":
         lacking = {"add_scalar", "mul_scalar", "dynamic_linear"}
         return [name for name in OPERATORS | FLOAT_OPERATORS if name not in lacking]
-    lacking = _LAYERS if dtype == "int8" and engine != "qnnpack" else set()
-    return [name for name in OPERATORS if name not in lacking]
+    # XNNPACK, which qint8 goes to, refuses some broadcasts.
+    for_int8 = {"broadcast_mul", *({"broadcast_add"} if engine == "qnnpack" else _LAYERS)}
+    return [name for name in OPERATORS if dtype != "int8" or name not in for_int8]
 
 
 def side_by_side(names: list[str], dtype: str, seed: int, shape: tuple[int, ...]) -> Net:

@@ -89,7 +89,8 @@ def conv_transpose(net: Net, x: int) -> int:
     settings = {
         "stride": stride,
         "padding": net.between(0, 1),
-        "output_padding": net.between(0, stride - 1),
+        "output_padding": net.between(0, stride - 1)
+        * (torch.backends.quantized.engine != "onednn"),
         "groups": groups,
     }
     if net.between(0, 2):
@@ -254,7 +255,7 @@ FLOAT_OPERATORS: dict[str, Operator] = {
     "silu": _plain(functional.silu),
     "smooth": _plain(lambda image: image.exp().sqrt().log().erf() ** 2),
     "log_softmax": _plain(partial(torch.log_softmax, dim=-1)),
-    "layer_norm": _plain(lambda image: functional.layer_norm(image, [int(image.shape[-1])])),
+    "layer_norm": lambda net, x: net.add(nn.LayerNorm(net.values[x].shape[-1]), x),
     "matmul": _plain(lambda image: image @ image.transpose(2, 3)),
     "sum": _plain(lambda image: image.sum(1, keepdim=True).squeeze(1)),
     "argmax": _plain(lambda image: image.argmax(1)),

@@ -52,6 +52,8 @@ export interface Model extends Handle, Readonly<Models.ModelDescription> {
   /** Up to `count` elements as they are stored, codes or floats, from a flat position on. */
   elements(tensor: string, first: number, count: number): Float64Array;
 
+  /** The graph that a session runs: with QDQ groups fused, or as `order` gives it. */
+  graphAsRun(options?: Models.SessionOptions): Models.Graph;
   /** Throws, listing them all, if layers cannot run. */
   session(options?: Models.SessionOptions): Session;
   /** Every tensor of an archive such as an .npz file, for a session's inputs or for `compare`. */

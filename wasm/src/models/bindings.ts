@@ -41,6 +41,7 @@ export interface ModelBindings extends Pick<Bindings, "readTensor"> {
   save(model: Native, write: Callback<[Uint8Array]>): void;
   export(model: Native, options: Options, write: Callback<[Uint8Array]>): Models.ExportReport;
 
+  graphAsRun(model: Native, options: Options): Models.Graph;
   session(model: Native, options: Options): Native;
   readDump(model: Native): Models.ModelOutput[];
   runSession(session: Native, inputs: NativeTensor[]): Models.RunResult;

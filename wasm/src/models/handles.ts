@@ -91,6 +91,7 @@ function methodsOf(
       const run = model.call.run(model.native, layer, model.tensor(values, own), own);
       return runHandle(new Held(model.call, run));
     },
+    graphAsRun: (options) => model.call.graphAsRun(model.native, checked(options, SessionOptions)),
     session: (options) =>
       sessionHandle(
         new Held(model.call, model.call.session(model.native, checked(options, SessionOptions))),

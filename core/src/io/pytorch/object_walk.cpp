@@ -10,9 +10,9 @@ namespace {
 
 using Kind = Node::Kind;
 
-constexpr std::array<std::string_view, 11> layer_attributes{
-    "scale",  "zero_point", "dtype",        "version",           "stride", "padding", "dilation",
-    "groups", "transposed", "padding_mode", "fake_quant_enabled"};
+constexpr std::array<std::string_view, 12> layer_attributes{
+    "scale",    "zero_point", "dtype",      "version",      "stride",         "padding",
+    "dilation", "groups",     "transposed", "padding_mode", "output_padding", "fake_quant_enabled"};
 
 bool may_hold_tensors(const Node& node) {
   return node.kind == Kind::object || node.kind == Kind::persistent || !node.items.empty();

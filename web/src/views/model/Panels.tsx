@@ -28,7 +28,7 @@ export function Panels({ form, navigation }: { form: ModelForm; navigation: Navi
   const { model, state } = useSession();
   const { layers } = model;
   const panels = (Object.keys(PANELS) as Panel[]).filter(
-    (panel) => (panel !== "layer" || layers.length > 0) && (panel !== "run" || model.graph),
+    (panel) => layers.length > 0 || (panel === "run" ? model.graph : panel !== "layer"),
   );
   const wanted = useReading(form, (read) => read.choice("panel", Object.keys(PANELS))).value;
   const panel = panels.find((one) => one === wanted) ?? (layers.length > 0 ? "layer" : "tensors");
@@ -76,9 +76,7 @@ export function Panels({ form, navigation }: { form: ModelForm; navigation: Navi
         ))}
       </nav>
 
-      {panel === "run" && model.graph && layer && (
-        <RunPanel form={form} graph={model.graph} layer={layer} />
-      )}
+      {panel === "run" && <RunPanel key={state.source.key} form={form} layer={layer} />}
       {panel === "layer" && layer && (
         <LayerPanel key={layer.name} form={form} layer={layer} navigation={navigation} />
       )}

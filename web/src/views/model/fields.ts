@@ -14,7 +14,7 @@ const overrides = {
   reduce_range: "",
 };
 
-const ofLayer = { ...overrides, input: "", seed: "", cell: "", weight: "", got: "" };
+const ofLayer = { ...overrides, input: "", seed: "", cell: "", weight: "", got: "", node: "" };
 
 const defaults = {
   sample: "",
@@ -26,6 +26,7 @@ const defaults = {
   saturate_pairs: "",
   ...ofLayer,
   model_input: "",
+  order: "",
   engine: "",
   against: "",
   until: "",
@@ -64,6 +65,7 @@ export const modelSpec: FormSpec<ModelField> = {
   consequences(patch): Patch<ModelField> {
     if ("file" in patch) return defaults;
     if ("layer" in patch) return ofLayer;
+    if ("node" in patch) return { cell: "", weight: "" };
     if ("tensor" in patch) return { element: "" };
     return SHAPING.some((name) => name in patch) ? { cell: "" } : {};
   },

@@ -211,6 +211,14 @@ void of_dropout(Call& call) {
   call.result = call.node.inputs[0];
 }
 
+void of_to(Call& call) {
+  constexpr double kFloat32 = 6;  // c10::ScalarType
+  if (call.number(1, "dtype") != kFloat32 || call.input().scale) {
+    fail("it converts codes, or to another type than float32");
+  }
+  call.result = call.tracer.operand(call.arguments.get(0), "float32");
+}
+
 void of_shape_list(Call& call) {
   call.node.inputs.emplace_back(call.tracer.sizes(call.arguments.get(1)));
 }
@@ -218,8 +226,10 @@ void of_shape_list(Call& call) {
 void of_slice(Call& call) {
   const bool selects = call.op == "select";
   const auto bound = [&](std::size_t position, std::string_view name, double fallback) {
+    const Value given = call.find(position, name).value_or(Value::of(fallback));
+    const bool is_endless = given.as_number() > INT32_MAX;
     return call.tracer.sizes(
-        call.tracer.heap.make_list({call.find(position, name).value_or(Value::of(fallback))}));
+        call.tracer.heap.make_list({is_endless ? Value::of(INT32_MAX) : given}));
   };
   call.set("axes", call.integers(1, "dim", {0}));
   call.node.inputs.emplace_back(bound(2, selects ? "index" : "start", 0));
@@ -301,6 +311,7 @@ constexpr CallRow kUnaryRows[] = {
     {"interpolate upsample_nearest2d upsample_bilinear2d", "resize_nearest", of_resize},
     {"pad constant_pad_nd", "pad", of_pad},
     {"contiguous clone", "identity", of_copy}, {"dropout feature_dropout detach", "identity", of_dropout},
+    {"to", "cast", of_to},
     {"view reshape", "reshape", of_shape_list}, {"expand", "expand", of_shape_list},
     {"flatten", "flatten", [](Call& call) { call.set("axis", call.number(1, "start_dim", 0)); call.set("last_axis", call.number(2, "end_dim", -1)); }},
     {"squeeze", "squeeze", [](Call& call) { call.set("axes", call.integers(1, "dim")); call.flag("skips_long_axes", true); }},

@@ -97,7 +97,10 @@ Expression* LineParser::number() {
          (is_name_character(rest_[length]) || contains(".+-", rest_[length]))) {
     ++length;
   }
-  const std::optional<double> value = text::try_number(rest_.substr(0, length));
+  const std::string_view digits = rest_.substr(0, length);
+  // This is "to the end" in a slice, and more than a double holds exactly.
+  const std::optional<double> value =
+      digits == "9223372036854775807" ? 0x1p63 : text::try_number(digits);
   rest_.remove_prefix(length);
   return make({.kind = value ? Syntax::number : Syntax::other, .number = value.value_or(0)});
 }

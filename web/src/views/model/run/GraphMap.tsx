@@ -4,6 +4,8 @@ import { Problem } from "../Problem";
 import { useAnswer } from "../session";
 
 interface GraphMapProps {
+  /** The one that gave the graph, for a file that has none. */
+  order: string;
   selected: string;
   /** In the order in which they ran. */
   differences: readonly Difference[];
@@ -13,8 +15,8 @@ interface GraphMapProps {
 const STEPS: Partial<Record<string, number>> = { ArrowUp: -1, ArrowDown: 1 };
 
 /** The layers with their branches. Only the selected one is a tab stop, and arrows move on. */
-export function GraphMap({ selected, differences, onSelect }: GraphMapProps) {
-  const { value: layout, problem } = useAnswer((worker, state) => worker.layOut(state), []);
+export function GraphMap({ order, selected, differences, onSelect }: GraphMapProps) {
+  const { value: layout, problem } = useAnswer((worker, state) => worker.layOut(state, order), [order]);
   const pane = useRef<HTMLDivElement>(null);
   const counts = useMemo(
     () => new Map(differences.map(({ layer, count }) => [layer, count])),

@@ -17,22 +17,25 @@ import { elementsOf, ElementValue } from "./Verdict";
 
 interface LayerOutputProps {
   form: ModelForm;
-  layer: ModelLayer;
+  /** A node of the graph, which need not be a layer of the file's. */
+  name: string;
+  channelAxis: number;
   /** Unset while there is no run. */
   request: WholeRequest | undefined;
 }
 
 /** One layer in the midst of the run: what it gave, the steps of any element, and its weights. */
-export function LayerOutput({ form, layer, request }: LayerOutputProps) {
-  const { state, tensorNamed } = useSession();
+export function LayerOutput({ form, name, channelAxis, request }: LayerOutputProps) {
+ const { model, state, tensorNamed } = useSession();
+ const layer = model.layers.find((one) => one.name === name);
   const { value, problem } = useAnswer(
-    request && ((worker, model) => worker.activation(model, request, layer.name)),
+    request && ((worker, open) => worker.activation(open, request, name)),
     [request, state.edits],
   );
   return (
     <section class="card model-layer-output" aria-label="The selected layer" data-part="activation">
       <h2>
-        <Name>{layer.name}</Name>
+        <Name>{name}</Name>
       </h2>
       <Problem>{problem}</Problem>
       {value && request && !problem && (
@@ -40,16 +43,17 @@ export function LayerOutput({ form, layer, request }: LayerOutputProps) {
           key={value.output.shape.join()}
           form={form}
           activation={value}
+ channelAxis={channelAxis}
           request={request}
         />
       )}
-      {tensorNamed(layer.weight) && <Weights form={form} layer={layer} />}
+      {layer && tensorNamed(layer.weight) && <Weights form={form} layer={layer} />}
     </section>
   );
 }
 
-function Elements(props: { form: ModelForm; activation: Activation; request: WholeRequest }) {
-  const { form, activation, request } = props;
+function Elements(props: { form: ModelForm; activation: Activation; channelAxis: number; request: WholeRequest }) {
+ const { form, activation, channelAxis, request } = props;
   const { layer, output, other } = activation;
   const { shape, dtype } = output;
   const { edits } = useSession().state;
@@ -64,12 +68,13 @@ function Elements(props: { form: ModelForm; activation: Activation; request: Who
   );
   const differs = (at: number) => other !== undefined && !Object.is(other[at], tensor.values[at]);
   const index = describeIndex(shape, flat);
+ const isImage = shape.length === 4 && shape.some((length, axis) => axis > 0 && axis !== channelAxis && length > 1);
   return (
     <>
       <ActivationGrid
         label="Output"
         tensor={tensor}
-        channelAxis={shape.length === 4 && (shape[1] ?? 0) * (shape[2] ?? 0) > 1 ? 3 : undefined}
+        channelAxis={isImage ? channelAxis : undefined}
         kind={kindOf(output)}
         digits={digitsOf(dtype)}
         selected={flat}

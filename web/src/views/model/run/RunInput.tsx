@@ -10,7 +10,7 @@ import { TensorField } from "../../../form/TensorField";
 import type { ModelForm } from "../fields";
 import { Problem } from "../Problem";
 import { useSession } from "../session";
-import { imageAsInput, takesImage } from "./image";
+import { imageAsInput, pictureAxis } from "./image";
 import type { WholeDrill } from "./useWholeRun";
 
 function asText(digit: string): string {
@@ -40,10 +40,16 @@ export function RunInput({ form, drill }: { form: ModelForm; drill: WholeDrill }
     );
   }
 
-  async function openImage(file: File) {
-    if (!wanted) return;
+  // Where the file leaves the sides open, a picture gets those of the last input that ran.
+  const ran = drill.run?.inputShape;
+  const picture = { ...wanted, shape: ran?.length === 4 ? [1, ...ran.slice(1)] : wanted.shape };
+  const axis = pictureAxis(picture, drill.channelAxis);
+  const lengths = wanted.shape.map((length, at) => (wanted.freeAxes.includes(at) ? "any" : length));
+  const shape = wanted.hasAnyShape ? "any shape" : lengths.includes("any") ? lengths.join(" × ") : describeShape(wanted.shape);
+
+  async function openImage(file: File, channelAxis: number) {
     try {
-      form.set({ model_input: holdLocally(await imageAsInput(file, wanted)) });
+      form.set({ model_input: holdLocally(await imageAsInput(file, picture, channelAxis)) });
       setProblem(undefined);
     } catch (error) {
       setProblem(`${file.name} could not be read as a picture: ${messageOf(error)}`);
@@ -71,12 +77,12 @@ export function RunInput({ form, drill }: { form: ModelForm; drill: WholeDrill }
         <TensorField
           form={form}
           name="model_input"
-          label={`Your input: ${wanted.dtype}, ${describeShape(wanted.shape)}`}
+          label={`Your input: ${wanted.dtype}, ${shape}`}
           rows={4}
           placeholder={isDigits ? "Blank runs a seven" : "Blank runs stripes, or the dump’s input"}
         />
-        {takesImage(wanted) && (
-          <FileLink name="image_file" accept="image/*" onFile={(file) => void openImage(file)}>
+        {axis !== undefined && (
+          <FileLink name="image_file" accept="image/*" onFile={(file) => void openImage(file, axis)}>
             Open a picture
           </FileLink>
         )}

@@ -1,31 +1,61 @@
 import { useState } from "preact/hooks";
-import type { Graph, ModelLayer } from "zeropoint/models";
+import type { ModelLayer } from "zeropoint/models";
 import { Results } from "../../../components/Essay";
 import { FileLink } from "../../../components/FileLink";
-import { SelectField, SwitchField } from "../../../form/Fields";
+import { SelectField, SwitchField, TextField } from "../../../form/Fields";
 import type { ModelForm } from "../fields";
 import { Name } from "../Name";
 import { Problem } from "../Problem";
+import { useAnswer, useSession } from "../session";
 import { ENGINES } from "./engines";
 import { GraphMap } from "./GraphMap";
 import { LayerOutput } from "./LayerOutput";
 import { RunInput } from "./RunInput";
-import { useWholeRun } from "./useWholeRun";
+import { type OrderedGraph, useWholeRun } from "./useWholeRun";
 import { Verdict } from "./Verdict";
 import "./run.css";
 
 /** The whole model on one input, from the prediction down to any layer's steps. */
-export function RunPanel({
-  form,
-  graph,
-  layer,
-}: {
-  form: ModelForm;
-  graph: Graph;
-  layer: ModelLayer;
-}) {
+export function RunPanel({ form, layer }: { form: ModelForm; layer: ModelLayer | undefined }) {
+  const hasGraph = useSession().model.graph !== null;
+  const order = hasGraph ? "" : form.values.order.trim();
+  const { value, problem } = useAnswer(
+    async (worker, state) => ({ order, graph: await worker.graphAsRun(state, order) }),
+    [order],
+  );
+  return (
+    <>
+      {!hasGraph && (
+        <div class="controls model-run-order">
+          <TextField
+            form={form}
+            name="order"
+            label="This file has no graph. Its layers in order, with the operators between them"
+            placeholder="Such as quant, linear1, relu, linear2, sigmoid. Blank guesses."
+          />
+        </div>
+      )}
+      <Problem>{problem}</Problem>
+      {value && (
+        <Results stale={problem !== undefined}>
+          <Run form={form} ordered={value} layer={layer} />
+        </Results>
+      )}
+    </>
+  );
+}
+
+function Run(props: { form: ModelForm; ordered: OrderedGraph; layer: ModelLayer | undefined }) {
+  const { form, ordered, layer } = props;
+  const { layers } = useSession().model;
   const [dump, setDump] = useState<File>();
-  const drill = useWholeRun(form, graph, layer.name, dump);
+  const names = ordered.graph.nodes.map(({ name }) => name);
+  const usual = names.find((name) => name === layer?.name) ?? names[0] ?? "";
+  const selected = names.find((name) => name === form.values.node) ?? usual;
+  // A layer of the file's stays selected in the other panels.
+  const select = (name: string, rest = {}) =>
+    form.set(layers.some((one) => one.name === name) ? { layer: name, ...rest } : { node: name, ...rest });
+  const drill = useWholeRun(form, ordered, selected, dump);
   const { run, stale } = drill;
 
   return (
@@ -48,7 +78,8 @@ export function RunPanel({
               options={[{ value: "", title: dump ? "The dump" : "No other engine" }, ...ENGINES]}
             />
           </div>
-          {dump ? (
+<SwitchField form={form} name="saturate_pairs" label="Saturate pairs, as x86 without VNNI does" />
+{dump ? (
             <p class="note">
               The dump <Name>{dump.name}</Name> stays in this tab.{" "}
               <button type="button" class="model-link" onClick={() => setDump(undefined)}>
@@ -65,7 +96,7 @@ export function RunPanel({
           <Problem>{drill.problem}</Problem>
           {run && (
             <Results stale={stale}>
-              <Verdict form={form} run={run} />
+              <Verdict form={form} run={run} onShow={(name, cell) => select(name, { cell })} />
             </Results>
           )}
         </div>
@@ -73,27 +104,17 @@ export function RunPanel({
 
       <div class="model-run-layers">
         <div class="controls">
-          <SelectField
-            form={form}
-            name="layer"
-            label="Layer"
-            options={[
-              { value: "", title: "The first with weights" },
-              ...graph.nodes.map(({ name }) => name),
-            ]}
-          />
-          <GraphMap
-            selected={layer.name}
+          <SelectField form={form} name="node" label="Layer" options={[{ value: "", title: usual }, ...names]} />
+<GraphMap
+            order={ordered.order}
+selected={selected}
             differences={(!stale && run?.comparison?.differences) || []}
-            onSelect={(name) => form.set({ layer: name })}
+            onSelect={select}
           />
           <SwitchField form={form} name="until" label="Run only until this layer" />
         </div>
         <LayerOutput
-          key={layer.name}
-          form={form}
-          layer={layer}
-          request={stale ? undefined : drill.request}
+          key={selected} form={form} name={selected} channelAxis={drill.channelAxis} request={stale ? undefined : drill.request}
         />
       </div>
     </>

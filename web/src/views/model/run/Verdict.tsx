@@ -55,13 +55,14 @@ function Output({ output }: { output: ModelOutput }) {
   );
 }
 
-function Comparison({
-  form,
-  comparison,
-}: {
+interface VerdictProps {
   form: ModelForm;
-  comparison: NonNullable<WholeRun["comparison"]>;
-}) {
+  run: WholeRun;
+  onShow(layer: string, cell: string): void;
+}
+
+function Comparison({ form, run: { comparison }, onShow }: VerdictProps) {
+  if (!comparison) return null;
   const { other, firstDifference: first, differences, summary, diagnosis } = comparison;
   const subject =
     other === "engine" ? titleOfEngine(form.values.against) : "the model without its edits";
@@ -77,7 +78,7 @@ function Comparison({
           <button
             type="button"
             class="model-link"
-            onClick={() => form.set({ layer: first.layer, cell: first.index.join(", ") })}
+            onClick={() => onShow(first.layer, first.index.join(", "))}
           >
             Show the first difference
           </button>
@@ -86,7 +87,7 @@ function Comparison({
       {other === "dump" && (
         <Finding
           reading={{ value: diagnosis ?? undefined, stale: false }}
-          onAdopt={({ like }) => form.set({ engine: like })}
+          onAdopt={({ like, saturatePairs }) => form.set({ engine: like, saturate_pairs: saturatePairs ? "1" : "" })}
         />
       )}
     </div>
@@ -94,8 +95,9 @@ function Comparison({
 }
 
 /** What the run gave, how far to trust it, and where it parts from another. */
-export function Verdict({ form, run }: { form: ModelForm; run: WholeRun }) {
-  const { like, exact, outputs, comparison } = run;
+export function Verdict(props: VerdictProps) {
+ const { run } = props;
+ const { like, exact, outputs, comparison } = run;
   return (
     <section class="card model-verdict" aria-label="The result" data-part="result">
       <p class="eyebrow">
@@ -107,7 +109,7 @@ export function Verdict({ form, run }: { form: ModelForm; run: WholeRun }) {
       {outputs.length > MOST_OUTPUTS && (
         <p class="note">The graph has its {outputs.length - MOST_OUTPUTS} other outputs.</p>
       )}
-      {comparison && <Comparison form={form} comparison={comparison} />}
+      <Comparison {...props} />
       {[...new Set([...run.notes, ...(comparison?.notes ?? [])])].map((note) => (
         <p key={note} class="note">
           {note}

@@ -1,25 +1,18 @@
 import { useMemo } from "preact/hooks";
-import type { GivenTensors, Graph, GraphValue } from "zeropoint/models";
-import { sizeOf } from "../../../drawing/shape";
+import type { Graph, GraphValue } from "zeropoint/models";
 import type { FieldReader } from "../../../form/FieldReader";
 import { useReading } from "../../../form/useReading";
 import { useCore } from "../../../core";
 import type { ModelField, ModelForm } from "../fields";
 import { fetchSeven } from "../samples";
 import { useAnswer, useSession } from "../session";
+import { inputsOf } from "../worker/exampleInputs";
 import type { WholeRequest } from "../worker/wholeRuns";
 
-export function inputsOf(graph: Graph): GraphValue[] {
-  return graph.inputs.flatMap((input) => graph.values.filter(({ name }) => name === input));
-}
-
-/** Something to look at until the user gives an input: stripes, as fractions or as small codes. */
-function stripes({ shape, dtype }: GraphValue) {
-  const full = dtype === "float32" ? 100 : 1;
-  return {
-    shape,
-    values: Float64Array.from({ length: sizeOf(shape) }, (_, flat) => ((flat * 7) % 101) / full),
-  };
+export interface OrderedGraph {
+  graph: Graph;
+  /** The one that gave it, for a file that has no graph. */
+  order: string;
 }
 
 function readInput(read: FieldReader<ModelField>, wanted: GraphValue | undefined) {
@@ -33,7 +26,12 @@ function readInput(read: FieldReader<ModelField>, wanted: GraphValue | undefined
 }
 
 /** The run that the link asks for. `dump` is a file, which no link can hold. */
-export function useWholeRun(form: ModelForm, graph: Graph, layer: string, dump: File | undefined) {
+export function useWholeRun(
+  form: ModelForm,
+  { graph, order }: OrderedGraph,
+  layer: string,
+  dump: File | undefined,
+) {
   const zp = useCore();
   const { source, edits } = useSession().state;
   const inputs = useMemo(() => inputsOf(graph), [graph]);
@@ -44,25 +42,22 @@ export function useWholeRun(form: ModelForm, graph: Graph, layer: string, dump: 
   ).value;
   const typed = useReading(form, (read) => readInput(read, inputs[0]));
   const stops = useReading(form, (read) => read.flag("until")).value;
+  const saturatePairs = useReading(form, (read) => read.flag("saturate_pairs")).value;
   const { engine, against, model_input: text } = form.values;
   const until = stops ? layer : undefined;
 
   const request = useMemo((): WholeRequest | undefined => {
     if (typed.stale || (isDigits && !seven)) return undefined;
-    const example = (): GivenTensors | undefined =>
-      seven
-        ? { shape: seven.shape, values: seven.values }
-        : inputs.every(({ shape }) => sizeOf(shape) <= 1 << 24)
-          ? inputs.map(stripes)
-          : undefined;
+    const example = dump ? undefined : seven && { shape: seven.shape, values: seven.values };
+    const options = { like: engine || undefined, order, saturatePairs, until };
     return {
-      key: JSON.stringify([text, engine, against, until, dump?.name, dump?.lastModified]),
-      options: { like: engine || undefined, until },
-      input: typed.value ?? (dump ? undefined : example()),
+      key: JSON.stringify([text, options, against, dump?.name, dump?.lastModified]),
+      options,
+      input: typed.value ?? example,
       against: against || undefined,
       dump,
     };
-  }, [typed.value, typed.stale, seven, engine, against, until, dump]);
+  }, [typed.value, typed.stale, seven, engine, order, saturatePairs, against, until, dump]);
 
   const { value: run, problem } = useAnswer(
     request && ((worker, state) => worker.runWhole(state, request)),
@@ -74,6 +69,7 @@ export function useWholeRun(form: ModelForm, graph: Graph, layer: string, dump: 
     problem,
     stale: !request || problem !== undefined,
     inputs,
+    channelAxis: graph.framework === "tflite" ? 3 : 1,
     pixels: (typed.value ?? seven)?.values,
   };
 }

@@ -76,7 +76,8 @@ const api = {
     keptRun(open, request).run.diagnose(expected, only),
   ),
 
-  layOut: onModel(({ graph }) => graph && layOut(graph)),
+  graphAsRun: onModel((model, order: string) => model.graphAsRun({ order })),
+  layOut: onModel((model, order: string) => layOut(model.graphAsRun({ order }))),
   runWhole: job(runWhole),
   activation: job(activation),
   traceActivation: job(traceActivation),

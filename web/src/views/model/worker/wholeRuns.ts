@@ -10,13 +10,14 @@ import {
   type RunResult,
   type SessionOptions,
 } from "zeropoint/models";
+import { onExample } from "./exampleInputs";
 import type { OpenModel } from "./OpenModel";
 
 export interface WholeRequest {
   /** Equal keys mean equal requests. */
   key: string;
   options: SessionOptions;
-  /** Without it, the dump holds the inputs. */
+  /** Without it, the dump holds the inputs, or else an example runs. */
   input: GivenTensors | undefined;
   /** What to compare with: a dump, else another engine, else the model without its edits. */
   dump: File | undefined;
@@ -24,6 +25,7 @@ export interface WholeRequest {
 }
 
 export interface WholeRun extends RunResult {
+  inputShape: number[] | undefined;
   comparison: (DumpComparison & { other: "dump" | "engine" | "unedited" }) | undefined;
 }
 
@@ -61,17 +63,22 @@ async function keptRun(open: OpenModel, request: WholeRequest): Promise<Kept> {
   kept.delete(open);
 
   const dump = request.dump && (await readDump(request.dump));
-  function record(like = request.options.like): Recording {
-    const session = open.model.session({ ...request.options, like });
+  function record(other: SessionOptions = {}): Recording {
+    const options = { ...request.options, ...other };
+    const session = open.model.session(options);
+    const given = request.input ?? dump;
     try {
-      return session.record(request.input ?? dump ?? []);
+      return given
+        ? session.record(given)
+        : onExample(open.model.graphAsRun(options), (inputs) => session.record(inputs));
     } finally {
       session.dispose();
     }
   }
   const fresh: Kept = { key, dump, ours: record(), theirs: undefined };
   try {
-    if (!dump && request.against) fresh.theirs = record(request.against);
+    if (!dump && request.against)
+      fresh.theirs = record({ like: request.against, saturatePairs: false });
     else if (!dump && open.editsKey) fresh.theirs = open.withoutEdits(record);
   } catch (error) {
     fresh.ours.dispose();
@@ -90,6 +97,7 @@ export async function runWhole(open: OpenModel, request: WholeRequest): Promise<
     like,
     exact,
     outputs,
+    inputShape: open.model.graph?.inputs.length === 0 ? undefined : ours.tensor("input_0").shape,
     notes: [...new Set([...notes, ...(theirs?.exact === false ? theirs.notes : [])])],
     comparison: tensors && { ...ours.compare(tensors), other },
   };
