@@ -101,7 +101,8 @@ ZEROPOINT_TABLE(Graph, FIELD(inputs), FIELD(outputs), FIELD(nodes), FIELD(values
 ZEROPOINT_TABLE(AnyTensor,
     FIELD(shape), FIELD(elements).custom(), FIELD(params).custom(), FIELD(name), FIELD(dtype));
 
-ZEROPOINT_TABLE(RunResult, FIELD(like), FIELD(exact), FIELD(outputs), FIELD(notes));
+ZEROPOINT_TABLE(RunResult, FIELD(like), FIELD(exact), FIELD(outputs), FIELD(notes),
+    FIELD(inexact_layers));
 
 ZEROPOINT_TABLE(Difference,
     FIELD(layer), FIELD(index), FIELD(expected).whole(), FIELD(got).whole(), FIELD(count),

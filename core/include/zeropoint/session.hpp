@@ -51,6 +51,8 @@ struct RunResult {
   std::vector<AnyTensor> outputs = {};
   /// What was assumed or converted, one sentence each.
   std::vector<std::string> notes = {};
+  /// All the layers that `exact` is false for, in the order in which they ran.
+  std::vector<std::string> inexact_layers = {};
 };
 
 /// Where one layer's output differs from a dump.

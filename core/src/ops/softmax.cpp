@@ -70,6 +70,16 @@ SoftmaxStages softmax_by_scaled_table(const Setup& setup, double beta, std::size
                         {float32("E", exponential), float32("F", factor), float32("T", sum)},
                         float32("u", scaled), "F is 1 / s_y, rounded down to a whole number."));
         }
+        if (std::isinf(scaled)) {
+          const auto zero_point = static_cast<double>(output.zero_point);
+          if (steps != nullptr) {
+            steps->push_back(
+                make_step("overflow", "Lose the quotient", "{0}", {steps::integer("z", zero_point)},
+                          steps::integer("q", zero_point),
+                          "E × F overflows float32, and on x86 the engine takes that for 0."));
+          }
+          return zero_point;
+        }
         const double code = output.finish(scaled, Ties::to_even, steps);
         const double raw =
             std::min(std::nearbyint(scaled) + static_cast<double>(output.zero_point), 255.0);

@@ -185,6 +185,9 @@ void Plan::prepare_tasks(Context& context, double max_operations) {
                                 : task.computation.doubt;
         !doubt.empty()) {
       doubts[doubt].push_back(node.name);
+      if (inexact_layers.empty() || inexact_layers.back() != node.name) {
+        inexact_layers.push_back(node.name);
+      }
     }
     for (const std::string_view remark : {type.remark, task.computation.remark}) {
       if (!remark.empty() && std::find(notes.begin(), notes.end(), remark) == notes.end()) {

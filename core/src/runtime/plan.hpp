@@ -62,6 +62,7 @@ class Plan {
   std::vector<Task> tasks;
   bool saturates_pairs;
   bool is_exact = true;
+  std::vector<std::string> inexact_layers;
   std::vector<std::string> notes;
 
  private:

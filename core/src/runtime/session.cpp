@@ -29,6 +29,7 @@ struct Session::State {
     }
     plan->run(*context, into, keeps_all);
     result.exact = plan->is_exact;
+    result.inexact_layers = plan->inexact_layers;
     result.notes.insert(result.notes.end(), plan->notes.begin(), plan->notes.end());
     if (!std::all_of(given.begin(), given.end(), is_finite)) {
       result.exact = false;

@@ -1,7 +1,7 @@
 """Compares a run of the command line with an engine's tensors."""
 
 import os
-import re
+
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -62,8 +62,8 @@ class Run:
 
     def check(self, outcome: Outcome, what: str, theirs: Mapping[str, Array]) -> None:
         """A layer that a note doubts need only be close, and what depends on it is left out."""
-        notes = [note for note in self.result["notes"] if "may not be" in note]
-        doubts = {name: note for note in notes for name in re.findall(r"[^\s,]+", note)}
+        doubts = set(self.result["inexact_layers"])
+        is_faulty = any(fault in note for fault in _ENGINE_FAULTS for note in self.result["notes"])
         expected = {self.value_of(key): values for key, values in theirs.items()}
         tainted: set[str] = set()
         inherits: set[str] = set()
@@ -79,9 +79,11 @@ class Run:
                 subject = f"{layer['name']} ({layer['op']}) of {what}"
                 if value not in tainted:
                     outcome.compare(subject, self.tensor(value), expected[value])
-                elif layer["name"] not in inherits:
-                    is_faulty = any(fault in doubts[layer["name"]] for fault in _ENGINE_FAULTS)
-                    if not is_faulty and not _is_close(self.tensor(value), expected[value]):
-                        outcome.problems.append(f"{subject} is not close")
+                elif not (
+                    layer["name"] in inherits
+                    or is_faulty
+                    or _is_close(self.tensor(value), expected[value])
+                ):
+                    outcome.problems.append(f"{subject} is not close")
         # Later layers only inherit the first difference.
         del outcome.problems[before + 1 :]

@@ -43,7 +43,11 @@ def random_graph(names: list[str], dtype: str, seed: int) -> Net:
     sides = net.between(5, 12), net.between(5, 12)
     images = [net.input(net.between(1, 2), net.pick([3, 8, 13, 16, 40]), *sides)]
     for _ in range(12):
-        output = OPERATORS[net.pick(names)](net, net.pick(images[-3:]))
+        try:
+            output = OPERATORS[net.pick(names)](net, net.pick(images[-3:]))
+        except RuntimeError:
+            # Some kernels refuse a layout.
+            continue
         tensor = net.values[output]
         if (
             tensor.is_quantized

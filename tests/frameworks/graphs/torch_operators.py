@@ -20,9 +20,10 @@ _OPS = torch.ops.quantized
 def _with_weights(net: Net, x: int, kind: Any, twin: Any, *args: Any, **settings: Any) -> int:
     """`twin` is the float module, which gives the weight's shape and the output's range."""
     real = twin(*args, **settings)
-    weight = net.weight(
-        *real.weight.shape, per_channel=net.coin() and not getattr(real, "transposed", False)
+    is_per_tensor = getattr(real, "transposed", False) or (
+        twin is nn.Linear and net.dtype == "int8"
     )
+    weight = net.weight(*real.weight.shape, per_channel=net.coin() and not is_per_tensor)
     real.weight.data, real.bias.data = weight.dequantize(), net.normal(len(real.bias))
     if net.dtype == "float32":
         return net.add(real, x)

@@ -19,6 +19,10 @@ def float_model(name: str, side: int) -> tuple[Any, torch.Tensor]:
     )
     model: nn.Module = getattr(torchvision.models.quantization, name)(**settings)
     images = torch.randn(4, 3, side, side)
+    # Equal biases would be exported as one, which ONNX Runtime's quantizer cannot follow.
+    for name_of_parameter, parameter in model.named_parameters():
+        if name_of_parameter.endswith("bias"):
+            nn.init.normal_(parameter, std=0.1)
     # Random weights need the statistics of their own activations, or the signal dies out.
     torch.optim.swa_utils.update_bn([images], model)
     return model.eval(), images

@@ -20,12 +20,13 @@ interface LayerOutputProps {
   /** A node of the graph, which need not be a layer of the file's. */
   name: string;
   channelAxis: number;
-  /** Unset while there is no run. */
+ isInexact: boolean;
+ /** Unset while there is no run. */
   request: WholeRequest | undefined;
 }
 
 /** One layer in the midst of the run: what it gave, the steps of any element, and its weights. */
-export function LayerOutput({ form, name, channelAxis, request }: LayerOutputProps) {
+export function LayerOutput({ form, name, channelAxis, isInexact, request }: LayerOutputProps) {
  const { model, state, tensorNamed } = useSession();
  const layer = model.layers.find((one) => one.name === name);
   const { value, problem } = useAnswer(
@@ -37,7 +38,8 @@ export function LayerOutput({ form, name, channelAxis, request }: LayerOutputPro
       <h2>
         <Name>{name}</Name>
       </h2>
-      <Problem>{problem}</Problem>
+{isInexact && <p class="note">The engine’s own bits may differ in this layer.</p>}
+<Problem>{problem}</Problem>
       {value && request && !problem && (
         <Elements
           key={value.output.shape.join()}

@@ -114,7 +114,7 @@ selected={selected}
           <SwitchField form={form} name="until" label="Run only until this layer" />
         </div>
         <LayerOutput
-          key={selected} form={form} name={selected} channelAxis={drill.channelAxis} request={stale ? undefined : drill.request}
+          key={selected} form={form} name={selected} channelAxis={drill.channelAxis} isInexact={run?.inexactLayers.includes(selected) ?? false} request={stale ? undefined : drill.request}
         />
       </div>
     </>

@@ -90,12 +90,13 @@ async function keptRun(open: OpenModel, request: WholeRequest): Promise<Kept> {
 
 export async function runWhole(open: OpenModel, request: WholeRequest): Promise<WholeRun> {
   const { ours, theirs, dump } = await keptRun(open, request);
-  const { like, exact, outputs, notes } = ours;
+  const { like, exact, inexactLayers, outputs, notes } = ours;
   const tensors = dump ?? theirs?.dump();
   const other = dump ? "dump" : request.against ? "engine" : "unedited";
   return {
     like,
     exact,
+    inexactLayers,
     outputs,
     inputShape: open.model.graph?.inputs.length === 0 ? undefined : ours.tensor("input_0").shape,
     notes: [...new Set([...notes, ...(theirs?.exact === false ? theirs.notes : [])])],
