@@ -80,4 +80,36 @@ describe("running a whole model", () => {
     await expectText(result(page), /The dump matches LiteRT's default interpreter/);
     await eventually(() => field(page, "engine").inputValue(), "litert");
   });
+
+  test("runs a traced model whose file has no shape, down to a node that is no layer", async (t) => {
+    const page = await open(t, "#/model?sample=convnet&panel=run");
+    await expectText(result(page), /to the bit.*float32, 1 × 10/is);
+    await node(page, "flatten").click();
+    await expectText(
+      page.getByRole("region", { name: "The selected layer" }),
+      /uint8 tensor, 1 × 48/,
+    );
+    await expectAccessible(page);
+  });
+
+  test("guesses a state dict's order, and matches PyTorch once it is typed", async (t) => {
+    const page = await open(t, "#/model?sample=mlp&panel=run&engine=fbgemm");
+    await expectText(result(page), /not exact.*the order is a guess/is);
+    const order = "quant, linear1, relu, linear2, relu, linear3, relu, linear4, sigmoid, dequant";
+    await field(page, "order").pressSequentially(order);
+    await node(page, "sigmoid").waitFor();
+    await pick(page, "dump_file", "dump.safetensors", fixture("fbgemm.mlp.safetensors"));
+    await expectText(result(page), /to the bit.*The dump matches/is);
+  });
+
+  test("finds that an ONNX dump is from a CPU without VNNI", async (t) => {
+    const page = await open(t, "#/model");
+    await dropModel(page, { "all.onnx": fixture("qoperator.uint8.onnx") });
+    await showPanel(page, "Run");
+    await pick(page, "dump_file", "dump.safetensors", fixture("qoperator.uint8.safetensors"));
+    await result(page)
+      .getByRole("button", { name: /^onnxruntime.*saturat/ })
+      .click();
+    await eventually(() => field(page, "saturate_pairs").isChecked(), true);
+  });
 });

@@ -47,9 +47,36 @@ test("a dump never replaces a file that the run reads", (context) => {
 test("what cannot run whole says why", (context) => {
   const cwd = folderWithSamples(context);
   refuses("run digits.tflite 1,2,3", /must be float32 of shape \[1, 8, 8, 1\]/, { cwd });
-  refuses("run convnet.pt 1", /only TFLite models run whole/, { cwd });
-  refuses(`${SEVEN} --like fbgemm`, /single layers only; the engines .* tflite, /, { cwd });
+  refuses("run convnet.pt 1,2", /must be float32 of shape/, { cwd });
+  refuses(`${SEVEN} --like qnnpack --saturate-pairs`, /saturation does not arise/, { cwd });
   refuses(`${SEVEN} --until conv`, /no layer or tensor "conv"/, { cwd });
+});
+
+const ROWS = quoted(join(root, "tests/fixtures/graphs/fbgemm.mlp.safetensors"));
+const MLP = `run mlp.pt ${ROWS} --like fbgemm`;
+const ORDER = "quant,linear1,relu,linear2,relu,linear3,relu,linear4,sigmoid,dequant";
+
+test("a state dict in its true order has every tensor that PyTorch has", (context) => {
+  const cwd = folderWithSamples(context);
+  for (const order of [ORDER, ORDER.replaceAll(",", ", ")]) {
+    const result = json(`${MLP} --order '${order}' --expect ${ROWS}`, { cwd });
+    hasFields(result, { exact: true, compared: 7, first_difference: null });
+  }
+});
+
+test("a state dict with no order runs on a guess, and says so", (context) => {
+  const { exact, notes } = json(MLP, { cwd: folderWithSamples(context) });
+  assert.equal(exact, false);
+  assert.match(notes.join(), /a guess: its own, quant,linear1,linear2,linear3,linear4/);
+});
+
+test("a wrong order is told where it goes wrong", (context) => {
+  const cwd = folderWithSamples(context);
+  refuses(`${MLP} --order quant,linear9`, /at "linear9"/, { cwd });
+  refuses(`${MLP} --order linear1`, /the module that quantizes must come before it/, { cwd });
+  refuses(`${MLP} --order quant,linear1,linear3`, /the layer linear3/, { cwd });
+  refuses(`${MLP} --order quant,relu:slope=2`, /relu has no setting "slope"/, { cwd });
+  refuses(`${SEVEN} --order relu`, /for a file with no graph/, { cwd });
 });
 
 test("inspect gives both branches of a sum, and a pool's window", (context) => {

@@ -4,7 +4,12 @@ import { join } from "node:path";
 import { unzipSync } from "fflate";
 
 const folder = process.argv[2];
-const fixtures = new URL("../fixtures/models/", import.meta.url);
+const filesIn = (name, wanted) => {
+  const place = new URL(`../fixtures/${name}/`, import.meta.url);
+  return readdirSync(place)
+    .filter(wanted)
+    .map((file) => [file, readFileSync(new URL(file, place))]);
+};
 
 function write(parser, name, content) {
   mkdirSync(join(folder, parser), { recursive: true });
@@ -23,8 +28,10 @@ const texts = [
 ];
 texts.forEach((text, index) => write("tensor", `text-${index}`, text));
 
-for (const name of readdirSync(fixtures).filter((file) => !/\.(json|data)$/.test(file))) {
-  const content = readFileSync(new URL(name, fixtures));
+for (const [name, content] of [
+  ...filesIn("models", (file) => !/\.(json|data)$/.test(file)),
+  ...filesIn("graphs", (file) => !file.endsWith(".safetensors")),
+]) {
   const extension = name.split(".").pop();
   if (content.toString("latin1", 0, 2) !== "PK") {
     write(
@@ -42,9 +49,4 @@ for (const name of readdirSync(fixtures).filter((file) => !/\.(json|data)$/.test
     const hasCode = entries.some(([entry]) => entry.endsWith(".py"));
     write(hasCode ? "torchscript" : "pickle", name, Buffer.concat(parts));
   }
-}
-
-const graphs = new URL("../fixtures/graphs/", import.meta.url);
-for (const name of readdirSync(graphs).filter((file) => file.endsWith(".tflite"))) {
-  write("tflite", name, readFileSync(new URL(name, graphs)));
 }

@@ -56,3 +56,13 @@ test("a recording gives any tensor by any key, and its steps", async (t) => {
   assert.throws(() => session.run([1, 2]), /must be float32 of shape \[1, 8, 8, 1\]/);
   assert.throws(() => model.session({ engine: "litert" }), /engine/);
 });
+
+test("a state dict runs in the order that it is given", async (t) => {
+  const model = await open(t, "web/public/samples/mlp.pt");
+  const dump = await dumpOf(t, "fbgemm.mlp");
+  const order = "quant,linear1,relu,linear2,relu,linear3,relu,linear4,sigmoid,dequant";
+  const run = disposing(t, disposing(t, model.session({ like: "fbgemm", order })).record(dump));
+  assert.deepEqual([run.exact, run.compare(dump).differences], [true, []]);
+  assert.equal(model.graphAsRun({ order }).nodes.length, 10);
+  assert.equal(model.graphAsRun().isGuess, true);
+});

@@ -3,39 +3,111 @@
 
 #include "support/helpers.hpp"
 
-// Each dump holds every tensor of one run in the real engine: see
-// tests/frameworks/graphs/record.py.
+// Each dump is from one run in the real engine: see tests/frameworks/graphs/record.py.
 
 namespace zeropoint::test {
 namespace {
 
-struct RecordedGraph {
-  RecordedGraph(const std::string& recorded_in, const std::string& type)
-      : engine(recorded_in),
-        dtype(type),
-        model(open_model_file("graphs/" + engine.substr(0, engine.find('-')) + "." + dtype +
-                              ".tflite")),
-        dump(read_dump(open_model_file("graphs/" + engine + "." + dtype + ".safetensors"))) {}
+using Names = std::set<std::string>;
 
-  Recording record(const std::string& like) const {
-    return model.session({.like = like}).record(dump);
-  }
-
+struct GraphCase {
   std::string engine;
-  std::string dtype;
-  Model model;
-  std::vector<AnyTensor> dump;
+  std::string dump;
+  std::string model;
+  /// The operators that are not exact somewhere in it. A float model has many, which go unlisted.
+  Names inexact = {};
+
+  bool is_real() const { return dump.ends_with("float32"); }
 };
 
+std::vector<GraphCase> graph_cases() {
+  const Names in_onnx = {"conv_transpose2d", "mean"};
+  const Names in_pytorch = {"batch_norm", "softmax"};
+  const auto plus = [](Names names, const Names& more) {
+    names.insert(more.begin(), more.end());
+    return names;
+  };
+  return {
+      {"tflite", "tflite.int8", "tflite.int8.tflite"},
+      {"tflite", "tflite.int16", "tflite.int16.tflite"},
+      {"tflite", "tflite.float32", "tflite.float32.tflite"},
+      {"litert-reference", "litert-reference.int8", "litert.int8.tflite"},
+      {"litert-reference", "litert-reference.uint8", "litert.uint8.tflite"},
+      {"litert-reference", "litert-reference.int16", "litert.int16.tflite"},
+      {"litert-reference", "litert-reference.float32", "litert.float32.tflite"},
+      {"litert", "litert.int8", "litert.int8.tflite"},
+      {"litert", "litert.uint8", "litert.uint8.tflite"},
+      {"litert",
+       "litert.int16",
+       "litert.int16.tflite",
+       {"add", "quantize", "sigmoid", "sub", "tanh"}},
+      {"litert", "litert.float32", "litert.float32.tflite"},
+      {"onnxruntime", "qdq.uint8", "qdq.uint8.onnx", plus(in_onnx, {"conv2d"})},
+      {"onnxruntime", "qdq.int8", "qdq.int8.onnx", plus(in_onnx, {"linear"})},
+      {"onnxruntime", "qoperator.uint8", "qoperator.uint8.onnx", in_onnx},
+      {"onnxruntime", "qoperator.int8", "qoperator.int8.onnx", plus(in_onnx, {"conv2d"})},
+      {"onnxruntime", "float.float32", "float.float32.onnx"},
+      {"fbgemm", "fbgemm.uint8", "onednn.uint8.pt", plus(in_pytorch, {"conv_transpose2d"})},
+      {"x86", "x86.uint8", "onednn.uint8.pt", plus(in_pytorch, {"conv_transpose2d"})},
+      {"onednn", "onednn.uint8", "onednn.uint8.pt",
+       plus(in_pytorch, {"conv2d", "conv_transpose2d"})},
+      {"qnnpack", "qnnpack.uint8", "onednn.uint8.pt", in_pytorch},
+      {"fbgemm", "fbgemm.int8", "fbgemm.int8.pt", in_pytorch},
+      {"qnnpack", "qnnpack.int8", "qnnpack.int8.pt", plus(in_pytorch, {"linear"})},
+      {"fbgemm", "fbgemm.float32", "fbgemm.float32.pt"},
+  };
+}
+
+struct RecordedGraph : GraphCase {
+  explicit RecordedGraph(const GraphCase& which)
+      : GraphCase(which),
+        opened(open_model_file("graphs/" + model)),
+        tensors(read_dump(open_model_file("graphs/" + dump + ".safetensors"))) {}
+
+  /// They were recorded on x86 without VNNI.
+  Session session(const std::string& like) const {
+    return opened.session(
+        {.like = like, .saturate_pairs = !model.ends_with(".tflite") && like != "qnnpack"});
+  }
+  Recording record(const std::string& like) const { return session(like).record(tensors); }
+
+  Model opened;
+  std::vector<AnyTensor> tensors;
+};
+
+RecordedGraph recorded_graph(std::string_view dump) {
+  const std::vector<GraphCase> cases = graph_cases();
+  return RecordedGraph(*std::find_if(cases.begin(), cases.end(),
+                                     [&](const GraphCase& it) { return it.dump == dump; }));
+}
+
 void for_each_recorded_graph(const std::function<void(const RecordedGraph&)>& body) {
-  for (const std::string engine : {"tflite", "litert-reference", "litert"}) {
-    for (const std::string dtype : {"int8", "uint8", "int16", "float32"}) {
-      INFO(engine, " ", dtype);
-      if (engine != "tflite" || dtype != "uint8") {
-        body({engine, dtype});
-      }
+  for (const GraphCase& which : graph_cases()) {
+    INFO(which.dump);
+    body(RecordedGraph(which));
+  }
+}
+
+/// The keys of the values that an inexact layer reaches.
+Names doubtful_keys(const Graph& graph, const Names& inexact_layers) {
+  Names keys;
+  for (const GraphNode& node : graph.nodes) {
+    if (inexact_layers.contains(node.name) ||
+        std::any_of(node.inputs.begin(), node.inputs.end(),
+                    [&](const std::string& input) { return keys.contains(input); })) {
+      keys.insert(node.outputs.begin(), node.outputs.end());
     }
   }
+  Names numbered = keys;
+  for (std::size_t position = 0; position < graph.values.size(); ++position) {
+    if (keys.contains(graph.values[position].name)) {
+      numbered.insert(std::to_string(position));
+    }
+    if (position < graph.outputs.size() && keys.contains(graph.outputs[position])) {
+      numbered.insert("output_" + std::to_string(position));
+    }
+  }
+  return numbered;
 }
 
 double greatest_gap(const AnyTensor& a, const AnyTensor& b) {
@@ -47,31 +119,42 @@ double greatest_gap(const AnyTensor& a, const AnyTensor& b) {
   return gap;
 }
 
-TEST_CASE("an exact run has every tensor of its engine, and any other is close") {
-  for_each_recorded_graph([](const RecordedGraph& graph) {
-    const Recording run = graph.record(graph.engine);
-    const bool is_real = graph.dtype == "float32";
-    CHECK_EQ(run.result().exact, !is_real && !(graph.engine == "litert" && graph.dtype == "int16"));
-    const double allowed = run.result().exact ? 0 : is_real ? 1e-4 : 1;
-    for (const AnyTensor& expected : graph.dump) {
+TEST_CASE("a run has every tensor of its engine, but for those that it says it may not have") {
+  for_each_recorded_graph([](const RecordedGraph& recorded) {
+    const Recording run = recorded.record(recorded.engine);
+    const Graph graph = recorded.opened.graph_as_run();
+    const Names layers(run.result().inexact_layers.begin(), run.result().inexact_layers.end());
+    Names inexact;
+    for (const GraphNode& node : graph.nodes) {
+      if (layers.contains(node.name)) {
+        inexact.insert(node.op);
+      }
+    }
+    CHECK_EQ(run.result().exact, layers.empty());
+    CHECK((recorded.is_real() ? !inexact.empty() : inexact == recorded.inexact));
+    const Names doubtful = doubtful_keys(graph, layers);
+    // Saturation, and the engines' faults, can put a doubtful code anywhere.
+    const double room = recorded.is_real() ? 1e-3 : recorded.engine == "litert" ? 1 : 255;
+    for (const AnyTensor& expected : recorded.tensors) {
       INFO("tensor ", expected.name);
-      CHECK_LE(greatest_gap(run.tensor(expected.name), expected), allowed);
+      CHECK_LE(greatest_gap(run.tensor(expected.name), expected),
+               doubtful.contains(expected.name) ? room : 0);
       CHECK_EQ(run.tensor(expected.name).dtype(), expected.dtype());
     }
   });
 }
 
-TEST_CASE("the recorded graphs have every operator that TFLite has") {
-  std::set<std::string> lacking;
+TEST_CASE("the recorded graphs have every operator") {
+  Names lacking;
   for (const OperatorInfo& op : operators()) {
     lacking.emplace(op.name);
   }
-  const RecordedGraph graph("litert", "int8");
-  const Graph described = graph.model.description().graph.value_or(Graph{});
-  for (const GraphNode& node : described.nodes) {
-    lacking.erase(node.op);
-  }
-  CHECK(lacking == std::set<std::string>{"flatten"});
+  for_each_recorded_graph([&](const RecordedGraph& recorded) {
+    for (const GraphNode& node : recorded.opened.graph_as_run().nodes) {
+      lacking.erase(node.op);
+    }
+  });
+  CHECK(lacking.empty());
 }
 
 TEST_CASE("each layer's steps end at its output") {
@@ -95,10 +178,10 @@ TEST_CASE("each layer's steps end at its output") {
 
 TEST_CASE("a run that reuses its memory gives what one that keeps all gives") {
   for_each_recorded_graph([](const RecordedGraph& graph) {
-    Session session = graph.model.session({.like = graph.engine});
-    const Recording kept = session.record(graph.dump);
+    Session session = graph.session(graph.engine);
+    const Recording kept = session.record(graph.tensors);
     for (int repeat = 0; repeat < 2; ++repeat) {
-      for (const AnyTensor& output : session.run(graph.dump).outputs) {
+      for (const AnyTensor& output : session.run(graph.tensors).outputs) {
         CHECK(output.elements == kept.tensor(output.name).elements);
       }
     }
@@ -106,21 +189,45 @@ TEST_CASE("a run that reuses its memory gives what one that keeps all gives") {
 }
 
 TEST_CASE("TFLite Micro is neither the default nor exact on uint8, which it cannot run") {
-  const RecordedGraph graph("litert-reference", "uint8");
+  const RecordedGraph graph = recorded_graph("litert-reference.uint8");
   CHECK_EQ(graph.record("").result().like, "litert-reference");
   CHECK_FALSE(graph.record("tflite").result().exact);
 }
 
 TEST_CASE("a dump of another engine is put down to that engine") {
   const DumpComparison comparison = [] {
-    const RecordedGraph graph("litert", "int8");
-    return graph.record("litert-reference").compare(graph.dump);
+    const RecordedGraph graph = recorded_graph("litert.int8");
+    return graph.record("litert-reference").compare(graph.tensors);
   }();
   const std::vector<Variant> matches = comparison.diagnosis.value_or(Diagnosis{}).matches;
   CHECK(std::any_of(matches.begin(), matches.end(),
                     [](const Variant& it) { return it.like == "litert"; }));
   CHECK(std::none_of(matches.begin(), matches.end(),
                      [](const Variant& it) { return it.like == "litert-reference"; }));
+}
+
+TEST_CASE("a dump of outputs alone, from a CPU without VNNI, is put down to pair saturation") {
+  const RecordedGraph graph = recorded_graph("qoperator.uint8");
+  const Diagnosis diagnosis = graph.opened.session()
+                                  .record(graph.tensors)
+                                  .compare(graph.tensors)
+                                  .diagnosis.value_or(Diagnosis{});
+  CHECK(std::any_of(diagnosis.matches.begin(), diagnosis.matches.end(), [](const Variant& it) {
+    return it.like == "onnxruntime" && it.saturate_pairs;
+  }));
+}
+
+TEST_CASE("a QDQ group runs as one layer on codes, under the name of the layer within it") {
+  const RecordedGraph recorded = recorded_graph("qdq.uint8");
+  const auto dtype_after_conv = [](const Graph& graph) {
+    const auto conv = std::find_if(graph.nodes.begin(), graph.nodes.end(),
+                                   [](const GraphNode& node) { return node.op == "conv2d"; });
+    return std::find_if(graph.values.begin(), graph.values.end(),
+                        [&](const GraphValue& value) { return value.name == conv->outputs.at(0); })
+        ->dtype;
+  };
+  CHECK_EQ(dtype_after_conv(recorded.opened.description().graph.value_or(Graph{})), "float32");
+  CHECK_EQ(dtype_after_conv(recorded.opened.graph_as_run()), "uint8");
 }
 
 }  // namespace

@@ -150,6 +150,21 @@ TEST_CASE("near a tie, each engine's sigmoid gives what LiteRT 2.1.2 does") {
   CHECK_EQ(under("litert-reference"), Int8s{0, 0});
 }
 
+TEST_CASE("at a fine output scale, ONNX Runtime's softmax overflows as in 1.24.2") {
+  const auto first_code = [](const char* dtype, double zero_point) {
+    return run_operator("softmax", {{{1, 2}, {5, 5}}},
+                        {.like = "onnxruntime",
+                         .dtype = dtype,
+                         .output_scale = 0x1p-10,
+                         .output_zero_point = zero_point})
+        .result()
+        .outputs[0][0];
+  };
+  CHECK_EQ(first_code("uint8", 3), 3);
+  CHECK_EQ(first_code("int8", 3), 3);
+  CHECK_EQ(first_code("int8", -128), -1);
+}
+
 TEST_CASE("a fused activation may leave a layer one code") {
   // relu6's upper bound is 6 / 100 steps, which rounds to none.
   const Recording run = run_operator("linear", {{{1, 1}, {50}}, {{1, 1}, {50}}},

@@ -29,9 +29,16 @@ void run_layer(Context& context, const Model& model, const ModelLayer& layer) {
   }
 }
 
-void run_whole(const Model& model, const Graph& graph, std::size_t choice) {
+void run_whole(const Model& model, std::size_t choice) {
+  Graph graph = model.graph_as_run();
   std::vector<AnyTensor> inputs;
-  for (const GraphValue& value : graph.values) {
+  for (GraphValue& value : graph.values) {
+    for (const std::size_t axis : value.free_axes) {
+      value.shape.at(axis) = axis == 0 ? 1 : 4;
+    }
+    if (value.has_any_shape && value.shape.empty()) {
+      value.shape = {1, 8, 4, 4};
+    }
     if (std::find(graph.inputs.begin(), graph.inputs.end(), value.name) != graph.inputs.end() &&
         element_count(value.shape) <= kMostElements) {
       std::vector<double> numbers(element_count(value.shape));
@@ -40,11 +47,12 @@ void run_whole(const Model& model, const Graph& graph, std::size_t choice) {
       inputs.push_back({.shape = value.shape, .elements = std::move(numbers), .name = value.name});
     }
   }
-  const Recording recording = model
-                                  .session({.like = std::string(engines()[choice % 3]),
-                                            .max_bytes = 1 << 20,
-                                            .max_operations = 1 << 18})
-                                  .record(inputs);
+  const Recording recording =
+      model
+          .session({.like = std::string(engines()[choice % engines().size()]),
+                    .max_bytes = 1 << 20,
+                    .max_operations = 1 << 18})
+          .record(inputs);
   const std::vector<AnyTensor> dump = recording.dump();
   recording.compare(dump);  // which refuses an empty one
   recording.explain(dump[choice % dump.size()].name, 0);
@@ -73,9 +81,7 @@ bool exercise_model(const std::string& file) {
     const ModelLayer& layer = description.layers[choice % description.layers.size()];
     succeeds([&] { run_layer(context, model, layer); });
   }
-  if (description.graph) {
-    succeeds([&] { run_whole(model, *description.graph, choice); });
-  }
+  succeeds([&] { run_whole(model, choice); });
   succeeds([&] { audit(model); });
   succeeds([&] {
     const ExportOptions options{.format = static_cast<ExportFormat>(choice % 6), .plain = true};

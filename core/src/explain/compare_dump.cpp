@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 
 #include "explain/search.hpp"
 #include "explain/task_traces.hpp"
@@ -61,35 +62,51 @@ class DumpCheck {
     return std::move(found_);
   }
 
+  /// Each engine starts from the nearest tensors that the dump has, or else from the inputs.
   Diagnosis diagnose(const runtime::Task& task) const {
     const ops::Operand& output = plan_.operands[task.value];
-    const std::vector<Buffer> inputs = plan_.operands_of(task, mixed_);
+    const std::vector<const runtime::Task*> lacking = undumped_before(task);
     const auto numbers_in = [&](Buffer buffer) {
       return buffer.visit(
           [&](const auto* first) { return std::vector<double>(first, first + output.size()); });
     };
     const auto attempt = [&](const Rule& candidate, bool saturate_pairs) {
-      const ops::Computation computation =
-          plan_.prepare(*run_.context, task, runtime::engine_named(candidate.name), saturate_pairs);
-      const auto steps = [&, computation](std::size_t flat) {
+      const auto prepare = [&](const runtime::Task& each) {
+        return plan_.prepare(*run_.context, each, runtime::engine_named(candidate.name),
+                             saturate_pairs);
+      };
+      std::vector<Buffer> buffers = mixed_;
+      const auto kept = std::make_shared<std::deque<AnyTensor>>();
+      for (const runtime::Task* earlier : lacking) {
+        buffers[earlier->value] =
+            buffer_of(kept->emplace_back(rerun(*earlier, prepare(*earlier), buffers)));
+      }
+      const ops::Computation computation = prepare(task);
+      const std::vector<Buffer> inputs = plan_.operands_of(task, buffers);
+      const auto steps = [this, computation, inputs, kept](std::size_t flat) {
         return explain::trace_of(*run_.context, computation, inputs, flat).steps;
       };
-      return explain::Outcome{output.shape, numbers_in(buffer_of(rerun(task, computation))), steps,
+      return explain::Outcome{output.shape,
+                              numbers_in(buffer_of(rerun(task, computation, buffers))), steps,
                               explain::slips_of(computation, inputs, output)};
     };
     std::vector<Rule> candidates;
     for (const runtime::Engine& engine : runtime::all_engines()) {
-      candidates.push_back({.name = engine.name,
-                            .title = engine.title,
-                            .variation_of = engine.variation_of,
-                            .layer = engine.uint8.rules.rule.layer});
+      // Many layers take long, so then only the likely engines are tried.
+      if (lacking.empty() || &engine == &plan_.engine ||
+          (engine.variation_of.empty() && engine.habits.layout == plan_.engine.habits.layout)) {
+        candidates.push_back({.name = engine.name,
+                              .title = engine.title,
+                              .variation_of = engine.variation_of,
+                              .layer = engine.uint8.rules.rule.layer});
+      }
     }
-    return explain::search_rules(
-        {.attempt = attempt,
-         .has_sums = task.computation.cost > 1 && output.type != ValueType::int16,
-         .preferred = plan_.engine.name,
-         .engines = candidates},
-        {output.shape, numbers_in(dumped_or_ours(task.value))});
+    return explain::search_rules({.attempt = attempt,
+                                  .has_sums = (task.computation.cost > 1 || !lacking.empty()) &&
+                                              output.type != ValueType::int16,
+                                  .preferred = plan_.engine.name,
+                                  .engines = candidates},
+                                 {output.shape, numbers_in(dumped_or_ours(task.value))});
   }
 
  private:
@@ -160,19 +177,44 @@ class DumpCheck {
     return dumped ? buffer_of(*dumped) : run_.memory.buffers[value];
   }
 
+  /// The tasks, in order, that lead from the dump's tensors or the inputs to this one's operands.
+  std::vector<const runtime::Task*> undumped_before(const runtime::Task& task) const {
+    std::vector<bool> is_needed(mixed_.size());
+    const auto need_operands_of = [&](const runtime::Task& each) {
+      for (const std::optional<std::size_t>& value : program_.wiring.edges[each.node].inputs) {
+        if (value && !is_dumped(*value)) {
+          is_needed[*value] = true;
+        }
+      }
+    };
+    need_operands_of(task);
+    std::vector<const runtime::Task*> tasks;
+    for (auto each = plan_.tasks.rbegin(); each != plan_.tasks.rend(); ++each) {
+      if (is_needed[each->value]) {
+        need_operands_of(*each);
+        tasks.push_back(&*each);
+      }
+    }
+    return {tasks.rbegin(), tasks.rend()};
+  }
+
+  bool is_dumped(std::size_t value) const {
+    return mixed_[value].data != run_.memory.buffers[value].data;
+  }
+
   /// Whether the dump has each operand that an earlier layer computes.
   bool has_inputs_of(const runtime::Task& task) const {
     const auto& inputs = program_.wiring.edges[task.node].inputs;
     return std::all_of(inputs.begin(), inputs.end(), [&](std::optional<std::size_t> value) {
-      return !value || mixed_[*value].data != run_.memory.buffers[*value].data ||
-             run_.task_of(*value) == nullptr;
+      return !value || is_dumped(*value) || run_.task_of(*value) == nullptr;
     });
   }
 
-  AnyTensor rerun(const runtime::Task& task, const ops::Computation& computation) const {
+  AnyTensor rerun(const runtime::Task& task, const ops::Computation& computation,
+                  std::span<const Buffer> buffers) const {
     const ops::Operand& output = plan_.operands[task.value];
     AnyTensor result = zeros_of(output.type, output.shape);
-    computation.run(*run_.context, plan_.operands_of(task, mixed_), buffer_of(result));
+    computation.run(*run_.context, plan_.operands_of(task, buffers), buffer_of(result));
     return result;
   }
 
@@ -193,7 +235,7 @@ class DumpCheck {
     const runtime::Task* const task = run_.task_of(value);
     if (task != nullptr && has_inputs_of(*task)) {
       difference.own_count =
-          differences(buffer_of(rerun(*task, task->computation)), dumped, size).count;
+          differences(buffer_of(rerun(*task, task->computation, mixed_)), dumped, size).count;
     }
     if (found_.differences.empty()) {
       found_.first_difference = difference;
@@ -218,8 +260,9 @@ class DumpCheck {
     found_.diagnosis = diagnose(*task);
     if (!first.own_count) {
       found_.summary +=
-          " The dump lacks this layer's input, so the difference may have begun earlier; what "
-          "follows assumes that it did not.";
+          " The dump lacks this layer's input, so the difference may have begun earlier. Each "
+          "engine was run from the last tensors that the dump has, but a slip is sought in this "
+          "layer alone.";
     } else if (first.own_count == 0U) {
       found_.summary += " On the dump's own input this layer matches.";
     }

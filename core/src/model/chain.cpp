@@ -106,7 +106,8 @@ class Chain {
     if (op->name == "relu" && !unsure_.empty() && built_.nodes.back().layer) {
       std::erase(unsure_, description_.layers[built_.nodes.back().layer.value_or(0)].name);
     }
-    append({std::string(op->name), {last_}}, output, settings);
+    append({.op = std::string(op->name), .inputs = {last_}, .name = std::string(parts[0])}, output,
+           settings);
   }
 
   Graph finish() && {

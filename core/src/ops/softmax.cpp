@@ -70,7 +70,9 @@ SoftmaxStages softmax_by_scaled_table(const Setup& setup, double beta, std::size
                         {float32("E", exponential), float32("F", factor), float32("T", sum)},
                         float32("u", scaled), "F is 1 / s_y, rounded down to a whole number."));
         }
-        if (std::isinf(scaled)) {
+        // A negative zero point takes the lowest int32 round to the highest, which is clamped
+        // below.
+        if (std::isinf(scaled) && !(wraps && output.zero_point < 0)) {
           const auto zero_point = static_cast<double>(output.zero_point);
           if (steps != nullptr) {
             steps->push_back(

@@ -99,7 +99,7 @@ def _state_dict(engine: str, folder: Path) -> Outcome:
     outcome = Outcome(f"{engine}: 504→512→256→64→3 from its state dict")
     with np.load(dump) as ours:
         for name, theirs in dump_of(model, rows).items():
-            outcome.compare(name, ours["dequantize" if name == "dequant" else name], theirs)
+            outcome.compare(name, ours[name], theirs)
     if not result["exact"]:
         outcome.problems.append("it is not exact")
     return outcome
