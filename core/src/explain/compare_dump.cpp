@@ -76,6 +76,7 @@ class DumpCheck {
                              saturate_pairs);
       };
       std::vector<Buffer> buffers = mixed_;
+      // The outcome's steps keep these alive, for its slips too.
       const auto kept = std::make_shared<std::deque<AnyTensor>>();
       for (const runtime::Task* earlier : lacking) {
         buffers[earlier->value] =

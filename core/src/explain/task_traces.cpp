@@ -75,8 +75,8 @@ std::function<std::optional<Slipped>(SlipKind, std::size_t)> slips_of(
                            position_in_layer(layer, input, flat));
     };
   }
-  return [explain = computation.explain, inputs, dtype = output.params->dtype()](SlipKind kind,
-                                                                                 std::size_t flat) {
+  return [explain = computation.explain, inputs = std::vector(inputs.begin(), inputs.end()),
+          dtype = output.params->dtype()](SlipKind kind, std::size_t flat) {
     const std::optional<Unrounded> value = unrounded_in(explain(inputs, flat).steps, dtype);
     return value ? apply_slip(kind, *value) : std::nullopt;
   };

@@ -40,7 +40,6 @@ def side_by_side(names: list[str], dtype: str, seed: int, shape: tuple[int, ...]
 def random_graph(names: list[str], dtype: str, seed: int) -> Net:
     """Each of a dozen operators takes one of the last three images."""
     net = Net(dtype, seed)
-    is_for_xnnpack = dtype == "int8" and torch.backends.quantized.engine == "qnnpack"
     sides = net.between(5, 12), net.between(5, 12)
     images = [net.input(net.between(1, 2), net.pick([3, 8, 13, 16, 40]), *sides)]
     for _ in range(12):
@@ -56,6 +55,5 @@ def random_graph(names: list[str], dtype: str, seed: int) -> Net:
             and min(tensor.shape[2:]) > 2
             and max(tensor.shape) < 100
         ):
-            # XNNPACK overruns its buffers on a view with gaps.
-            images.append(net.add(torch.Tensor.contiguous, output) if is_for_xnnpack else output)
+            images.append(output)
     return net

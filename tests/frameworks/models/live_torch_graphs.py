@@ -36,7 +36,8 @@ def _generated(engine: str, dtype: str, model: Path) -> Iterator[Outcome]:
         net = side_by_side(names, dtype, seed, (2, (16, 43, 6)[seed % 3], 12, 10))
         _check_net(alone, seed, engine, net, model)
     yield alone
-    if dtype != "float32":
+    # With qint8, qnnpack corrupts its own heap in some chains.
+    if dtype != "float32" and (engine, dtype) != ("qnnpack", "int8"):
         chained = Outcome(f"{engine}, {dtype}: {5 * CASES} random graphs")
         for seed in range(SEED, SEED + 5 * CASES):
             _check_net(chained, seed, engine, random_graph(names, dtype, seed), model)
