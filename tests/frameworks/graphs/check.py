@@ -1,7 +1,6 @@
 """Compares a run of the command line with an engine's tensors."""
 
 import os
-
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any

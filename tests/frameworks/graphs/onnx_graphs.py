@@ -123,7 +123,7 @@ def resize(net: Net, x: Edge) -> Edge:
 
 
 def reshape_by_sizes(net: Net, x: Edge) -> Edge:
-    """To [batch, channels × height, width], which is worked out from the input's shape."""
+    """To [batch, channels * height, width], which is worked out from the input's shape."""
     shape = net.real("Shape", [x])
     batch, channels, height = (
         net.real("Gather", [shape, net.constant([axis])]) for axis in (0, -3, 2)
