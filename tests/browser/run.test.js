@@ -107,9 +107,7 @@ describe("running a whole model", () => {
     await dropModel(page, { "all.onnx": fixture("qoperator.uint8.onnx") });
     await showPanel(page, "Run");
     await pick(page, "dump_file", "dump.safetensors", fixture("qoperator.uint8.safetensors"));
-    await result(page)
-      .getByRole("button", { name: /^onnxruntime.*saturat/ })
-      .click();
+    await result(page).getByRole("button", { name: "ONNX Runtime, pairs saturating" }).click();
     await eventually(() => field(page, "saturate_pairs").isChecked(), true);
   });
 });

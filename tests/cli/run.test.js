@@ -92,7 +92,7 @@ test("op runs one operator on typed codes, and finds the engine of a result", ()
   assert.deepEqual(json(sum).codes, [-2, 2]);
   assert.deepEqual(json(`${sum} --like litert`).codes, [-1, 2]);
   const { stdout } = shell(`zeropoint ${sum} --expect -1,2 --json`);
-  assert.deepEqual(matchesOf(JSON.parse(stdout)), ["litert"]);
+  assert.deepEqual(matchesOf(JSON.parse(stdout)), ["litert", "qnnpack"]);
   refuses("op add 1,200 1,2", /200/);
   refuses("op lstm 1", /operator/);
 });

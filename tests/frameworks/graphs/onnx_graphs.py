@@ -37,9 +37,12 @@ def conv(net: Net, x: Edge) -> Edge:
         net.between(1, 3),
         net.between(1, 3),
     )
-    padding = net.pick(
-        [{"auto_pad": "SAME_LOWER"}, {"pads": [1, 2, 1, 1], "dilations": [2, 1]}, {"pads": [1] * 4}]
-    )
+    paddings: list[dict[str, Any]] = [
+        {"auto_pad": "SAME_LOWER"},
+        {"pads": [1, 2, 1, 1], "dilations": [2, 1]},
+        {"pads": [1] * 4},
+    ]
+    padding = net.pick(paddings)
     return _layer(
         net,
         "Conv",

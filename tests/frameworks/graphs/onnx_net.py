@@ -148,7 +148,7 @@ class Net(Draws):
         )
         is_unsigned = self.dtype == "uint8" and not self.between(0, 3)
         offset, dtype = (128, np.uint8) if is_unsigned else (0, np.int8)
-        parts = [
+        parts: list[list[tuple[Any, Any]]] = [
             [(codes + offset, dtype), (scales, np.float32), (np.full(scales.shape, offset), dtype)],
             [
                 (np.rint(bias / (input_scale * scales)), np.int32),

@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
-from .tflite_net import Edge, Grid, Net
+from .draws import Grid
+from .tflite_net import Edge, Net
 
 _SAME, _VALID = schema.Padding.SAME, schema.Padding.VALID
 _FUSED = schema.ActivationFunctionType

@@ -182,12 +182,13 @@ def _pool(kind: Step, net: Net, x: int) -> int:
 
 
 def adaptive_pool(net: Net, x: int) -> int:
-    size = net.pick([1, 1, 2, (3, 2)])
+    size = net.pick([(1, 1), (1, 1), (2, 2), (3, 2)])
     return net.add(lambda image: functional.adaptive_avg_pool2d(image, size), x)
 
 
 def clamp(net: Net, x: int) -> int:
-    kind = net.pick([functional.relu6, partial(functional.hardtanh, min_val=-1.0, max_val=2.0)])
+    kinds: list[Step] = [functional.relu6, partial(functional.hardtanh, min_val=-1.0, max_val=2.0)]
+    kind = net.pick(kinds)
     if net.coin():
         return net.add(lambda image: kind(image.clone(), inplace=True), x)
     return net.add(kind, x)

@@ -19,9 +19,16 @@ function stripeAt(flat: number, dtype: string): number {
   return ((flat * 7) % 101) / (dtype === "float32" ? 100 : 1);
 }
 
-function stripes({ name, shape: stated, freeAxes, dtype }: GraphValue, side: number): Tensor {
-  const free = stated.length > 2 ? side : SEQUENCE_LENGTH;
-  const shape = stated.map((length, axis) => (axis > 0 && freeAxes.includes(axis) ? free : length));
+function shapeFor({ shape, freeAxes, hasAnyShape }: GraphValue, side: number): number[] {
+  // With nothing known, it is most often a colour image.
+  if (hasAnyShape && shape.length === 0) return [1, 3, side, side];
+  const free = shape.length > 2 ? side : SEQUENCE_LENGTH;
+  return shape.map((length, axis) => (axis > 0 && freeAxes.includes(axis) ? free : length));
+}
+
+function stripes(input: GraphValue, side: number): Tensor {
+  const { name, dtype } = input;
+  const shape = shapeFor(input, side);
   const length = sizeOf(shape);
   if (length > MOST_ELEMENTS)
     throw new Error(`${name} is too large for an example. Give an input.`);
@@ -43,6 +50,6 @@ export function onExample<Result>(graph: Graph, run: (inputs: Tensor[]) => Resul
   }
   const reason = refusal instanceof Error ? refusal.message : "";
   throw new Error(
-    `The file leaves the input’s shape open, and no example ran. Give an input. ${reason}`,
+    `The file leaves the input’s shape open, and no example ran (${reason}). Give an input.`,
   );
 }
