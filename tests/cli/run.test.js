@@ -58,7 +58,7 @@ const ORDER = "quant,linear1,relu,linear2,relu,linear3,relu,linear4,sigmoid,dequ
 
 test("a state dict in its true order has every tensor that PyTorch has", (context) => {
   const cwd = folderWithSamples(context);
-  for (const order of [ORDER, ORDER.replaceAll(",", ", ")]) {
+  for (const order of [ORDER, `${ORDER.replaceAll(",", ", ")},`, ORDER.replaceAll(",", "\r\n")]) {
     const result = json(`${MLP} --order '${order}' --expect ${ROWS}`, { cwd });
     hasFields(result, { exact: true, compared: 7, first_difference: null });
   }

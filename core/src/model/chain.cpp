@@ -15,10 +15,10 @@
 namespace zeropoint::model {
 namespace {
 
-std::vector<std::string_view> split_at(std::string_view text, char mark) {
+std::vector<std::string_view> split_at(std::string_view text, std::string_view marks) {
   std::vector<std::string_view> parts;
   for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(mark, start), text.size());
+    const std::size_t end = std::min(text.find_first_of(marks, start), text.size());
     parts.push_back(io::trim(text.substr(start, end - start)));
     start = end + 1;
   }
@@ -44,7 +44,7 @@ Attribute attribute_of(const AttributeInfo& info, std::string_view text) {
     case AttributeKind::text: return std::string(text);
     default: {
       std::vector<std::int64_t> integers;
-      for (const std::string_view part : split_at(text, 'x')) {
+      for (const std::string_view part : split_at(text, "x")) {
         const double number = number_of(info.name, part);
         if (!holds(ValueType::int32, number)) {
           fail(info.name, " has ", number, ", where a whole number is needed");
@@ -70,7 +70,7 @@ class Chain {
   /// A layer or an operator, and then any settings: "conv1:stride=2:padding=1".
   void add(std::string_view item) {
     const std::vector<std::string_view> parts =
-        layers_.contains(item) ? std::vector{item} : split_at(item, ':');
+        layers_.contains(item) ? std::vector{item} : split_at(item, ":");
     Settings settings;
     for (const std::string_view part : std::span(parts).subspan(1)) {
       const std::size_t sign = std::min(part.find('='), part.size());
@@ -303,7 +303,11 @@ Graph chain_of(const Model& model, std::string_view order) {
   if (stored.empty()) {
     fail("this ", model.description().format, " file has neither a graph nor any layers");
   }
-  const std::vector<std::string_view> items = order.empty() ? stored : split_at(order, ',');
+  std::vector<std::string_view> items = order.empty() ? stored : split_at(order, ",\r\n");
+  std::erase(items, "");
+  if (items.empty()) {
+    fail("the order names no layer");
+  }
   if (items.size() > kMostItems) {
     fail("the file has no graph, and an order may have ", kMostItems, " items at most");
   }

@@ -19,7 +19,7 @@ Shape infer_broadcast(const Setup& setup) {
 
 /// For `double formula(double a, double b, std::size_t flat, Steps*)`.
 template <class Formula>
-Computation by_placed_pair(const Setup& setup, Formula formula) {
+Computation by_placed_pair(const Setup& setup, const Formula& formula) {
   const Strides a = Strides(setup.input(0).shape).broadcast_to(setup.output.shape);
   const Strides b = Strides(setup.input(1).shape).broadcast_to(setup.output.shape);
   const bool is_a_whole = setup.input(0).size() == setup.output.size();
@@ -32,6 +32,7 @@ Computation by_placed_pair(const Setup& setup, Formula formula) {
 }
 
 Computation by_pair(const Setup& setup, const PairFormula& formula) {
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): as above
   return by_placed_pair(setup, [formula](double a, double b, std::size_t /*flat*/, Steps* steps) {
     return formula(a, b, steps);
   });

@@ -206,11 +206,11 @@ class SumRescaling {
                  (!setup.has(2) || setup.input(2).type == ValueType::int64)),
         has_real_bias_(!real_bias.empty()) {
     Rule rule = op == LayerOp::linear ? setup.rules.linear : setup.rules.rule;
-    if (op == LayerOp::convolution && setup.input(1).params) {
-      rule.layer = convolution_rule(rule, *setup.input(1).params,
-                                    static_cast<std::size_t>(setup.integer("groups", 1)));
-    }
     const std::optional<Params>& weight = setup.input(1).params;
+    if (op == LayerOp::convolution && weight) {
+      rule.layer =
+          convolution_rule(rule, *weight, static_cast<std::size_t>(setup.integer("groups", 1)));
+    }
     const LayerConstants constants{.input_scale = setup.input().grid().scale(),
                                    .weight_scales = grid.scales,
                                    .per_channel = weight && weight->axis(),

@@ -112,7 +112,7 @@ struct Pool {
 
 /// For `double formula(const Pool&, Steps*)`.
 template <class Formula>
-Computation by_pooling(const Setup& setup, const PoolWindows& windows, Formula formula) {
+Computation by_pooling(const Setup& setup, const PoolWindows& windows, const Formula& formula) {
   setup.check_same_type();
   Computation computation =
       by_element(setup,
