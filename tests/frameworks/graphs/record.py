@@ -7,6 +7,7 @@ before that.
 """
 
 import sys
+import zipfile
 from pathlib import Path
 
 import torch
@@ -51,6 +52,12 @@ def record_torch(engines: tuple[str, ...], dtype: str) -> None:
     net = torch_graphs.side_by_side(names, dtype, _SEED, shape)
     model, given = _FOLDER / f"{engines[0]}.{dtype}.pt", net.values[0].numpy()
     net.save(model)
+    # The suite also runs in builds that have no zlib.
+    with zipfile.ZipFile(model) as archive:
+        entries = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(model, "w") as archive:
+        for name, content in entries.items():
+            archive.writestr(zipfile.ZipInfo(name), content)
     for engine in engines:
         tensors = torch_net.run(engine, model, given) | {"input_0": given}
         save_file(tensors, _FOLDER / f"{engine}.{dtype}.safetensors")

@@ -18,7 +18,10 @@ const STEPS: Partial<Record<string, number>> = { ArrowUp: -1, ArrowDown: 1 };
 
 /** The layers with their branches. Only the selected one is a tab stop, and arrows move on. */
 export function GraphMap({ order, selected, differences, onSelect }: GraphMapProps) {
-  const { value: layout, problem } = useAnswer((worker, state) => worker.layOut(state, order), [order]);
+  const { value: layout, problem } = useAnswer(
+    (worker, state) => worker.layOut(state, order),
+    [order],
+  );
   const pane = useRef<HTMLDivElement>(null);
   const counts = useMemo(
     () => new Map(differences.map(({ layer, count }) => [layer, count])),

@@ -20,15 +20,15 @@ interface LayerOutputProps {
   /** A node of the graph, which need not be a layer of the file's. */
   name: string;
   channelAxis: number;
- isInexact: boolean;
- /** Unset while there is no run. */
+  isInexact: boolean;
+  /** Unset while there is no run. */
   request: WholeRequest | undefined;
 }
 
 /** One layer in the midst of the run: what it gave, the steps of any element, and its weights. */
 export function LayerOutput({ form, name, channelAxis, isInexact, request }: LayerOutputProps) {
- const { model, state, tensorNamed } = useSession();
- const layer = model.layers.find((one) => one.name === name);
+  const { model, state, tensorNamed } = useSession();
+  const layer = model.layers.find((one) => one.name === name);
   const { value, problem } = useAnswer(
     request && ((worker, open) => worker.activation(open, request, name)),
     [request, state.edits],
@@ -38,14 +38,14 @@ export function LayerOutput({ form, name, channelAxis, isInexact, request }: Lay
       <h2>
         <Name>{name}</Name>
       </h2>
-{isInexact && <p class="note">The engine’s own bits may differ in this layer.</p>}
-<Problem>{problem}</Problem>
+      {isInexact && <p class="note">The engine’s own bits may differ in this layer.</p>}
+      <Problem>{problem}</Problem>
       {value && request && !problem && (
         <Elements
           key={value.output.shape.join()}
           form={form}
           activation={value}
- channelAxis={channelAxis}
+          channelAxis={channelAxis}
           request={request}
         />
       )}
@@ -54,8 +54,13 @@ export function LayerOutput({ form, name, channelAxis, isInexact, request }: Lay
   );
 }
 
-function Elements(props: { form: ModelForm; activation: Activation; channelAxis: number; request: WholeRequest }) {
- const { form, activation, channelAxis, request } = props;
+function Elements(props: {
+  form: ModelForm;
+  activation: Activation;
+  channelAxis: number;
+  request: WholeRequest;
+}) {
+  const { form, activation, channelAxis, request } = props;
   const { layer, output, other } = activation;
   const { shape, dtype } = output;
   const { edits } = useSession().state;
@@ -70,7 +75,9 @@ function Elements(props: { form: ModelForm; activation: Activation; channelAxis:
   );
   const differs = (at: number) => other !== undefined && !Object.is(other[at], tensor.values[at]);
   const index = describeIndex(shape, flat);
- const isImage = shape.length === 4 && shape.some((length, axis) => axis > 0 && axis !== channelAxis && length > 1);
+  const isImage =
+    shape.length === 4 &&
+    shape.some((length, axis) => axis > 0 && axis !== channelAxis && length > 1);
   return (
     <>
       <ActivationGrid

@@ -45,7 +45,11 @@ export function RunInput({ form, drill }: { form: ModelForm; drill: WholeDrill }
   const picture = { ...wanted, shape: ran?.length === 4 ? [1, ...ran.slice(1)] : wanted.shape };
   const axis = pictureAxis(picture, drill.channelAxis);
   const lengths = wanted.shape.map((length, at) => (wanted.freeAxes.includes(at) ? "any" : length));
-  const shape = wanted.hasAnyShape ? "any shape" : lengths.includes("any") ? lengths.join(" × ") : describeShape(wanted.shape);
+  const shape = wanted.hasAnyShape
+    ? "any shape"
+    : lengths.includes("any")
+      ? lengths.join(" × ")
+      : describeShape(wanted.shape);
 
   async function openImage(file: File, channelAxis: number) {
     try {
@@ -82,7 +86,11 @@ export function RunInput({ form, drill }: { form: ModelForm; drill: WholeDrill }
           placeholder={isDigits ? "Blank runs a seven" : "Blank runs stripes, or the dump’s input"}
         />
         {axis !== undefined && (
-          <FileLink name="image_file" accept="image/*" onFile={(file) => void openImage(file, axis)}>
+          <FileLink
+            name="image_file"
+            accept="image/*"
+            onFile={(file) => void openImage(file, axis)}
+          >
             Open a picture
           </FileLink>
         )}

@@ -54,7 +54,9 @@ function Run(props: { form: ModelForm; ordered: OrderedGraph; layer: ModelLayer 
   const selected = names.find((name) => name === form.values.node) ?? usual;
   // A layer of the file's stays selected in the other panels.
   const select = (name: string, rest = {}) =>
-    form.set(layers.some((one) => one.name === name) ? { layer: name, ...rest } : { node: name, ...rest });
+    form.set(
+      layers.some((one) => one.name === name) ? { layer: name, ...rest } : { node: name, ...rest },
+    );
   const drill = useWholeRun(form, ordered, selected, dump);
   const { run, stale } = drill;
 
@@ -78,8 +80,12 @@ function Run(props: { form: ModelForm; ordered: OrderedGraph; layer: ModelLayer 
               options={[{ value: "", title: dump ? "The dump" : "No other engine" }, ...ENGINES]}
             />
           </div>
-<SwitchField form={form} name="saturate_pairs" label="Saturate pairs, as x86 without VNNI does" />
-{dump ? (
+          <SwitchField
+            form={form}
+            name="saturate_pairs"
+            label="Saturate pairs, as x86 without VNNI does"
+          />
+          {dump ? (
             <p class="note">
               The dump <Name>{dump.name}</Name> stays in this tab.{" "}
               <button type="button" class="model-link" onClick={() => setDump(undefined)}>
@@ -104,17 +110,27 @@ function Run(props: { form: ModelForm; ordered: OrderedGraph; layer: ModelLayer 
 
       <div class="model-run-layers">
         <div class="controls">
-          <SelectField form={form} name="node" label="Layer" options={[{ value: "", title: usual }, ...names]} />
-<GraphMap
+          <SelectField
+            form={form}
+            name="node"
+            label="Layer"
+            options={[{ value: "", title: usual }, ...names]}
+          />
+          <GraphMap
             order={ordered.order}
-selected={selected}
+            selected={selected}
             differences={(!stale && run?.comparison?.differences) || []}
             onSelect={select}
           />
           <SwitchField form={form} name="until" label="Run only until this layer" />
         </div>
         <LayerOutput
-          key={selected} form={form} name={selected} channelAxis={drill.channelAxis} isInexact={run?.inexactLayers.includes(selected) ?? false} request={stale ? undefined : drill.request}
+          key={selected}
+          form={form}
+          name={selected}
+          channelAxis={drill.channelAxis}
+          isInexact={run?.inexactLayers.includes(selected) ?? false}
+          request={stale ? undefined : drill.request}
         />
       </div>
     </>

@@ -87,7 +87,9 @@ function Comparison({ form, run: { comparison }, onShow }: VerdictProps) {
       {other === "dump" && (
         <Finding
           reading={{ value: diagnosis ?? undefined, stale: false }}
-          onAdopt={({ like, saturatePairs }) => form.set({ engine: like, saturate_pairs: saturatePairs ? "1" : "" })}
+          onAdopt={({ like, saturatePairs }) =>
+            form.set({ engine: like, saturate_pairs: saturatePairs ? "1" : "" })
+          }
         />
       )}
     </div>
@@ -96,8 +98,8 @@ function Comparison({ form, run: { comparison }, onShow }: VerdictProps) {
 
 /** What the run gave, how far to trust it, and where it parts from another. */
 export function Verdict(props: VerdictProps) {
- const { run } = props;
- const { like, exact, outputs, comparison } = run;
+  const { run } = props;
+  const { like, exact, outputs, comparison } = run;
   return (
     <section class="card model-verdict" aria-label="The result" data-part="result">
       <p class="eyebrow">
