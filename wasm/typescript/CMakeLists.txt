@@ -8,8 +8,10 @@ target_link_libraries(zeropoint_typescript PRIVATE zeropoint::formats zeropoint_
 
 file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/core/include/zeropoint/*.hpp)
 set(output ${PROJECT_BINARY_DIR}/js/fields.ts)
+# As its emulator, Emscripten 3.1.6 gives Node a flag that newer ones refuse.
+find_program(ZEROPOINT_NODE node REQUIRED NO_CMAKE_FIND_ROOT_PATH)
 add_custom_command(OUTPUT ${output}
-  COMMAND zeropoint_typescript ${output} ${headers}
+  COMMAND ${ZEROPOINT_NODE} $<TARGET_FILE:zeropoint_typescript> ${output} ${headers}
   DEPENDS zeropoint_typescript ${headers}
 )
 add_custom_target(zeropoint_fields_ts DEPENDS ${output})
