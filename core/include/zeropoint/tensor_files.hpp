@@ -35,10 +35,24 @@ inline constexpr std::size_t max_tensor_file_bytes = std::size_t{1} << 30U;
 struct ReadOptions {
   /// The type of the codes that are expected, unless the text declares one. As int8, 0xFF is -1.
   std::optional<DType> dtype = {};
+  /// 16 or 2 for a memory image that does not say so: words of bare digits, as $readmemh takes.
+  int radix = 10;
 };
 
 /// Reads a tensor from text or from the bytes of a .npy file, which it recognises by content.
 ParsedTensor read_tensor(std::string_view content, const ReadOptions& options = {});
+
+/// Parameters as another tool printed them.
+struct StatedParams {
+  std::vector<double> scale;
+  std::vector<double> zero_point;
+  std::optional<DType> dtype = {};
+  std::optional<int> axis = {};
+};
+
+/// Reads TFLite's get_input_details(), its "(0.5, 128)" alone, or Netron's "0.5 * (q - 128)". Gives
+/// nothing for other text.
+std::optional<StatedParams> read_stated_params(std::string_view text);
 
 /// The formats that a tensor is written in.
 enum class TensorFormat : std::uint8_t { npy, csv, tsv, txt, json };

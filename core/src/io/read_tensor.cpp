@@ -7,7 +7,10 @@
 #include "io/npy/npy_reader.hpp"
 #include "io/strings.hpp"
 #include "io/text/encoding.hpp"
+#include "io/text/matlab_printout.hpp"
+#include "io/text/memory_image.hpp"
 #include "io/text/nested_reader.hpp"
+#include "io/text/number_text.hpp"
 #include "io/text/preamble.hpp"
 #include "io/text/table_reader.hpp"
 #include "io/unrecognised.hpp"
@@ -40,14 +43,24 @@ ParsedTensor read_by_content(std::string_view content, const ReadOptions& option
   }
   if (content.starts_with("PK\x03\x04")) {
     throw Error(
-        "the data is a ZIP archive, such as .npz, .pt or .xlsx; save one tensor as .npy or .csv");
+        "the data is a ZIP archive, such as .npz, .pt or .xlsx; save one tensor as .npy or .csv. A "
+        "model opens in the Model view, or with inspect");
   }
   if (content.starts_with(io::git_lfs_signature)) {
     throw Error(
         "the data is a Git LFS pointer, not the tensor itself: fetch that with \"git lfs pull\"");
   }
-  const std::string text = text::decode_text(content);
+  const std::string text = text::uncover_macro(text::decode_text(content));
   const Source source(text);
+  if (const std::optional<double> fraction = text::try_fraction(text)) {
+    return {{{}, {*fraction}}, {}};
+  }
+  if (std::optional<ParsedTensor> image = text::read_memory_image(source, options)) {
+    return std::move(*image);
+  }
+  if (std::optional<ParsedTensor> printout = text::read_matlab_printout(source)) {
+    return std::move(*printout);
+  }
   if (const auto preamble = text::find_preamble(text)) {
     return text::read_nested(source, *preamble, options);
   }

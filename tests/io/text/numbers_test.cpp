@@ -31,8 +31,8 @@ TEST_CASE("text: a number that a double cannot hold is refused") {
 }
 
 TEST_CASE("text: what only resembles a number is refused") {
-  for (const char* text : {"1.2.3", "1e", "--1", "+-1", "0x", "0x-1", "1f", "5%", "$5", "1/2", "-",
-                           ".", "1_000", "infinite", "1\u00A0000"}) {
+  for (const char* text : {"1.2.3", "1e", "--1", "+-1", "0x", "0x-1", "1f", "5%", "$5", "01/02",
+                           "-", ".", "1_000", "infinite", "1\u00A0000"}) {
     check_refuses(text, "is not a number");
   }
 }

@@ -56,8 +56,12 @@ class NestedReader {
       rows.insert(rows.begin(), shape[0] / std::max<std::size_t>(element_count(rows), 1));
       shape = stated_shape(preamble_.body, shape, rows);
     }
+    if (preamble_.body.starts_with('{')) {
+      refuse_directives(preamble_.body.substr(0, preamble_.body.rfind('}')));
+    }
     while (scanner_.accept(';') || scanner_.accept('>')) {
     }
+    accept_length();
     if (!scanner_.at_end()) {
       fail(quote(trim(scanner_.rest())) + " follows the tensor; give one tensor and nothing more");
     }
@@ -80,6 +84,39 @@ class NestedReader {
   void note(std::string text) {
     if (std::find(notes_.begin(), notes_.end(), text) == notes_.end()) {
       notes_.push_back(std::move(text));
+    }
+  }
+
+  /// Which values they leave in depends on the build.
+  void refuse_directives(std::string_view list) const {
+    for (std::size_t at = list.find('#'); at != std::string_view::npos;
+         at = list.find('#', at + 1)) {
+      const std::string_view word = Scanner(list.substr(at + 1, 16)).take_token();
+      if (is_one_of(word, {"if", "ifdef", "ifndef", "elif", "else", "include"}) &&
+          trim(list.substr(list.rfind('\n', at) + 1, at - list.rfind('\n', at))) == "#") {
+        source_.fail(
+            list.substr(at),
+            concat("#", word, " decides which values there are; keep only the lines that count"));
+      }
+    }
+  }
+
+  /// Takes the "unsigned int w_len = 14;" that xxd -i writes after its array.
+  void accept_length() {
+    Scanner ahead = scanner_;
+    std::string_view name;
+    while (is_name_character(ahead.peek())) {
+      name = ahead.take_token();
+    }
+    const std::optional<std::size_t> length = to_lower(name).ends_with("_len") && ahead.accept('=')
+                                                  ? try_length(ahead.take_token())
+                                                  : std::nullopt;
+    if (length && *length != values_.size()) {
+      fail(concat("the stated length is ", *length, ", but there are ",
+                  count_of(values_.size(), "value")));
+    }
+    if (length && ahead.accept(';')) {
+      scanner_ = ahead;
     }
   }
 
@@ -283,6 +320,12 @@ class NestedReader {
                               " is ambiguous: it may be octal, or follow a comma inside a number; "
                               "write numbers without leading zeros or commas");
     }
+    if (const std::optional<double> fraction = try_fraction(token)) {
+      if (preamble_.body.starts_with('{') && !contains(token, '.')) {
+        source_.fail(token, quote(token) + " has another value in C; write it with a point");
+      }
+      return *fraction;
+    }
     const std::string_view text = trim(unquote(token));
     return twos_complement_.read(read_number(source_, text), text, dtype, notes_);
   }
@@ -302,6 +345,20 @@ class NestedReader {
     return ahead.accept('{') && !ahead.take_token().empty() && ahead.peek() == ':';
   }
 
+  /// Some writers of JSON give every number a point.
+  std::optional<Shape> read_shape() {
+    const std::string_view written = scanner_.take_expression();
+    std::string text(written.substr(0, 1000));
+    for (std::size_t at = 0; (at = text.find(".0", at)) != std::string::npos; ++at) {
+      text.replace(at, 2, is_digit(text[at + 2]) ? ".0" : "  ");
+    }
+    std::optional<Shape> shape = try_shape(text);
+    if (!shape) {
+      note("Left out the shape " + quote(written) + ", which is no list of lengths.");
+    }
+    return shape;
+  }
+
   /// Reads a JSON object that holds one list, and perhaps its "shape".
   Shape read_object() {
     const std::string_view opening = scanner_.take_token();
@@ -314,7 +371,7 @@ class NestedReader {
         fail("\":\" is missing after the key " + quote(key));
       }
       if (is_one_of(key, {"shape", "dims"})) {
-        stated = try_shape(scanner_.take_expression());
+        stated = read_shape();
       } else if (scanner_.peek() != '[') {
         scanner_.take_expression();
       } else if (list_key) {

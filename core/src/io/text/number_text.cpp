@@ -2,6 +2,7 @@
 
 #include <fast_float/fast_float.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
@@ -122,6 +123,24 @@ Reading read_magnitude(std::string_view text, char decimal_mark) {
   return read_decimal(text, decimal_mark);
 }
 
+/// A number, or one to the power of another. A minus sign applies to the whole.
+std::optional<double> try_power(std::string_view text) {
+  const std::size_t mark = std::min(text.find('^'), text.find("**"));
+  const std::string_view base_text = trim(text.substr(0, mark));
+  const std::optional<double> base = try_number(base_text);
+  // "01/02" is a date.
+  if (!base || has_leading_zero(base_text) || mark == std::string_view::npos) {
+    return has_leading_zero(base_text) ? std::nullopt : base;
+  }
+  std::string_view power = trim(text.substr(mark + (text[mark] == '^' ? 1 : 2)));
+  if (power.starts_with('(') && power.ends_with(')')) {
+    power = power.substr(1, power.size() - 2);
+  }
+  const std::optional<double> exponent = try_number(power);
+  return exponent ? std::optional(std::copysign(std::pow(std::abs(*base), *exponent), *base))
+                  : std::nullopt;
+}
+
 Reading read_signed(std::string_view text, char decimal_mark) {
   Reading reading = read_magnitude(without_sign(text), decimal_mark);
   if (text.starts_with('-')) {
@@ -154,6 +173,20 @@ double read_number(const Source& source, std::string_view text, char decimal_mar
                           "as with tolist(), or save it as .npy");
   }
   source.fail(text, quote(text) + " is not a number; numbers look like 7, -0.5, 1e-3 or 0x7F");
+}
+
+std::optional<double> try_fraction(std::string_view text) {
+  constexpr std::size_t kLongest = 100;
+  if (text.size() > kLongest || text.find_first_of("/^*") == std::string_view::npos ||
+      contains(trim(text), '\n')) {
+    return std::nullopt;
+  }
+  const std::size_t slash = text.find('/');
+  const std::optional<double> above = try_power(text.substr(0, slash));
+  const std::optional<double> below =
+      slash == std::string_view::npos ? 1 : try_power(text.substr(slash + 1));
+  return above && below && std::isfinite(*above / *below) ? std::optional(*above / *below)
+                                                          : std::nullopt;
 }
 
 bool starts_like_number(std::string_view text) {

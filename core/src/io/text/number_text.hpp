@@ -14,6 +14,9 @@ std::optional<double> try_number(std::string_view text, char decimal_mark = '.')
 /// The same for a part of `source`, with a message on what is wrong with it.
 double read_number(const Source& source, std::string_view text, char decimal_mark = '.');
 
+/// Reads "1/255", "2^-7" or "1 / 2**7", and nothing else.
+std::optional<double> try_fraction(std::string_view text);
+
 /// Whether `text` starts as a number does, whatever follows.
 bool starts_like_number(std::string_view text);
 

@@ -1,5 +1,6 @@
 #include "io/text/preamble.hpp"
 
+#include <algorithm>
 #include <string>
 
 #include "io/strings.hpp"
@@ -87,6 +88,28 @@ bool ends_text(Scanner scanner) {
 }
 
 }  // namespace
+
+std::string uncover_macro(std::string text) {
+  constexpr std::string_view kDefine = "#define";
+  for (std::size_t at = text.find(kDefine); at != std::string::npos;
+       at = text.find(kDefine, at + 1)) {
+    const std::string_view line = std::string_view(text).substr(at, text.find('\n', at) - at);
+    // Beside a real array, a macro on one line is only a comment.
+    if (trim(line).ends_with('\\') || contains(line, '{')) {
+      if (trim(line).ends_with('\\') || Scanner(text).at_end()) {
+        std::replace(text.begin() + static_cast<std::ptrdiff_t>(at), text.end(), '\\', ' ');
+        for (; at != std::string::npos; at = text.find(kDefine, at)) {
+          const std::string_view own = std::string_view(text).substr(at, text.find('\n', at) - at);
+          const bool is_list = contains(own, '{') || own.data() == line.data();
+          text.replace(at, is_list ? kDefine.size() : 0, is_list ? kDefine.size() : 0, ' ');
+          at += own.size();
+        }
+      }
+      break;
+    }
+  }
+  return text;
+}
 
 bool is_wrapper(std::string_view name) {
   if (name.empty() || !is_letter(name.front())) {

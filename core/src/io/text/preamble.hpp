@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <zeropoint/dtype.hpp>
 #include <zeropoint/tensor.hpp>
@@ -23,6 +24,10 @@ struct Preamble {
 
 /// Finds where a bracketed tensor starts. Gives nothing for a table.
 std::optional<Preamble> find_preamble(std::string_view text);
+
+/// Where the text is a C macro with a list, "#define W {1, 2}", blanks all that would hide it as a
+/// comment. Lines and columns stay as they were.
+std::string uncover_macro(std::string text);
 
 /// Whether this call only wraps its first argument, as "tensor", "np.array" and "np.float32" do.
 bool is_wrapper(std::string_view name);

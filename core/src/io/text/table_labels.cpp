@@ -151,6 +151,9 @@ std::size_t count_headings(const Table& table) {
       count = index + 1;
     } else if (count_cells(rows[index], is_filled) > 0) {  // an empty cell may follow a title
       break;
+    } else if (count == index && count > 0 && contains(trim(rows[index - 1].text), ' ')) {
+      // Under a header of one word, it is more likely a value that is missing.
+      ++count;
     }
   }
   if (count + 1 < rows.size() &&

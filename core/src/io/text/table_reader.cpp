@@ -83,7 +83,9 @@ double read_cell(const Source& source, const Table& table, const Row& row, std::
                           " is ambiguous: the space before it may separate thousands; write "
                           "numbers without leading zeros or thousands separators");
   }
-  return read_number(source, cell, decimal_mark);
+  // In a longer table, "1/2" may be what a spreadsheet made a date of.
+  const std::optional<double> fraction = table.rows.size() == 1 ? try_fraction(cell) : std::nullopt;
+  return fraction ? *fraction : read_number(source, cell, decimal_mark);
 }
 
 /// Whether "1,5" over "2,25" could as well be one column with decimal commas.
