@@ -1,9 +1,13 @@
+#include <unistd.h>
+
 #include <csignal>
 #include <exception>
 #include <new>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
+#include <zeropoint/files.hpp>
 
 #include "command.hpp"
 #include "command_line.hpp"
@@ -22,8 +26,31 @@ void ignore_write_signals() {
 #endif
 }
 
+void end_on_signal(int signal) {
+  remove_unfinished_file();
+  // A model is mapped into memory, and this comes of touching a page that its file has lost.
+  if (signal == SIGBUS) {
+    constexpr std::string_view kMessage =
+        "zeropoint: error: a file was cut short while it was being read\n";
+    [[maybe_unused]] const auto written = write(STDERR_FILENO, kMessage.data(), kMessage.size());
+    _exit(exit_bad_input);
+  }
+  static_cast<void>(std::signal(signal, SIG_DFL));
+  static_cast<void>(std::raise(signal));
+}
+
+void clean_up_on_signals() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGBUS}) {
+    // One that is ignored, as under nohup, stays so.
+    if (std::signal(signal, end_on_signal) == SIG_IGN) {
+      static_cast<void>(std::signal(signal, SIG_IGN));
+    }
+  }
+}
+
 int run(const std::vector<std::string>& words) {
   ignore_write_signals();
+  clean_up_on_signals();
   const std::vector<Command> commands = {
       quantize_command(),   dequantize_command(), calibrate_command(), matmul_command(),
       requantize_command(), linear_command(),     conv2d_command(),    network_command(),

@@ -18,4 +18,7 @@ void write_file(const std::string& path, std::string_view content);
 /// The same for content that `produce` hands over piece by piece. It may throw.
 void write_file(const std::string& path, const std::function<void(const Sink&)>& produce);
 
+/// For a signal handler that ends the process: removes the temporary file of a write under way.
+void remove_unfinished_file() noexcept;
+
 }  // namespace zeropoint
