@@ -6,6 +6,10 @@ function(zeropoint_configure_target target)
   endif()
 
   # A multiply and an add that the compiler fuses round once, not twice, and change the codes.
+  if(MSVC)
+    target_compile_options(${target} PRIVATE /clang:-ffp-contract=off)
+    return()
+  endif()
   target_compile_options(${target} PRIVATE -ffp-contract=off)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wno-sign-conversion)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)

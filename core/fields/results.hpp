@@ -85,6 +85,8 @@ ZEROPOINT_TABLE(FaultSummary,
 
 ZEROPOINT_TABLE(FaultCampaign, FIELD(baseline), FIELD(trials), FIELD(summaries));
 
+ZEROPOINT_TABLE(StatedParams, FIELD(scale), FIELD(zero_point), FIELD(dtype), FIELD(axis));
+
 // Graphs and their runs
 
 ZEROPOINT_TABLE(GraphValue,
@@ -114,7 +116,8 @@ ZEROPOINT_TABLE(DumpComparison,
 
 // Model files
 
-ZEROPOINT_TABLE(ModelTensor, FIELD(name), FIELD(dtype), FIELD(shape), FIELD(params).custom());
+ZEROPOINT_TABLE(ModelTensor, FIELD(name), FIELD(dtype), FIELD(shape), FIELD(params).custom(),
+    FIELD(has_negative_scales));
 
 ZEROPOINT_TABLE(ActivationRecord,
     FIELD(dtype), FIELD(scale), FIELD(zero_point).whole(), FIELD(is_fixed), FIELD(shape));
@@ -153,7 +156,7 @@ ZEROPOINT_TABLE(LayerAudit,
     FIELD(narrow_channels));
 
 ZEROPOINT_TABLE(Verdict,
-    FIELD(where), FIELD(safety).one_of("safe|calibrated|unsafe"), FIELD(reason));
+    FIELD(where), FIELD(safety).one_of("safe|calibrated|unsafe|unknown"), FIELD(reason));
 
 ZEROPOINT_TABLE(Audit,
     FIELD(layers), FIELD(reduce_range).one_of("no|likely|unlikely|unknown"),

@@ -41,6 +41,47 @@ Arguments::Arguments(Values values, NoteSink note)
   for (const Given& given : values_) {
     words_[given.name].push_back(given.word);
   }
+  for (const Given& given : values_) {
+    if (given.name.starts_with("--") && given.name.ends_with("scale")) {
+      adopt_stated_params(given.name, given.word);
+    }
+  }
+}
+
+void Arguments::adopt_stated_params(const std::string& name, const std::string& word) {
+  const std::string prefix = name.substr(0, name.size() - std::string_view("scale").size());
+  std::error_code ignored;
+  constexpr std::uintmax_t kLongest = 1 << 20;
+  const bool is_short_file =
+      names_file(word) && std::filesystem::file_size(word, ignored) < kLongest;
+  const std::string text = is_short_file ? read_file(word) : word;
+  // Where there may be a scale for each channel, "(0.5, 1)" is two of them.
+  if (text.starts_with('(') &&
+      (has("--axis") || has("--block-size") || has(prefix + "zero-point") ||
+       prefix == "--weight-" || prefix == "--b-")) {
+    return;
+  }
+  const std::optional<StatedParams> params = naming(name, [&] { return read_stated_params(text); });
+  if (!params) {
+    return;
+  }
+  words_.erase(name);
+  std::string adopted;
+  const auto offer = [&](const std::string& option, const std::string& value) {
+    if (!has(option)) {
+      supply(option, value);
+      adopted += " " + option + " " + value;
+    }
+  };
+  offer(name, as_word(params->scale));
+  offer(prefix + "zero-point", as_word(params->zero_point));
+  if (params->dtype && prefix == "--") {
+    offer("--dtype", std::string(name_of(*params->dtype)));
+  }
+  if (params->axis && prefix == "--") {
+    offer("--axis", std::to_string(*params->axis));
+  }
+  remarks_.push_back(name + ": Took it as" + adopted + ".");
 }
 
 Arguments::Values Arguments::in_order(std::initializer_list<std::string_view> names) const {
@@ -99,7 +140,12 @@ ParsedTensor Arguments::parse(std::string_view name, const std::string& word,
     origin = word;
     content = read_file(word);
   }
-  ParsedTensor parsed = naming(origin, [&] { return read_tensor(content, options); });
+  ReadOptions own = options;
+  if (has("--radix") && origin != name) {
+    own.radix = naming("--radix",
+                       [&] { return as_integer(as_number(read_tensor(text("--radix")).tensor)); });
+  }
+  ParsedTensor parsed = naming(origin, [&] { return read_tensor(content, own); });
   origin += ": ";
   for (const std::string& note : parsed.notes) {
     note_(origin + note);

@@ -33,6 +33,9 @@ class Arguments {
 
   bool has(std::string_view name) const { return words_.contains(name); }
 
+  /// What was assumed before any note could be taken.
+  const std::vector<std::string>& remarks() const { return remarks_; }
+
   /// What was given for any of `names`.
   Values in_order(std::initializer_list<std::string_view> names) const;
 
@@ -71,11 +74,14 @@ class Arguments {
   DType dtype(std::string_view name, DType fallback) const;
 
  private:
+  /// Spreads a scale that was pasted with its zero point over the options for them.
+  void adopt_stated_params(const std::string& name, const std::string& word);
   std::string read_standard_input_once();
 
   Values values_;
   std::map<std::string, std::vector<std::string>, std::less<>> words_;
   std::map<std::string, ParsedTensor, std::less<>> read_ahead_;
+  std::vector<std::string> remarks_;
   NoteSink note_;
   bool standard_input_taken_ = false;
 };

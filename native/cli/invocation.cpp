@@ -13,6 +13,9 @@ Invocation::Invocation(Arguments::Values values, Saves saves)
       saves_report_(saves == Saves::json_report && arguments_.has("--output")),
       report_(arguments_.has("--json") || saves_report_ ? make_json_report() : make_text_report()),
       context_({.threads = arguments_.integer("--threads").value_or(1)}) {
+  for (const std::string& remark : arguments_.remarks()) {
+    note(remark);
+  }
   if (saves_report_ && !arguments_.text("--output").ends_with(".json")) {
     throw Error("--output saves JSON here, so the file's name must end in .json");
   }

@@ -131,7 +131,7 @@ TEST_CASE("what a framework refuses gets a message, and no guess") {
   CHECK_REFUSED(
       "pair saturation does not arise in PyTorch's qnnpack engine: its sums are always exact",
       linear(context, {.weight = offset, .rule = like("qnnpack"), .saturate_pairs = true}));
-  CHECK_REFUSED("a float zero point does not exist in TFLite: its zero points are integers",
+  CHECK_REFUSED("a float zero point does not exist in TFLite Micro: its zero points are integers",
                 quantize(context, row({1}), Params({.zero_point = 0.5}), like("tflite")));
   CHECK_REFUSED(
       "a symmetric uint8 range with reduce_range does not exist in PyTorch: use a signed dtype, or "

@@ -41,7 +41,11 @@ test("what a file lacks is asked for by name", (context) => {
   );
   refuses(`layer ${mlp} linear9 1`, /no layer "linear9": it has .*linear4/);
   refuses(`layer ${mlp} quant 1`, /only linear and conv2d/);
-  refuses(`layer ${mlp} linear4 0.5 --input-scale 1 --input-zero-point 0`, /uint8 codes/);
+  refuses(`layer ${mlp} linear4 300 --input-scale 1 --input-zero-point 0`, /uint8 codes/);
+  const on = (input) =>
+    json(`layer ${mlp} linear4 ${input} --input-scale 0.25 --input-zero-point 1`).codes;
+  assert.deepEqual(on("0.5,0,0,0,1,1,1,1"), on("3,1,1,1,5,5,5,5"));
+  assert.deepEqual(on("[[3],[1],[1],[1],[5],[5],[5],[5]]"), on("3,1,1,1,5,5,5,5"));
 });
 
 test("a layer of a file saturates, and is diagnosed, as one that is typed in", (context) => {

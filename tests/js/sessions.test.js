@@ -66,3 +66,23 @@ test("a state dict runs in the order that it is given", async (t) => {
   assert.equal(model.graphAsRun({ order }).nodes.length, 10);
   assert.equal(model.graphAsRun().isGuess, true);
 });
+
+test("a callback may dispose of the model that calls it", async () => {
+  const bytes = read("web/public/samples/convnet.pt");
+  const [kept, audited, exported] = await Promise.all([1, 2, 3].map(() => openModel(bytes)));
+  assert.deepEqual(audited.audit({ onProgress: () => audited.dispose() }), kept.audit());
+  const pieces = [];
+  exported.export({ format: "csv" }, (piece) => pieces.push(piece) && exported.dispose());
+  assert.deepEqual(Buffer.concat(pieces), Buffer.from(kept.export({ format: "csv" }).bytes));
+  kept.dispose();
+});
+
+test("an edited zero point is saved, and nothing runs on the old one", async (t) => {
+  const model = await open(t, "tests/fixtures/unusual/dead_channel.onnx");
+  model.setCode("yz", [], 7);
+  for (const use of [() => model.session(), () => model.export(), () => model.run("t", [1, 2, 3])])
+    assert.throws(use, /"yz" was changed.*save the model/);
+  assert.equal(disposing(t, await openModel(model.save())).layer("t").output.zeroPoint, 7);
+  model.setCode("yz", [], 120);
+  assert.equal(disposing(t, model.run("t", [1, 2, 3])).codes.zeroPoint, 120);
+});

@@ -1,6 +1,13 @@
 // The library as other CMake projects get it, each in a folder outside the checkout.
 import assert from "node:assert/strict";
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { folderWith, root } from "../cli/cli.js";
@@ -12,6 +19,11 @@ const LAYER_CODES = /^codes: 183 79\n/;
 
 function checkInstalled(folder, prefix) {
   cpSync(join(root, "native/examples"), join(folder, "examples"), { recursive: true });
+  // It must link into a shared library too.
+  appendFileSync(
+    join(folder, "examples/CMakeLists.txt"),
+    "add_library(shared SHARED export_model.cpp)\ntarget_link_libraries(shared PRIVATE zeropoint::formats)\n",
+  );
   const prefixes = [prefix, process.env.ZEROPOINT_LIBRARIES ?? ""].join(";");
   run(folder, "cmake", "-S", "examples", "-B", "out", `-DCMAKE_PREFIX_PATH=${prefixes}`);
   run(folder, "cmake", "--build", "out");

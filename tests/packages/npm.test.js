@@ -56,10 +56,11 @@ test("its command serves the site on loopback, and nothing beside it", async (co
   context.after(() => server.kill());
   const [, host, port] = /http:\/\/(.*):(\d+)\//.exec(await once(server.stdout, "data"));
   assert.equal(host, "127.0.0.1");
-  const status = async (path) => {
-    const [response] = await once(get({ host, port, path, agent: false }), "response");
+  const status = async (path, headers) => {
+    const [response] = await once(get({ host, port, path, headers, agent: false }), "response");
     return response.resume().statusCode;
   };
+  assert.equal(await status("/", { range: "bytes=5-1" }), 416);
   assert.equal(await status("/"), 200);
   assert.equal(await status("/samples/mlp.pt"), 200);
   for (const path of ["/../js/index.js", "/%2e%2e/js/index.js", "/../../package.json", "/%"]) {

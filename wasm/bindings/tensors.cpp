@@ -1,3 +1,4 @@
+#include "any_tensor.hpp"
 #include "from_js.hpp"
 #include "guarded.hpp"
 #include "read_tensor.hpp"
@@ -216,6 +217,14 @@ val shortest_digits(const val& value, bool is_float32) {
 
 val exact_digits(const val& value) { return val(format_exact(number_from(value, "the value"))); }
 
+val write_file_bytes(const val& extension, const val& tensor) {
+  const std::string content = write_any_tensor(
+      format_of_file("." + text_from(extension, "the format")), any_tensor_from(tensor));
+  return typed_array(std::vector<std::uint8_t>(content.begin(), content.end()));
+}
+
+val read_params(const val& text) { return to_js(read_stated_params(text_from(text, "the text"))); }
+
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(tensors) {
@@ -249,6 +258,8 @@ EMSCRIPTEN_BINDINGS(tensors) {
   expose<diagnose_codes>("diagnoseQuantize");
   expose<diagnose_values>("diagnoseDequantize");
   expose<read_tensor_bytes>("readTensor");
+  expose<write_file_bytes>("writeTensor");
+  expose<read_params>("readStatedParams");
   expose<measure>("measureError");
   expose<errors>("errorsOf");
   expose<histogram>("histogramOf");

@@ -82,12 +82,12 @@ val flip_code_bit(const ModelHandle& handle, const val& name, const val& index, 
 }
 
 val audit_model(const ModelHandle& handle, const val& progress) {
-  return to_js(audit(*handle.model, progress_from(progress)));
+  return to_js(audit(*handle.kept().model, progress_from(progress)));
 }
 
 val save(const ModelHandle& handle, const val& write) {
   Writer writer(write);
-  handle.model->save(writer.sink());
+  handle.kept().model->save(writer.sink());
   writer.flush();
   return val::undefined();
 }

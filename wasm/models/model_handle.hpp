@@ -10,6 +10,9 @@ namespace zeropoint::js {
 struct ModelHandle {
   std::shared_ptr<Model> model;
   std::shared_ptr<Context> context;
+
+  /// For a call that runs a callback, which may dispose of the handle.
+  ModelHandle kept() const { return *this; }
 };
 
 }  // namespace zeropoint::js

@@ -67,7 +67,8 @@ val diagnose_outputs(const RunHandle& handle, const val& seen, const val& index)
 val export_layers(const ModelHandle& handle, const val& options, const val& write) {
   const auto given = options_from(options, ExportOptions{.run = {.rule = rule_of(*handle.model)}});
   Writer writer(write);
-  const ExportReport report = export_model(*handle.context, *handle.model, given, writer.sink());
+  const ModelHandle kept = handle.kept();
+  const ExportReport report = export_model(*kept.context, *kept.model, given, writer.sink());
   writer.flush();
   return to_js(report);
 }

@@ -1,5 +1,6 @@
 // Runs whole models.
 
+#include "any_tensor.hpp"
 #include "from_js.hpp"
 #include "guarded.hpp"
 #include "model_handle.hpp"
@@ -11,29 +12,6 @@ namespace {
 struct SessionHandle {
   std::shared_ptr<Session> session;
 };
-
-/// A typed array keeps its type, and any other numbers have none.
-AnyTensor any_tensor_from(const val& given) {
-  const val values = given[key("values")];
-  AnyTensor tensor{.shape = shape_from(given[key("shape")]),
-                   .name = text_from(given[key("name")], "name")};
-  if (const val params = given[key("params")]; is_set(params)) {
-    tensor.params = params_from(params);
-  }
-  const std::optional<DType> dtype = storage_from(values);
-  if (values.instanceof(val::global("Float32Array"))) {
-    tensor.elements = vector_from<float>(values);
-  } else if (dtype == DType::uint8) {
-    tensor.elements = vector_from<std::uint8_t>(values);
-  } else if (dtype == DType::int8) {
-    tensor.elements = vector_from<std::int8_t>(values);
-  } else if (dtype) {
-    tensor.elements = vector_from<std::int32_t>(values);
-  } else {
-    tensor.elements = vector_from<double>(values);
-  }
-  return tensor;
-}
 
 std::vector<AnyTensor> any_tensors_from(const val& list) {
   std::vector<AnyTensor> tensors(length_of(list));

@@ -201,6 +201,10 @@ export interface Zeropoint {
 
   /** Reads a tensor from text, or from the bytes of a text or .npy file. */
   readTensor(content: string | Uint8Array, options?: Data.ReadOptions): Data.ParsedTensor;
+  /** The bytes of a file in the format "npy", "csv", "tsv", "txt" or "json". A typed array keeps its type. */
+  writeTensor(format: string, tensor: Data.TensorLike): Uint8Array<ArrayBuffer>;
+  /** A scale and a zero point as TFLite or Netron prints them, or null for other text. */
+  readStatedParams(text: string): Data.StatedParams | null;
   measureError(original: ArrayLike<number>, approximate: ArrayLike<number>): Data.ErrorStatistics;
   /** approximate − original, element by element. */
   errorsOf(original: ArrayLike<number>, approximate: ArrayLike<number>): Float32Array;

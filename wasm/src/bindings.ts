@@ -132,6 +132,8 @@ export interface Bindings {
   ): Data.Diagnosis;
   trySlips(value: number, options: Options): Data.SlipResult[];
 
+  writeTensor(format: string, tensor: Data.Tensor & { name: string }): Uint8Array<ArrayBuffer>;
+  readStatedParams(text: string): Data.StatedParams | null;
   readTensor(bytes: Uint8Array, options: Data.ReadOptions): Data.ParsedTensor;
   measureError(original: ArrayLike<number>, approximate: ArrayLike<number>): Data.ErrorStatistics;
   errorsOf(original: ArrayLike<number>, approximate: ArrayLike<number>): Float32Array;

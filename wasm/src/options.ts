@@ -57,7 +57,11 @@ function checkedValue(name: string, value: unknown): unknown {
       ? value.map((item: object) => checked(item, nested))
       : checked(value as object, nested);
   }
-  return LISTS.has(name) && Array.isArray(value) ? flatNumbers(name, value) : value;
+  if (!LISTS.has(name)) return value;
+  const isTensor =
+    typeof value === "object" && value !== null && "shape" in value && "values" in value;
+  const list = isTensor ? value.values : value;
+  return Array.isArray(list) ? flatNumbers(name, list) : list;
 }
 
 /** A copy for the bindings. An option that is unset or off asks for nothing, so it may be anything. */

@@ -33,7 +33,14 @@ function readPort(): number | undefined {
 
 function serve(port: number | undefined) {
   // It lists the site's files once, and answers from that list, so no path leads anywhere else.
-  const server = createServer(sirv(fileURLToPath(new URL("../site", import.meta.url))));
+  const site = sirv(fileURLToPath(new URL("../site", import.meta.url)));
+  const server = createServer((request, response) => {
+    const [, first, last] = /^bytes=(\d+)-(\d+)$/.exec(request.headers.range ?? "") ?? [];
+    // sirv throws on some ranges. The page asks for none, and a server may send the whole.
+    delete request.headers.range;
+    if (Number(first) > Number(last)) response.writeHead(416).end();
+    else site(request, response);
+  });
   server.on("listening", () => {
     const address = server.address() as AddressInfo;
     console.log(`The playground is at http://127.0.0.1:${address.port}/ until Ctrl-C.`);

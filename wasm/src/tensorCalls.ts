@@ -113,6 +113,9 @@ export function tensorCalls(core: Core): TensorCalls {
       call.diagnoseDequantize(context, tensor, toTensor(core, expected)),
     trySlips: (value, options) => call.trySlips(value, checked(options, EXPLAIN)),
 
+    writeTensor: (format, tensor) =>
+      core.call.writeTensor(format, { ...toTensor(core, tensor), name: "" }),
+    readStatedParams: (text) => core.call.readStatedParams(text),
     readTensor: (content, options) =>
       readTensor(core, content, checked(options, Fields.ReadOptions)),
     measureError: (original, approximate) => call.measureError(original, approximate),

@@ -51,6 +51,7 @@ export type {
   Quantity,
   QuantizedTensor,
   ReadOptions,
+  StatedParams,
   Rule as RuleInfo,
   Slip,
   SlipResult,

@@ -203,9 +203,10 @@ std::string write_module(Comments comments) {
                  LabelledInputs, CampaignOptions, RunOptions, ExportOptions, SessionOptions>();
   module.results<QuantizeRule, DequantizeRule, CalibrationRule, OperandTypes, LayerRule,
                  DynamicRule, Rule>();
-  module.results<Params, QuantizedTensor, Range, ParsedTensor, ErrorStatistics, Histogram, Quantity,
-                 Step, Term, ProductPair, Trace, Variant, Slip, SlipResult, Closest, Refusal,
-                 Diagnosis, LayerReport, Accuracy, FaultTrial, FaultSummary, FaultCampaign>();
+  module.results<Params, QuantizedTensor, Range, ParsedTensor, StatedParams, ErrorStatistics,
+                 Histogram, Quantity, Step, Term, ProductPair, Trace, Variant, Slip, SlipResult,
+                 Closest, Refusal, Diagnosis, LayerReport, Accuracy, FaultTrial, FaultSummary,
+                 FaultCampaign>();
   module.results<ModelTensor, ActivationRecord, WindowRecord, OutputClamp, ModelLayer, Evidence,
                  ModelDescription, LayerRun, Change, LayerAudit, Verdict, Audit, ExportReport>();
   module.results<GraphValue, GraphNode, Graph, AnyTensor, RunResult, Difference, DumpComparison>();

@@ -81,6 +81,10 @@ class Model {
   /// A tensor in its own dtype. Narrow codes get a byte each, and narrow floats become float32.
   AnyTensor stored(std::string_view name) const;
 
+  /// Throws if a zero point, or another tensor that the description rests on, has been changed.
+  /// Such a model can be saved, but must be opened again to be run, audited or exported.
+  void check_described() const;
+
   /// The graph that a session runs: the file's after fuse_conversions(), or the one that
   /// SessionOptions::order gives.
   Graph graph_as_run(const SessionOptions& options = {}) const;

@@ -37,7 +37,8 @@ struct LayerAudit {
 struct Verdict {
   /// Such as "fbgemm and x86 without VNNI".
   std::string where;
-  /// "safe", "calibrated" (safe while inputs stay in the calibrated range) or "unsafe".
+  /// "safe", "calibrated" (safe while inputs stay in the calibrated range), "unsafe", or "unknown"
+  /// where a quantized layer could not be examined.
   std::string safety;
   std::string reason;
 };

@@ -27,6 +27,8 @@ struct ModelTensor {
   Shape shape = {};
   /// Set for a quantized tensor.
   std::optional<Params> params = {};
+  /// Some of its blocks have them, which `params` cannot hold. Model::values() still applies them.
+  bool has_negative_scales = false;
 };
 
 /// The parameters of a layer's input or output.

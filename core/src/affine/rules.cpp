@@ -128,6 +128,12 @@ constexpr Rule tflite(Rescaling rescaling, MultiplierFormula per_tensor_linear) 
   return rule;
 }
 
+constexpr Rule xnnpack() {
+  Rule rule = tflite(Rescaling::float32, MultiplierFormula::divide);
+  rule.quantize = {.scaling = Scaling::reciprocal, .ties = Ties::to_even};
+  return rule;
+}
+
 constexpr std::array kRules = {
     named(fbgemm(), "pytorch", "PyTorch"),
     named(fbgemm(), "fbgemm", "PyTorch's fbgemm engine"),
@@ -135,7 +141,7 @@ constexpr std::array kRules = {
     named(qnnpack(), "qnnpack", "PyTorch's qnnpack engine"),
     named(onednn(), "onednn", "PyTorch's onednn engine"),
     named(onnxruntime(ParamsFormula::round_last), "onnxruntime", "ONNX Runtime"),
-    named(tflite(Rescaling::fixed_twice, MultiplierFormula::float64), "tflite", "TFLite"),
+    named(tflite(Rescaling::fixed_twice, MultiplierFormula::float64), "tflite", "TFLite Micro"),
     named(tflite(Rescaling::fixed_once, MultiplierFormula::float64_quotient), "tflite-single",
           "TFLite with single rounding"),
     named(x86_with_vnni(fbgemm(), onednn().layer), "x86-vnni", "PyTorch's x86 engine with VNNI",
@@ -153,8 +159,7 @@ constexpr std::array kRules = {
           "TFLite with a double multiplier", "tflite"),
     named(tflite(Rescaling::fixed_twice_up, MultiplierFormula::float64_quotient), "tflite-ruy",
           "TFLite's ruy kernels on x86", "tflite"),
-    named(tflite(Rescaling::float32, MultiplierFormula::divide), "tflite-xnnpack",
-          "TFLite's XNNPACK delegate", "tflite"),
+    named(xnnpack(), "tflite-xnnpack", "TFLite's XNNPACK delegate", "tflite"),
 };
 
 }  // namespace

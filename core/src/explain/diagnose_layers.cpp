@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdlib>
 #include <memory>
 #include <zeropoint/explain.hpp>
@@ -12,9 +14,47 @@ using namespace explain;
 
 namespace {
 
+Slipped without_bias(std::int32_t sum, kernels::Rescale rescale, std::size_t column) {
+  const std::vector<std::int32_t> biases(column + 1);
+  const std::vector<float> addends(column + 1);
+  rescale.biases = biases.data();
+  rescale.addends = addends.data();
+  const double code = kernels::reference::rescale(sum, rescale, column).code;
+  return {code, code};
+}
+
+/// Ports round the multiplier to its 15 bits of fraction, or cut it off, so either counts.
+std::optional<Slipped> with_short_multiplier(std::int32_t sum, const kernels::Rescale& rescale,
+                                             std::size_t column) {
+  if (rescale.kind == kernels::RescaleKind::two_stage) {
+    return std::nullopt;
+  }
+  int exponent = 0;
+  const double fraction =
+      std::frexp(rescale.kind == kernels::RescaleKind::fixed_point
+                     ? std::ldexp(rescale.fixed_multipliers[column], rescale.shifts[column] - 31)
+                 : rescale.kind == kernels::RescaleKind::wide ? rescale.wide_multipliers[column]
+                                                              : rescale.multipliers[column],
+                 &exponent);
+  const double biased = std::round(kernels::reference::rescale(sum, rescale, column).biased);
+  const auto code_with = [&](double multiplier) {
+    return std::clamp<double>(
+        std::floor(std::ldexp(biased * multiplier, exponent - 15) + 0.5) + rescale.zero_point,
+        rescale.min, rescale.max);
+  };
+  return Slipped{code_with(std::round(0x1p15 * fraction)),
+                 code_with(std::floor(0x1p15 * fraction))};
+}
+
 std::optional<Slipped> slip_in_rescaling(SlipKind kind, std::int32_t sum,
                                          const kernels::Rescale& rescale, std::size_t column,
                                          DType dtype) {
+  if (kind == SlipKind::no_bias) {
+    return without_bias(sum, rescale, column);
+  }
+  if (kind == SlipKind::short_multiplier) {
+    return with_short_multiplier(sum, rescale, column);
+  }
   const kernels::reference::Rescaled traced = kernels::reference::rescale(sum, rescale, column);
   const double zero_point = rescale.zero_point;
   const double rounded =
@@ -23,6 +63,12 @@ std::optional<Slipped> slip_in_rescaling(SlipKind kind, std::int32_t sum,
 }
 
 }  // namespace
+
+double explain::code_in(const Steps& steps) {
+  const auto clamp = std::find_if(steps.rbegin(), steps.rend(),
+                                  [](const Step& step) { return step.id == "clamp"; });
+  return (clamp == steps.rend() ? steps.back() : *clamp).result.value;
+}
 
 std::optional<Slipped> explain::slip_in_layer(SlipKind kind, const Layer& layer,
                                               const QuantizedTensor& input, std::size_t flat) {
@@ -107,14 +153,16 @@ Diagnosis diagnose_layer(Context& context, const LayerOptions& options,
     own.saturate_pairs = saturate_pairs;
     const Layer layer =
         geometry ? conv2d(context, std::move(own), *geometry) : linear(context, std::move(own));
-    const QuantizedTensor output = layer.run(context, input);
-    const auto explain = [layer, &input](std::size_t flat) {
-      return explain_layer(layer, input, flat).steps;
+    const auto explain = [layer, &input](std::size_t each) {
+      return explain_layer(layer, input, each).steps;
     };
-    const auto slip = [layer, &input](SlipKind kind, std::size_t flat) {
-      return slip_in_layer(kind, layer, input, flat);
+    const auto slip = [layer, &input](SlipKind kind, std::size_t each) {
+      return slip_in_layer(kind, layer, input, each);
     };
-    return Outcome{output.shape(), widened(output.to_vector()), explain, slip};
+    return Outcome{layer.output_shape(input.shape()),
+                   flat ? std::vector{code_in(explain(*flat))}
+                        : widened(layer.run(context, input).to_vector()),
+                   explain, slip};
   };
   return search_rules(
       {.attempt = attempt, .has_sums = true, .only = flat, .preferred = options.rule.name},

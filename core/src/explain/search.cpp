@@ -9,6 +9,11 @@
 namespace zeropoint::explain {
 namespace {
 
+Shape long_axes(Shape shape) {
+  std::erase(shape, 1);
+  return shape;
+}
+
 /// One outcome beside what the user saw.
 class Comparison {
  public:
@@ -24,7 +29,8 @@ class Comparison {
     }
     const std::size_t count = question.only ? 1 : outcome_.values.size();
     const bool is_flat = expected.shape.size() <= 1 || count == 1;
-    fits_ = expected_.size() == count && (is_flat || expected.shape == outcome_.shape);
+    fits_ = expected_.size() == count &&
+            (is_flat || long_axes(expected.shape) == long_axes(outcome_.shape));
     for (std::size_t i = 0; fits_ && i < count; ++i) {
       if (computed(i) != expected_[i] && !(std::isnan(computed(i)) && std::isnan(expected_[i]))) {
         first_difference_ = differing_++ == 0 ? i : first_difference_;
@@ -62,7 +68,9 @@ class Comparison {
   }
 
  private:
-  double computed(std::size_t i) const { return outcome_.values[first_ + i]; }
+  double computed(std::size_t i) const {
+    return outcome_.values[outcome_.values.size() == 1 ? 0 : first_ + i];
+  }
 
   bool differs_by_a_constant() const {
     for (std::size_t i = 1; i < expected_.size(); ++i) {

@@ -16,6 +16,7 @@ namespace zeropoint::explain {
 /// What one rule makes of the user's input. The functions take a row-major position.
 struct Outcome {
   Shape shape;
+  /// Where the question is about one output, it may be the only one here.
   std::vector<double> values;
   std::function<Steps(std::size_t)> explain;
   /// May be empty.
@@ -41,6 +42,9 @@ struct Question {
 
 /// Tries every rule and switch against `expected`.
 Diagnosis search_rules(const Question& question, const Tensor<double>& expected);
+
+/// The code that the steps of a layer's output arrive at.
+double code_in(const Steps& steps);
 
 /// What a mistake makes of one output of a layer, if it applies.
 std::optional<Slipped> slip_in_layer(SlipKind kind, const Layer& layer,

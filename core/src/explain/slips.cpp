@@ -40,6 +40,9 @@ constexpr std::array<SlipText, kSlipKinds> kTexts = {{
     {"zero-point-left-in", "q × s", "The zero point was not subtracted from the code."},
     {"zero-point-after-scale", "q × s + z",
      "The zero point was added to the real value, but it is a code: subtract it before scaling."},
+    {"no-bias", "round(acc × m) + z", "The bias was not added to the sum."},
+    {"short-multiplier", "(acc × M_16) >> n",
+     "The multiplier was kept in 16 bits, which puts some outputs one off; it needs 32."},
 }};
 
 double wrapped(double value, DType dtype) {

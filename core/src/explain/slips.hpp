@@ -18,9 +18,11 @@ enum class SlipKind : std::uint8_t {
   no_input_zero_point,
   zero_point_left_in,
   zero_point_after_scale,
+  no_bias,
+  short_multiplier,
 };
 
-constexpr std::size_t kSlipKinds = 11;
+constexpr std::size_t kSlipKinds = 13;
 
 Slip describe(SlipKind kind);
 

@@ -46,6 +46,25 @@ class Siblings {
   std::map<std::string, std::size_t> positions_;
 };
 
+/// [1, 4] beside [4, 4] is a scale for each column, and [4, 2] beside [4, 8] one for each block.
+void lay_scales_by_shape(const Shape& scales, const Shape& codes, ParamsOptions& options) {
+  for (std::size_t axis = 0; axis < codes.size(); ++axis) {
+    Shape along_it(codes.size(), 1);
+    along_it[axis] = codes[axis];
+    Shape in_blocks = codes;
+    in_blocks[axis] = scales[axis];
+    if (scales == along_it) {
+      options.axis = static_cast<int>(axis);
+      options.block_size = 0;
+      return;
+    }
+    if (scales == in_blocks && scales[axis] < codes[axis] && codes[axis] % scales[axis] == 0) {
+      options.axis = static_cast<int>(axis);
+      options.block_size = codes[axis] / scales[axis];
+    }
+  }
+}
+
 /// Gives integer codes the parameters of NAME_scale and its like.
 void adopt_params(Contents& contents, const Siblings& siblings, std::size_t tensor) {
   const ModelTensor& codes = contents.description.tensors[tensor];
@@ -61,8 +80,12 @@ void adopt_params(Contents& contents, const Siblings& siblings, std::size_t tens
   }
   const int block_size = siblings.small_integer(codes.name + "_block_size").value_or(0);
   options.block_size = static_cast<std::size_t>(std::max(block_size, 0));
+  const Shape& scales = contents.description.tensors[*scale].shape;
   if (!options.axis && options.scale.values.size() > 1) {
     options.axis = 0;
+    if (scales.size() == codes.shape.size() && scales.size() > 1) {
+      lay_scales_by_shape(scales, codes.shape, options);
+    }
   }
   contents.set_params(tensor, std::move(options));
 }

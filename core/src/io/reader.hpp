@@ -5,14 +5,17 @@
 // tensors. A tensor's *placement* is its element type, offset and strides within one storage.
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <vector>
 #include <zeropoint/model.hpp>
 #include <zeropoint/rule.hpp>
 
 #include "io/container.hpp"
+#include "io/derived_storages.hpp"
 #include "io/elements.hpp"
 #include "io/graph_builder.hpp"
 
@@ -24,8 +27,11 @@ struct Contents {
   /// and returns the tensor's position.
   std::size_t add_tensor(ModelTensor tensor, Placement placement);
 
-  /// Gives a tensor its parameters, with the dtype of its own. Invalid ones, such as a scale of 0,
-  /// cost a note and not the file.
+  /// Adds a storage whose bytes are worked out from the file, and returns its number.
+  std::size_t derive_storage(std::uint64_t size, DerivedStorages::Derive derive);
+
+  /// Gives a tensor its parameters, with the dtype of its own. Invalid ones cost a note and not the
+  /// file.
   void set_params(std::size_t tensor, ParamsOptions options);
 
   /// Reads a small tensor, such as a list of scales. The placement is checked first.
@@ -39,6 +45,19 @@ struct Contents {
   std::unique_ptr<Container> container;
   /// It becomes the description's graph once the names are settled.
   std::optional<GraphBuilder> graph;
+  /// For each tensor with negative scales: their magnitudes, and which they are.
+  std::map<std::size_t, std::pair<Params, std::vector<bool>>> signed_params;
+
+  /// The storages that numbers() has read, and that the description therefore rests on.
+  mutable std::set<std::size_t> described_storages;
+
+ private:
+  /// The container, once it is of this kind.
+  DerivedStorages* derived_ = nullptr;
+  /// Views can make a few bytes stand for gigabytes.
+  std::set<std::size_t> storages_;
+  double stored_bytes_ = 0;
+  double viewed_bytes_ = 0;
 };
 
 /// `file` and `options` outlive what `open` returns. All of the options' functions are set. A

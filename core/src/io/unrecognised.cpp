@@ -48,8 +48,6 @@ bool is_text(std::string_view start) {
   });
 }
 
-}  // namespace
-
 void refuse_known_strangers(std::string_view file) {
   if (file.empty()) {
     fail("the file is empty");
@@ -66,9 +64,17 @@ void refuse_known_strangers(std::string_view file) {
   }
 }
 
+}  // namespace
+
 void refuse_unrecognised(std::string_view file) {
+  refuse_known_strangers(file);
   if (zip::is_zip(file)) {
     const zip::ZipDirectory directory = zip::read_zip_directory(file);
+    for (const zip::ZipEntry& entry : directory.entries) {
+      if (entry.name == "model.weights.h5") {
+        fail("the file is a Keras model, which is not supported: convert it to TFLite");
+      }
+    }
     fail("the file is a ZIP archive with no model in it",
          directory.entries.empty()
              ? ""

@@ -9,8 +9,7 @@ namespace zeropoint::io {
 /// How the few lines start that Git LFS leaves in place of a file.
 inline constexpr std::string_view git_lfs_signature = "version https://git-lfs";
 
-/// Throws for an empty file, a Git LFS pointer, and other formats that people mistake for ours.
-void refuse_known_strangers(std::string_view file);
+/// Names an empty file, a Git LFS pointer, and other formats that people mistake for ours.
 
 [[noreturn]] void refuse_unrecognised(std::string_view file);
 

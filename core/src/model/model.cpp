@@ -63,6 +63,9 @@ Change Model::State::change(std::string_view name, const Index& index,
   const ModelTensor& tensor = all[position];
   const Placement& placement = contents.placements[position];
   const DType dtype = code_dtype(tensor, placement);
+  if (io::DerivedStorages::is_derived(placement.storage)) {
+    fail("cannot change \"", tensor.name, "\": the file does not store these codes as they are");
+  }
   const std::size_t flat = flat_index(tensor.shape, index);
   const std::string_view storage = storage_of(position);
 
@@ -142,6 +145,16 @@ Tensor<float> Model::values(std::string_view name) const {
     Context context;
     return dequantize(context, codes(name), rule_of(*this));
   }
+  if (described.has_negative_scales) {
+    const auto& [params, is_negative] = state_->contents.signed_params.at(position);
+    Context context;
+    Tensor<float> tensor =
+        dequantize(context, {params, described.shape, codes(name).codes()}, rule_of(*this));
+    for (std::size_t flat = 0; flat < tensor.values.size(); ++flat) {
+      tensor.values[flat] *= is_negative[params.group_of(tensor.shape, flat)] ? -1.0F : 1.0F;
+    }
+    return tensor;
+  }
   const io::ElementType type = state_->contents.placements[position].type;
   const std::size_t size = io::bytes_per_element(type);
   const std::string stored = bytes(name);
@@ -162,6 +175,22 @@ Change Model::flip_bit(std::string_view name, const Index& index, int bit) {
   return state_->change(name, index, [bit](std::int32_t old, DType dtype) {
     return zeropoint::flip_bit(old, bit, dtype);
   });
+}
+
+void Model::check_described() const {
+  const io::Contents& contents = state_->contents;
+  for (std::size_t tensor = 0; !state_->changed.empty() && tensor < contents.placements.size();
+       ++tensor) {
+    const std::size_t storage = contents.placements[tensor].storage;
+    const auto edited = state_->changed.find(storage);
+    if (edited != state_->changed.end() && contents.described_storages.contains(storage) &&
+        contents.placements[tensor].obstacle.empty() &&
+        edited->second != contents.container->storage(storage)) {
+      fail("\"", description().tensors[tensor].name,
+           "\" was changed, and the model's parameters were read from it: save the model, and open "
+           "that file");
+    }
+  }
 }
 
 void Model::save(const Sink& write) const {

@@ -39,6 +39,16 @@ std::size_t NameIndex::find(std::string_view name, std::string_view noun) const 
   if (const auto found = positions_.find(name); found != positions_.end()) {
     return found->second;
   }
+  // The parts of a pickled FX module also go by their places in the pickle.
+  for (const std::string_view detour : {"0._modules.", "0._buffers.", "0._parameters."}) {
+    if (const std::size_t at = name.find(detour); at != std::string_view::npos) {
+      const auto found =
+          positions_.find(concat(name.substr(0, at), name.substr(at + detour.size())));
+      if (found != positions_.end()) {
+        return found->second;
+      }
+    }
+  }
   if (positions_.empty()) {
     fail("the model has no ", noun, " \"", io::as_utf8(name), "\", nor any other");
   }

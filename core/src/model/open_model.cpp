@@ -15,7 +15,7 @@ io::Contents read_by_content(std::string_view file, const OpenOptions& options) 
   const std::array readers = {io::npy::array_reader(), io::npy::archive_reader(),
                               io::tflite::reader(),    io::safetensors::reader(),
                               io::pytorch::reader(),   io::onnx::reader()};
-  io::refuse_known_strangers(file);
+
   for (const io::Reader& reader : readers) {
     if (reader.recognises(file)) {
       return reader.open(file, options);

@@ -42,6 +42,7 @@ Graph Model::graph_as_run(const SessionOptions& options) const {
 }
 
 Session Model::session(const SessionOptions& options) const {
+  check_described();
   return {graph_as_run(options),
           [&](std::size_t position) { return stored(description().tensors[position].name); },
           options};

@@ -8,6 +8,7 @@
 #include "ops/image_window.hpp"
 #include "ops/memory_layout.hpp"
 #include "ops/packed_layers.hpp"
+#include "ops/shapes.hpp"
 #include "ops/through_reals.hpp"
 
 namespace zeropoint::ops {
@@ -122,12 +123,14 @@ Computation prepare_conv2d(const Setup& setup) {
   }
   const Convolution conv(setup);
   Computation computation = convolve(setup, conv);
-  const auto stops_short = [&, output = Image(setup, setup.output.shape)](std::size_t side) {
-    const std::size_t reach = (conv.filters.shape[2 + side] - 1) * conv.geometry.dilation[side] + 1;
-    return (output.sides[side] - 1) * conv.geometry.stride[side] + reach < conv.input.sides[side];
-  };
+  const Sides kernel = {conv.filters.shape[2], conv.filters.shape[3]};
+  if (const std::string_view doubt = padding_doubt(setup, conv.input, kernel, conv.geometry);
+      !doubt.empty()) {
+    computation.doubt = doubt;
+  }
   if (setup.rules.misplaces_sparse_windows && setup.text("padding", "valid") == "same" &&
-      conv.window.taps() > 1 && (stops_short(0) || stops_short(1))) {
+      conv.window.taps() > 1 &&
+      unreached_by_same_padding(conv.geometry, kernel, conv.input.planes()) > 0) {
     computation.doubt =
         "the last window ends before the input does, and XNNPACK then gives wrong results";
   }

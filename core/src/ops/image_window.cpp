@@ -68,6 +68,14 @@ Sides sides_of(const Setup& setup, std::string_view name, std::optional<Sides> f
           static_cast<std::size_t>(given.back())};
 }
 
+std::string_view padding_doubt(const Setup& setup, const Image& image, Sides kernel,
+                               const ConvGeometry& geometry) {
+  return setup.rules.pads_negatively && setup.text("padding", "valid") != "valid" &&
+                 unreached_by_same_padding(geometry, kernel, image.planes()) > 1
+             ? "the stride is longer than the window, and the engine lets the padding go negative"
+             : "";
+}
+
 ConvGeometry geometry_over(const Setup& setup, const Image& image, Sides kernel,
                            Sides usual_stride) {
   ConvGeometry geometry{.stride = sides_of(setup, "stride", usual_stride),

@@ -67,6 +67,10 @@ struct Image {
 Sides sides_of(const Setup& setup, std::string_view name, std::optional<Sides> fallback,
                std::size_t operand = SIZE_MAX);
 
+/// A Computation::doubt, where the engine would crop the image for its "same" padding.
+std::string_view padding_doubt(const Setup& setup, const Image& image, Sides kernel,
+                               const ConvGeometry& geometry);
+
 /// The attributes stride, dilation and padding, for this kernel over this image.
 ConvGeometry geometry_over(const Setup& setup, const Image& image, Sides kernel,
                            Sides usual_stride = {1, 1});

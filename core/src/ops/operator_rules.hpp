@@ -94,6 +94,8 @@ struct OperatorRules {
   bool saturates_depthwise = false;
   /// Mislabels the layout of a channels-last image that it clamps into a new tensor.
   bool scrambles_clamps = false;
+  /// Lets "same" padding go below 0, which moves the windows.
+  bool pads_negatively = false;
   /// Hands a product, or a Linear, to XNNPACK, which knows nothing of PyTorch's layouts.
   bool delegates_mul = false;
   bool delegates_linear = false;

@@ -124,6 +124,9 @@ Computation by_pooling(const Setup& setup, const PoolWindows& windows, const For
                                   steps);
                  });
   computation.cost = windows.cost();
+  if (!windows.is_adaptive) {
+    computation.doubt = padding_doubt(setup, windows.input, windows.kernel, windows.geometry);
+  }
   return computation;
 }
 

@@ -68,6 +68,18 @@ std::array<std::size_t, 4> same_padding(bool extra_last, const ConvGeometry& geo
   return padding;
 }
 
+std::size_t unreached_by_same_padding(const ConvGeometry& geometry,
+                                      std::array<std::size_t, 2> kernel, const Shape& input) {
+  std::size_t most = 0;
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    const std::size_t stride = std::max<std::size_t>(geometry.stride[axis], 1);
+    const std::size_t needed = round_up(input[2 + axis], stride) - stride +
+                               (kernel[axis] - 1) * geometry.dilation[axis] + 1;
+    most = std::max(most, input[2 + axis] - std::min(needed, input[2 + axis]));
+  }
+  return most;
+}
+
 void check_convolution(const Shape& weight, const ConvGeometry& geometry) {
   if (weight.size() != 4) {
     fail("the weight has shape ", weight,

@@ -52,6 +52,10 @@ class Window {
 std::array<std::size_t, 4> same_padding(bool extra_last, const ConvGeometry& geometry,
                                         std::array<std::size_t, 2> kernel, const Shape& input);
 
+/// The rows or columns beyond the last window, where strides are so long that none is padded.
+std::size_t unreached_by_same_padding(const ConvGeometry& geometry,
+                                      std::array<std::size_t, 2> kernel, const Shape& input);
+
 /// Throws unless weights of this shape and this geometry make a convolution.
 void check_convolution(const Shape& weight, const ConvGeometry& geometry);
 

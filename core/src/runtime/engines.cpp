@@ -49,8 +49,7 @@ Engine tflite_micro() {
 }
 
 Engine litert_default() {
-  Rule rule = like("tflite-xnnpack");
-  rule.quantize = {.scaling = Scaling::reciprocal, .ties = Ties::to_even};
+  const Rule& rule = like("tflite-xnnpack");
   const OperatorRules delegated{
       .rule = rule,
       .linear = rule,
@@ -79,19 +78,20 @@ Engine litert_default() {
 
 Engine onnx_runtime() {
   const Rule& rule = like("onnxruntime");
-  const TypeRules bytes{.rules = {.rule = rule,
-                                  .linear = rule,
-                                  .bounds = rule.quantize,
-                                  .has_dynamic_linear = true,
-                                  .heeds_qdq = true,
-                                  .add = AddFormula::fused_ratios,
-                                  .mul = MulFormula::shifted,
-                                  .average = AverageFormula::reals,
-                                  .join = JoinFormula::reals,
-                                  .activation = ActivationFormula::reals,
-                                  .softmax = CurveFormula::scaled_table,
-                                  .bilinear = BilinearFormula::float32},
-                        .unmodelled = "conv_transpose2d resize_bilinear add_scalar mul_scalar"};
+  TypeRules bytes{.rules = {.rule = rule,
+                            .linear = rule,
+                            .bounds = rule.quantize,
+                            .has_dynamic_linear = true,
+                            .heeds_qdq = true,
+                            .add = AddFormula::fused_ratios,
+                            .mul = MulFormula::shifted,
+                            .average = AverageFormula::reals,
+                            .join = JoinFormula::reals,
+                            .activation = ActivationFormula::reals,
+                            .softmax = CurveFormula::scaled_table,
+                            .bilinear = BilinearFormula::float32},
+                  .unmodelled = "conv_transpose2d resize_bilinear add_scalar mul_scalar"};
+  bytes.rules.pads_negatively = true;
   TypeRules int16 = bytes;
   int16.unmodelled =
       "linear matmul conv2d conv_transpose2d add mul average_pool adaptive_average_pool softmax "

@@ -194,6 +194,12 @@ class SpecReader {
 NetworkSpec read_network_spec(const std::string& path, const Arguments::NoteSink& note) {
   const bool piped = path == "-";
   const std::string text = piped ? read_standard_input() : read_file(path);
+  if (text.starts_with("PK") || text.starts_with('\x80') || text.find("TFL3") == 4 ||
+      path.ends_with(".onnx")) {
+    throw Error(path +
+                " is a model file, and this command takes a network in JSON: use \"zeropoint run\" "
+                "or \"zeropoint inspect\"");
+  }
   const SpecReader reader(std::filesystem::path(path).parent_path(), note);
   return naming(piped ? "standard input" : path, [&] { return reader.spec(parse_json(text)); });
 }

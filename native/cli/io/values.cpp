@@ -30,6 +30,14 @@ void recover_codes(Context& context, ParsedTensor& parsed) {
   }
 }
 
+std::string as_word(std::span<const double> numbers) {
+  std::string word;
+  for (const double number : numbers) {
+    word += (word.empty() ? "" : ",") + format_number(number);
+  }
+  return word;
+}
+
 double as_number(const Tensor<double>& tensor) {
   if (tensor.values.size() != 1) {
     throw Error("one number is needed, not " + std::to_string(tensor.values.size()));

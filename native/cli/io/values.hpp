@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -28,6 +29,9 @@ auto naming(std::string_view origin, const Action& action) {
 
 /// Turns the real values in a quantized tensor's printout into the codes behind them.
 void recover_codes(Context& context, ParsedTensor& parsed);
+
+/// With commas between, as an option takes them.
+std::string as_word(std::span<const double> numbers);
 
 double as_number(const Tensor<double>& tensor);
 int as_integer(double value);

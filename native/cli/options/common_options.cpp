@@ -51,10 +51,11 @@ OptionGroup explanation_options() {
 }
 
 OptionGroup output_options() {
-  return {"Output",
+  return {"Files and output",
           {json_option,
            {"--output", "FILE", "Save the main result as .npy, .csv, .tsv, .txt or .json", "-o"},
-           threads_option}};
+           threads_option,
+           radix_option}};
 }
 
 Rule read_rule(const Arguments& arguments, const Rule& fallback) {

@@ -19,6 +19,8 @@ inline constexpr Option saturate_pairs_option = {
 inline constexpr Option json_option = {"--json", "", "Print JSON instead of text"};
 inline constexpr Option save_json_option = {"--output", "FILE", "Save the JSON instead of printing",
                                             "-o"};
+inline constexpr Option radix_option = {
+    "--radix", "N", "16 or 2: files of bare digits, as $readmemh and $readmemb take"};
 inline constexpr Option threads_option = {"--threads", "N",
                                           "Threads for large tensors (default 1)"};
 

@@ -1,5 +1,6 @@
 #include "options/params_options.hpp"
 
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <zeropoint/error.hpp>
@@ -42,6 +43,13 @@ Params read_params(Invocation& invocation, const Shape& shape) {
   auto options = read_flags<ParamsOptions>(arguments);
   options.scale = scale.values;
   options.zero_point = zero_point.values;
+  if (!arguments.has("--dtype") && !options.float_zero_point &&
+      std::any_of(zero_point.values.begin(), zero_point.values.end(),
+                  [](double z) { return z < 0; })) {
+    throw Error(
+        "a negative zero point is outside the range of uint8, which is the default: add --dtype "
+        "int8");
+  }
   Params params(std::move(options));
   params.check_fits(shape);
   check_layout("--scale", scale, group_shape(params, shape));

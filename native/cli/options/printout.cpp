@@ -1,22 +1,8 @@
 #include "options/printout.hpp"
 
-#include <zeropoint/numbers.hpp>
-
 #include "io/values.hpp"
 
 namespace zeropoint::cli {
-namespace {
-
-std::string as_word(std::span<const double> numbers) {
-  std::string word;
-  for (const double number : numbers) {
-    word += (word.empty() ? "" : ",") + format_number(number);
-  }
-  return word;
-}
-
-}  // namespace
-
 void adopt_printed_params(Invocation& invocation, std::string_view name, const ParamsNames& names) {
   Arguments& arguments = invocation.arguments();
   const std::optional<Params> params = arguments.parsed(name).params;

@@ -26,8 +26,22 @@ std::string format_span(std::span<const double> values) {
 
 std::string printable(std::string_view text) {
   constexpr std::string_view digits = "0123456789abcdef";
+  // U+200E, U+200F, U+202A to U+202E and U+2066 to U+2069 can turn the rest of a line round.
+  constexpr std::string_view kDirectionMarks =
+      "\xE2\x80\x8E\xE2\x80\x8F\xE2\x80\xAA\xE2\x80\xAB\xE2\x80\xAC\xE2\x80\xAD\xE2\x80\xAE"
+      "\xE2\x81\xA6\xE2\x81\xA7\xE2\x81\xA8\xE2\x81\xA9";
   std::string shown;
   for (std::size_t i = 0; i < text.size(); ++i) {
+    if (const std::size_t mark = kDirectionMarks.find(text.substr(i, 3));
+        text[i] == '\xE2' && i + 2 < text.size() && mark != std::string_view::npos) {
+      const auto part = [&](std::size_t at) {
+        return static_cast<unsigned char>(text[i + at]) & 0x3FU;
+      };
+      const unsigned low = (part(1) << 6U) | part(2);
+      shown += {'\\', 'u', '2', '0', digits[low >> 4U], digits[low & 0xFU]};
+      i += 2;
+      continue;
+    }
     // UTF-8 writes the second set of control characters as C2 80 to C2 9F.
     const bool is_high_control = text[i] == '\xC2' && i + 1 < text.size() &&
                                  (static_cast<unsigned char>(text[i + 1]) & 0xE0U) == 0x80U;

@@ -91,13 +91,14 @@ TEST_CASE("a QDQ layer with a float output gives its sums") {
   CHECK_EQ(opened.layer("result").output.zero_point, 100);
 }
 
-TEST_CASE("float weights behind a pair of conversions are floating") {
+TEST_CASE("float weights behind a pair of conversions have the codes that the first gives") {
   const Model opened =
       Qdq{floats("real", {2, 1}, {1.5F, 2}) + node("QuantizeLinear", {"real", "one"}, "q") +
           node("DequantizeLinear", {"q", "one"}, "fake") + node("MatMul", {"x", "fake"}, "result")}
           .open();
-  CHECK(opened.layer("result").form == LayerForm::floating);
-  CHECK_EQ(opened.values("result.weight").values, Floats{1.5F, 2});
+  CHECK(opened.layer("result").form == LayerForm::requantized);
+  // The tie 1.5 goes to the even code.
+  CHECK_EQ(opened.values("result.weight").values, Floats{2, 2});
 }
 
 TEST_CASE("an ONNX layer that cannot be run says why") {

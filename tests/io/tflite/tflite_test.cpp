@@ -135,7 +135,7 @@ TEST_CASE("a TFLite layer that cannot be run says why") {
   CHECK_EQ(with_weight(10, number(1)), "its weight cannot be read: its data is in another file");
   CHECK_EQ(with_weight(2, number(0)), "its weight is computed while the model runs");
   CHECK_EQ(with_weight(0, integers({2, 0})), "its weight has the shape [2, 0]");
-  CHECK_EQ(with_weight(4, params({1, 0})), "its weight has no valid scale");
+  CHECK_EQ(with_weight(4, params({1, -1})), "its weight has no valid scale");
   CHECK_EQ(with_weight(4, params({1, 2}, 7)), "its weight has no valid scale");
   CHECK_EQ(with_weight(4, params({1, 2}, 1)),
            "its weight's scales do not run along its output channels");

@@ -49,8 +49,11 @@ void read_output(const Node& node, Operands& operands, Weighted& weighted) {
   weighted.output = absorb_quantize(result);
 }
 
-/// The float constant behind a value that is only cast, or quantized and dequantized.
+/// The float constant behind a value that is only cast, or quantized in a way that was not folded.
 const Value* float_source_of(const Operand& operand) {
+  if (constant_of(operand.codes)) {
+    return nullptr;
+  }
   Node* const conversion = operand.codes != nullptr ? producer_of(operand.codes, "QuantizeLinear")
                                                     : producer_of(operand.real, "Cast");
   const Value* const source = conversion != nullptr ? conversion->input(0) : nullptr;

@@ -7,6 +7,7 @@
 #include "io/onnx/schema.hpp"
 #include "io/onnx/tensor_proto.hpp"
 #include "io/onnx/value_info.hpp"
+#include "io/strings.hpp"
 
 namespace zeropoint::io::onnx {
 namespace {
@@ -40,6 +41,11 @@ void infer_output(const Node& node) {
     output.type = to ? type_name(*to) : input->type;
     // PyTorch's exporter passes constants through both.
     output.constant = output.type == input->type ? input->constant : std::nullopt;
+  } else if (output.type.empty() && node.is_known_domain &&
+             is_one_of(node.op,
+                       {"Flatten", "Reshape", "Transpose", "Squeeze", "Unsqueeze", "MaxPool",
+                        "Slice", "Gather", "Concat", "Pad", "Resize", "Expand", "Split"})) {
+    output.type = input->type;
   }
 }
 
@@ -178,6 +184,13 @@ class GraphReader {
         attribute.integer = field->integer();
       } else if (field->number == AttributeField::real) {
         attribute.real = field->real();
+      } else if (field->number == AttributeField::type) {
+        // Proto3 leaves out a value of 0. The types 1 and 2 are FLOAT and INT.
+        if (field->integer() == 1) {
+          attribute.real = attribute.real.value_or(0);
+        } else if (field->integer() == 2) {
+          attribute.integer = attribute.integer.value_or(0);
+        }
       } else if (field->number == AttributeField::text) {
         attribute.text = field->bytes();
       } else if (field->number == AttributeField::integers) {

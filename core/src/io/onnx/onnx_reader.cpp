@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "base/message.hpp"
+#include "io/onnx/folded_weights.hpp"
 #include "io/onnx/graph_import.hpp"
 #include "io/onnx/graph_reader.hpp"
 #include "io/onnx/layer_reader.hpp"
@@ -135,6 +136,7 @@ Contents open(std::string_view file, const OpenOptions& options) {
   read_graph(model.graph.value_or(protobuf::Field{}), container, contents, graph,
              [&](double part) { options.on_progress(part / 2); });
   Operands operands(contents);
+  fold_quantized_weights(graph, operands, contents);
   read_layers(graph, operands, contents, [&](double part) { options.on_progress((1 + part) / 2); });
   contents.graph = import_graph(graph, model.opset, operands, [&] { options.on_progress(1); });
   return contents;

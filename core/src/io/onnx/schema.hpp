@@ -27,7 +27,8 @@ struct NodeField {
 
 struct AttributeField {
   static constexpr std::uint32_t name = 1, real = 2, integer = 3, text = 4, tensor = 5, graph = 6,
-                                 reals = 7, integers = 8, graphs = 11, sparse_tensor = 22;
+                                 reals = 7, integers = 8, graphs = 11, type = 20,
+                                 sparse_tensor = 22;
 };
 
 struct TensorField {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "base/message.hpp"
 #include "io/strings.hpp"
@@ -211,6 +212,27 @@ ModuleLayers layers_of_modules(const Modules& modules, TensorReader& tensors, Co
                quote(maker.assumed_dynamic()), ", is taken to be dynamic."));
   }
   return layers;
+}
+
+void mark_unconverted_layers(Contents& contents) {
+  ModelDescription& description = contents.description;
+  bool is_pt2e = false;
+  std::set<std::string_view> names;
+  for (const ModelTensor& tensor : description.tensors) {
+    is_pt2e = is_pt2e || (tensor.name.starts_with("_frozen_param") && tensor.dtype == "int8");
+    names.insert(tensor.name);
+  }
+  for (std::size_t node = 0; contents.graph && node < contents.graph->nodes.size(); ++node) {
+    is_pt2e = is_pt2e || has_part(contents.graph->nodes[node].obstacle, "quantized_decomposed");
+  }
+  for (ModelLayer& layer : description.layers) {
+    if (layer.form == LayerForm::floating && is_pt2e) {
+      only_list(layer, "it is quantized with PT2E, whose operators are not read");
+    } else if (layer.form == LayerForm::floating &&
+               names.contains(layer.name + ".weight_fake_quant.scale")) {
+      only_list(layer, "it is fake-quantized for training: convert() the model, and save that");
+    }
+  }
 }
 
 void settle_activation_dtypes(std::vector<ModelLayer>& layers) {

@@ -127,6 +127,8 @@ void ObjectWalk::visit_object(const Node& object, const std::string& path) {
   } else if (object.text.starts_with("_rebuild_from_type")) {
     // A subclass of Tensor that only wraps others keeps them in its state, the last argument.
     visit_state(object.argument(3), path);
+  } else if (object.is_call_of("torch.fx.graph_module", "reduce_graph_module")) {
+    visit_state(object.argument(0), path);
   } else if (object.text.starts_with("_rebuild_parameter")) {
     visit(object.argument(0), path);
   } else {

@@ -81,6 +81,7 @@ class Reading {
     settle_activation_dtypes(description.layers);
     add_engine_clues(contents_, tensors_);
     add_layers_by_name(contents_);
+    mark_unconverted_layers(contents_);
     return std::move(contents_);
   }
 

@@ -1,6 +1,7 @@
 #include "io/pytorch/rebuild_calls.hpp"
 
 #include "base/message.hpp"
+#include "io/pytorch/numpy_arrays.hpp"
 #include "io/strings.hpp"
 
 namespace zeropoint::io::pytorch {
@@ -77,7 +78,7 @@ std::vector<std::uint64_t> checked_strides(const Node& list, const Shape& shape,
 }
 
 bool is_tensor(const Node& node) {
-  return is_storage(node) ||
+  return is_storage(node) || as_numpy_array(node) ||
          is_one_of(
              unwrap(node).function,
              {"_rebuild_tensor", "_rebuild_tensor_v2", "_rebuild_tensor_v3", "_rebuild_qtensor",

@@ -5,6 +5,7 @@
 
 #include "base/message.hpp"
 #include "io/limits.hpp"
+#include "io/pytorch/numpy_arrays.hpp"
 
 namespace zeropoint::io::pytorch {
 namespace {
@@ -72,7 +73,21 @@ TensorReader::Description TensorReader::describe(const Node& node, std::string_v
     return checked_shape(integers(size, "size", name), name);
   };
   Description found;
-  if (is_storage(node)) {
+  if (const std::optional<NumpyArray> array = as_numpy_array(node)) {
+    found.tensor.shape = array->shape != nullptr ? shape_from(*array->shape) : Shape{};
+    const auto [storage, is_new] = numpy_storages_.try_emplace(array->data);
+    if (is_new) {
+      const auto bytes = std::make_shared<const std::string>(array->bytes());
+      storage->second =
+          contents_.derive_storage(bytes->size(), [bytes](Container& /*file*/) { return *bytes; });
+    }
+    found.placement = {
+        .type = array->type, .storage = storage->second, .big_endian = array->big_endian};
+    for (std::uint64_t stride = 1;
+         const std::size_t length : array->is_column_major ? found.tensor.shape : Shape{}) {
+      found.placement.strides.push_back(std::exchange(stride, stride * length));
+    }
+  } else if (is_storage(node)) {
     const Node& view = node.argument(5);
     found.tensor.shape =
         checked_shape({(view.is_none() ? node.argument(4) : view[2]).integer}, name);

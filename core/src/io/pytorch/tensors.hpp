@@ -64,6 +64,8 @@ class TensorReader {
   Contents& contents_;
   std::map<const Node*, StorageLocation> locations_;
   std::map<const Node*, std::size_t> positions_;
+  /// By the node of their data, so that each is decoded once.
+  mutable std::map<const Node*, std::size_t> numpy_storages_;
   std::vector<TensorFacts> facts_;
   /// A small file could otherwise have one list of scales read a million times.
   std::uint64_t readable_bytes_;

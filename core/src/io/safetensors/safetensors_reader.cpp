@@ -5,6 +5,7 @@
 #include "io/bytes.hpp"
 #include "io/limits.hpp"
 #include "io/reader.hpp"
+#include "io/strings.hpp"
 
 // Eight bytes of length, that much JSON, and then the data.
 
@@ -39,7 +40,7 @@ struct Entry {
 };
 
 bool is_safetensors(std::string_view file) {
-  return file.size() > kLengthSize && file[kLengthSize] == '{' &&
+  return file.size() > kLengthSize && trim(file.substr(kLengthSize, 64)).starts_with('{') &&
          little_endian(file.substr(0, kLengthSize)) <= UINT32_MAX;
 }
 

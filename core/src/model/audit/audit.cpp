@@ -21,6 +21,7 @@ std::optional<double> least_activation_scale(const ModelDescription& model) {
 }  // namespace
 
 Audit audit(const Model& model, const std::function<void(double)>& on_progress) {
+  model.check_described();
   const ModelDescription& description = model.description();
   const std::optional<double> least_scale = least_activation_scale(description);
   std::vector<LayerFacts> layers;

@@ -146,7 +146,12 @@ void judge_range(const ModelDescription& model, const std::vector<LayerFacts>& l
                std::max(codes.max, facts.weight_codes.max)};
     }
   }
-  const CalibrationRule& rule = io::rule_of(model).calibration;
+  // Other tools write ONNX too, and their reduce_range is PyTorch's.
+  const bool is_from_another_tool =
+      model.format == "onnx" && std::none_of(model.evidence.begin(), model.evidence.end(),
+                                             [](const Evidence& each) { return each.is_proof; });
+  const CalibrationRule& rule =
+      (is_from_another_tool ? default_rule() : io::rule_of(model)).calibration;
   const Range weights = usual_range_around(codes, dtype, rule);
   const bool halves_weights = weights.max < range_of(dtype).max;
   audit.weight_range = weights;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "base/message.hpp"
 #include "model/audit/findings.hpp"
@@ -109,6 +110,14 @@ std::string places(const std::vector<Verdict>& verdicts, std::string_view safety
   return join(found, [](const std::string& where) { return where; }, "; ");
 }
 
+std::string some_names(std::vector<std::string> names) {
+  constexpr std::size_t most_named = 3;
+  const std::size_t others = names.size() - std::min(names.size(), most_named);
+  names.resize(names.size() - others);
+  return join(names, [](const std::string& name) { return name; }) +
+         (others > 0 ? concat(" and ", others, " more") : "");
+}
+
 template <class Predicate>
 std::string names_where(const std::vector<LayerFacts>& layers, Predicate holds) {
   std::vector<std::string> names;
@@ -117,18 +126,36 @@ std::string names_where(const std::vector<LayerFacts>& layers, Predicate holds) 
       names.push_back(layer.audit.name);
     }
   }
-  constexpr std::size_t most_named = 3;
-  const std::size_t others = names.size() - std::min(names.size(), most_named);
-  names.resize(names.size() - others);
-  return join(names, [](const std::string& name) { return name; }) +
-         (others > 0 ? concat(" and ", others, " more") : "");
+  return some_names(std::move(names));
+}
+
+/// The layers that multiply by quantized weights, and have no facts.
+std::vector<std::string> unexamined_layers(const ModelDescription& model,
+                                           const std::vector<LayerFacts>& layers) {
+  std::set<const ModelLayer*> examined;
+  for (const LayerFacts& facts : layers) {
+    examined.insert(facts.record);
+  }
+  std::vector<std::string> names;
+  for (const ModelLayer& layer : model.layers) {
+    const bool has_codes =
+        layer.weight && model.tensors[*layer.weight].dtype.find("int") != std::string::npos;
+    const bool is_unconverted =
+        layer.obstacle.starts_with("it is quantized") || layer.obstacle.starts_with("it is fake-");
+    if ((has_codes || is_unconverted) && !layer.op.starts_with("embedding") &&
+        layer.op != "gather" && !examined.contains(&layer)) {
+      names.push_back(layer.name);
+    }
+  }
+  return names;
 }
 
 std::string summarize(const std::vector<Verdict>& verdicts) {
   const std::string safe = places(verdicts, "safe");
   const std::string calibrated = places(verdicts, "calibrated");
   const std::string unsafe = places(verdicts, "unsafe");
-  if (calibrated.empty() && unsafe.empty()) {
+  const std::string unknown = places(verdicts, "unknown");
+  if (calibrated.empty() && unsafe.empty() && unknown.empty()) {
     return "Safe on every engine and CPU: no pair of products can saturate.";
   }
   std::vector<std::string> sentences;
@@ -142,6 +169,9 @@ std::string summarize(const std::vector<Verdict>& verdicts) {
   if (!unsafe.empty()) {
     sentences.push_back("Not safe on: " + unsafe + ".");
   }
+  if (!unknown.empty()) {
+    sentences.push_back("Unknown on: " + unknown + ".");
+  }
   return join(sentences, [](const std::string& sentence) { return sentence; }, " ");
 }
 
@@ -149,14 +179,14 @@ std::string summarize(const std::vector<Verdict>& verdicts) {
 
 void judge_safety(const ModelDescription& model, const std::vector<LayerFacts>& layers,
                   Audit& audit) {
-  const auto has_codes = [&](const ModelLayer& layer) {
-    return layer.weight && model.tensors[*layer.weight].params;
-  };
-  const auto quantized =
-      static_cast<std::size_t>(std::count_if(model.layers.begin(), model.layers.end(), has_codes));
+  const std::vector<std::string> unexamined = unexamined_layers(model, layers);
+  const std::string gap =
+      unexamined.empty() ? "" : concat(some_names(unexamined), " could not be examined.");
   if (layers.empty()) {
     audit.summary =
-        "There is nothing to audit: the model has no Linear or Conv2d with 8-bit codes.";
+        gap.empty()
+            ? "There is nothing to audit: the model has no Linear or Conv2d with 8-bit codes."
+            : "Whether it is safe is unknown: " + gap;
     return;
   }
   const std::string sums =
@@ -173,6 +203,9 @@ void judge_safety(const ModelDescription& model, const std::vector<LayerFacts>& 
     } else if (!biases.empty() && like(target.rule).layer.bias != BiasFormula::real) {
       verdict = {verdict.where, "unsafe", bias_problem};
     }
+    if (!gap.empty() && verdict.safety != "unsafe") {
+      verdict = {verdict.where, "unknown", concat(gap, " In the rest: ", verdict.reason)};
+    }
     audit.verdicts.push_back(std::move(verdict));
   }
   if (!sums.empty()) {
@@ -180,10 +213,7 @@ void judge_safety(const ModelDescription& model, const std::vector<LayerFacts>& 
   } else {
     audit.summary = summarize(audit.verdicts) + (biases.empty() ? "" : " " + bias_problem);
   }
-  if (quantized > layers.size()) {
-    audit.summary += concat(" This leaves out ", count_of(quantized - layers.size(), "layer"),
-                            " with quantized weights of another kind.");
-  }
+  audit.summary += gap.empty() ? "" : " " + gap;
 }
 
 }  // namespace zeropoint::model::audit

@@ -17,7 +17,13 @@ std::string cell_of(const std::string& name) {
   }
   std::string cell = "\"";
   for (const char c : name) {
-    cell.append(c == '"' ? 2 : 1, c);
+    const auto byte = static_cast<unsigned char>(c);
+    // A terminal would obey these.
+    if ((byte < ' ' && !io::contains("\t\n\r", c)) || byte == 0x7F) {
+      cell += {'\\', 'x', static_cast<char>('0' + (byte >> 4U)), "0123456789abcdef"[byte & 0xFU]};
+    } else {
+      cell.append(c == '"' ? 2 : 1, c);
+    }
   }
   return cell + '"';
 }

@@ -61,6 +61,7 @@ ExportFormat export_format_of_file(std::string_view file_name) {
 ExportReport export_model(Context& context, const Model& model, const ExportOptions& options,
                           const Sink& write) {
   const Writer& writer = writer_of(options.format);
+  model.check_described();
   ExportReport report;
   Groups groups = select_groups(context, model, options, report.notes);
   make_names_fit(groups, options.format, report.notes);

@@ -33,16 +33,33 @@ Shape small_image(Shape shape, const ModelLayer& layer, const Shape& weight) {
   return shape;
 }
 
+/// At most so many outputs come of an image of this shape.
+double most_outputs(const Shape& shape, const ModelLayer& layer, const Shape& weight) {
+  const WindowRecord& window = layer.window;
+  auto count = static_cast<double>(shape[0]) *
+               static_cast<double>(weight[layer.weight_axes == WeightAxes::depthwise ? 3 : 0]);
+  for (std::size_t side = 0; side < 2; ++side) {
+    auto length = static_cast<double>(shape[(window.channels_last ? 1 : 2) + side]);
+    if (window.padding) {
+      length += static_cast<double>((*window.padding)[side]) +
+                static_cast<double>((*window.padding)[2 + side]);
+    }
+    count *= std::ceil(length / static_cast<double>(std::max<std::size_t>(
+                                    window.stride ? (*window.stride)[side] : 1, 1)));
+  }
+  return count;
+}
+
 Shape input_shape(const Model& model, const ModelLayer& layer, const RunOptions& options,
                   bool is_alone) {
   Shape shape = example_input_shape(model, layer.name, options);
   if (layer.op != "conv2d") {
     return {is_alone ? rows_alone : rows_among_many, shape.back()};
   }
-  if (is_alone && element_count(shape) <= max_image_elements) {
-    return shape;
-  }
-  return small_image(shape, layer, model.description().tensors[layer.weight.value_or(0)].shape);
+  const Shape& weight = model.description().tensors[layer.weight.value_or(0)].shape;
+  const bool is_modest = element_count(shape) <= max_image_elements &&
+                         most_outputs(shape, layer, weight) <= max_image_elements;
+  return is_alone && is_modest ? shape : small_image(shape, layer, weight);
 }
 
 /// The share of the outputs that the clamp leaves alone. Only those test the rescaling.
@@ -63,14 +80,23 @@ double unclamped_share(const LayerRun& run) {
 
 }  // namespace
 
+bool has_room_for_golden_run(const Model& model, const ModelLayer& layer,
+                             const RunOptions& options) {
+  return layer.op != "conv2d" ||
+         most_outputs(input_shape(model, layer, options, false), layer,
+                      model.description().tensors[layer.weight.value_or(0)].shape) <=
+             max_image_elements;
+}
+
 LayerRun golden_run(Context& context, const Model& model, const ModelLayer& layer,
-                    const ExportOptions& options, bool is_alone) {
+                    const ExportOptions& options, bool is_alone, std::size_t batches) {
   if (options.input) {
     return {context, model, layer.name, *options.input, options.run};
   }
-  Tensor<double> input =
-      example_input(model, layer.name, input_shape(model, layer, options.run, is_alone),
-                    options.seed, options.run);
+  Shape shape = input_shape(model, layer, options.run, is_alone);
+  shape[0] *= std::clamp<std::size_t>(
+      max_image_elements / std::max<std::size_t>(element_count(shape), 1), 1, batches);
+  Tensor<double> input = example_input(model, layer.name, shape, options.seed, options.run);
   LayerRun best(context, model, layer.name, input, options.run);
 
   // Real inputs stay near the zero point, and the output's scale was calibrated on those.

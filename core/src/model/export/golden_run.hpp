@@ -4,8 +4,13 @@
 
 namespace zeropoint::model::exports {
 
-/// Runs a layer on the input of `options`, or else on one that is drawn so as to test it well.
+/// Padding can make any input give a vast output.
+bool has_room_for_golden_run(const Model& model, const ModelLayer& layer,
+                             const RunOptions& options);
+
+/// Runs a layer on the input of `options`, or else on one that is drawn so as to test it well, with
+/// `batches` times the usual rows or images.
 LayerRun golden_run(Context& context, const Model& model, const ModelLayer& layer,
-                    const ExportOptions& options, bool is_alone);
+                    const ExportOptions& options, bool is_alone, std::size_t batches = 1);
 
 }  // namespace zeropoint::model::exports

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/message.hpp"
+#include "model/export/golden_run.hpp"
 #include "model/export/other_tensors.hpp"
 #include "model/export/stored_arrays.hpp"
 #include "model/export/test_bench.hpp"
@@ -161,13 +162,15 @@ class Selection {
       return stored;
     }
     const Strings missing = missing_parameters(recorded, options_.run);
-    if (runs_on_codes(layer) && missing.empty()) {
+    const bool can_run = runs_on_codes(layer) && missing.empty();
+    if (can_run && (options_.input || has_room_for_golden_run(model_, layer, options_.run))) {
       return group_with_test_bench(context_, model_, layer, options_, true, notes_);
     }
     const std::string reason = concat(
         has_all_scales(layer) ? "no golden vectors for " : "no constants or golden vectors for ",
         layer.name, ": ",
-        runs_on_codes(layer) ? need_for(missing) + ", which the file lacks and options can supply"
+        can_run                ? "even the smallest input would give millions of outputs"
+        : runs_on_codes(layer) ? need_for(missing) + ", which the file lacks and options can supply"
         : layer.obstacle.empty() ? "it is no Linear or Conv2d that takes codes"
                                  : layer.obstacle);
     if (options_.input) {
@@ -188,6 +191,9 @@ class Selection {
       return stored;
     }
     try {
+      if (!has_room_for_golden_run(model_, layer, options_.run)) {
+        return named_layer(layer);
+      }
       return group_with_test_bench(context_, model_, layer, options_, !options_.array.empty(),
                                    notes_);
     } catch (const Error& error) {
@@ -222,6 +228,31 @@ Group one_array(const Groups& groups, const ExportOptions& options, const String
        notes.empty() ? "" : "; " + notes.back());
 }
 
+/// Integers that look like weights, and that a dequantized export had to leave as they are.
+void report_undequantized(const Groups& groups, Strings& notes) {
+  Strings left;
+  bool has_dequantized = false;
+  for (const Group& group : groups) {
+    for (const Array& array : group.arrays) {
+      const io::ElementTraits& traits = io::traits_of(array.type);
+      has_dequantized = has_dequantized || array.about.starts_with("dequantized");
+      if (traits.dtype && array.shape.size() > 1 && array.about == "as the file stores it" &&
+          !group.name.ends_with("zero_point")) {
+        left.push_back(group.name + array.suffix);
+      }
+    }
+  }
+  const std::string reason = concat(
+      some_of(left),
+      ": no scale was found for those integers, or they are packed in a way that is not read");
+  if (!left.empty() && !has_dequantized) {
+    fail("cannot dequantize ", reason);
+  }
+  if (!left.empty()) {
+    notes.push_back("did not dequantize " + reason);
+  }
+}
+
 /// Layers of one model tend to give rise to the same notes.
 void drop_repeats(Strings& notes) {
   std::set<std::string> seen;
@@ -240,10 +271,17 @@ Groups select_groups(Context& context, const Model& model, const ExportOptions& 
   std::erase_if(groups, [](const Group& group) { return group.arrays.empty(); });
   if (groups.empty()) {
     fail("there is nothing to export: the file records no tensors or parameters",
-         options.layer.empty() ? "" : " for " + options.layer);
+         options.layer.empty() ? "" : " for " + options.layer,
+         notes.empty() ? "" : " that can be read; " + notes.back());
   }
   drop_repeats(notes);
-  return options.array.empty() ? groups : Groups{one_array(groups, options, notes)};
+  if (!options.array.empty()) {
+    groups = {one_array(groups, options, notes)};
+  }
+  if (options.dequantize) {
+    report_undequantized(groups, notes);
+  }
+  return groups;
 }
 
 }  // namespace zeropoint::model::exports

@@ -49,7 +49,7 @@ void add_params(Group& group, const std::string& suffix, const Params& params, c
 
 Array tensor_array(const Model& model, const ModelTensor& tensor, std::string suffix,
                    bool dequantize) {
-  if (dequantize && tensor.params) {
+  if (dequantize && (tensor.params || tensor.has_negative_scales)) {
     return {std::move(suffix), float32, tensor.shape, "dequantized from " + tensor.dtype,
             [&model, &tensor] { return bytes_of(model.values(tensor.name).values, float32); }};
   }

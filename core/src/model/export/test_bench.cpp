@@ -71,14 +71,14 @@ void add_constants(Group& group, const RescaleConstants& constants, std::int32_t
 }
 
 /// Returns the sentence that says how good it is.
-std::string add_approximation(Group& group, Approximation approximation, std::int32_t offset,
-                              DType dtype) {
+std::string add_approximation(Group& group, Approximation approximation,
+                              const std::string& at_length, std::int32_t offset, DType dtype) {
   std::vector<std::int32_t>& outputs = approximation.outputs.values;
   for (std::int32_t& code : outputs) {
     code -= offset;
   }
   const std::string cost = concat("differs in ", approximation.differing, " of ",
-                                  count_of(outputs.size(), "golden output"));
+                                  count_of(outputs.size(), "golden output"), at_length);
   group.comments.push_back("An APPROXIMATION in integers alone, which " + cost + ":");
   add_constants(group, approximation.constants, offset, "approximate_",
                 "an approximation, not the rule's own");
@@ -109,6 +109,7 @@ void add_own_constants(Group& group, const RescaleConstants& constants, std::int
 
 void add_rescaling(Group& group, const Layer& layer, const Tensor<std::int32_t>& sums,
                    std::size_t channel_axis, const QuantizedTensor& codes, bool is_alone,
+                   const std::function<LayerRun(std::size_t outputs)>& draw_more,
                    std::vector<std::string>& notes) {
   const RescaleConstants constants = rescale_constants(layer);
   const std::string rule(layer.options().rule.name);
@@ -119,9 +120,20 @@ void add_rescaling(Group& group, const Layer& layer, const Tensor<std::int32_t>&
     return;
   }
   try {
+    // It errs once in some thousands, which a few rows would not show.
+    constexpr std::size_t kTellingOutputs = 16384;
+    std::string at_length;
+    if (const std::size_t count = sums.values.size(); count > 0 && count < kTellingOutputs) {
+      const Tensor<std::int32_t> more = draw_more(kTellingOutputs).accumulators().value_or(sums);
+      at_length =
+          concat(", and in ",
+                 approximate_in_fixed_point(layer, more, more.shape.size() == 2 ? 1 : channel_axis)
+                     .differing,
+                 " of ", more.values.size(), " on random inputs");
+    }
     const std::string cost =
-        add_approximation(group, approximate_in_fixed_point(layer, sums, channel_axis), offset,
-                          codes.params().dtype());
+        add_approximation(group, approximate_in_fixed_point(layer, sums, channel_axis), at_length,
+                          offset, codes.params().dtype());
     if (is_alone) {
       notes.push_back(concat(rule, " rescales in floating point; ", cost));
     }
@@ -185,11 +197,21 @@ Group group_with_test_bench(Context& context, const Model& model, ModelLayer lay
   if (options.run.saturate_pairs) {
     group.comments.emplace_back("Here, pairs of products saturate at 16 bits, as without VNNI.");
     group.macros.push_back({"saturates_pairs", 1});
+    notes.emplace_back("in the golden vectors, pairs of products saturate, as on x86 without VNNI");
   }
   if (const auto& codes = run.codes()) {
     const bool channels_first = run.geometry() && !layer.window.channels_last;
+    const auto draw_more = [&](std::size_t outputs) {
+      ExportOptions drawn = options;
+      drawn.input.reset();
+
+      const std::size_t each =
+          element_count(golden_run(context, model, layer, drawn, false).shape());
+      return golden_run(context, model, layer, drawn, false,
+                        outputs / std::max<std::size_t>(each, 1) + 1);
+    };
     add_rescaling(group, *built, *sums, channels_first ? 1 : sums->shape.size() - 1, *codes,
-                  is_alone, notes);
+                  is_alone, draw_more, notes);
   }
   return group;
 }

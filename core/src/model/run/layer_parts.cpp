@@ -117,6 +117,13 @@ Params output_params_of(const Model& model, const ModelLayer& layer, const RunOp
       .dtype = layer.output.dtype.value_or(input_dtype_of(model, layer, options)),
       .scale = either(options.output_scale, layer.output.scale).value_or(1),
       .zero_point = either(options.output_zero_point, layer.output.zero_point).value_or(0)};
+  // PyTorch's layers keep their input's dtype, which a state dict does not record.
+  if (const DType given = options.input_dtype.value_or(output.dtype);
+      model.description().framework == "pytorch" && !layer.input.dtype && given != output.dtype &&
+      output.zero_point.values[0] >= range_of(given).min &&
+      output.zero_point.values[0] <= range_of(given).max) {
+    output.dtype = given;
+  }
   try {
     const Params whole(output);
     if (!layer.clamp && !options.relu && whole.zero_point() > whole.clamp_range().min) {

@@ -4,15 +4,20 @@
 #include "explain/search.hpp"
 #include "model/run/operand_types.hpp"
 #include "model/run/recipe.hpp"
+#include "runtime/engines.hpp"
 
 namespace zeropoint {
 using namespace model::run;
 
 /// One recipe, run under one rule.
 struct LayerRun::State {
+  /// `computes_all` may be false for a layer that requantizes, whose outputs can then be traced
+  /// alone.
   State(Context& context, std::shared_ptr<const Recipe> given, const Rule& chosen,
-        bool saturate_pairs);
+        bool saturate_pairs, bool computes_all = true);
 
+  /// Says where the framework's other engines would give other codes.
+  void note_other_engines(Context& context);
   void run_dynamic_linear(Context& context, bool saturate_pairs);
   void run_on_codes(Context& context, const QuantizedTensor& given, bool saturate_pairs);
 
@@ -24,6 +29,7 @@ struct LayerRun::State {
 
   std::shared_ptr<const Recipe> recipe;
   Rule rule;
+  bool is_whole;
   std::vector<std::string> notes;
   Shape shape;
   Shape own_shape;
@@ -41,11 +47,14 @@ struct LayerRun::State {
 };
 
 LayerRun::State::State(Context& context, std::shared_ptr<const Recipe> given, const Rule& chosen,
-                       bool saturate_pairs)
-    : recipe(std::move(given)), rule(chosen), notes(recipe->notes) {
+                       bool saturate_pairs, bool computes_all)
+    : recipe(std::move(given)), rule(chosen), is_whole(computes_all), notes(recipe->notes) {
   if (recipe->form != LayerForm::dynamic) {
     run_on_codes(context, recipe->input_codes, saturate_pairs);
   } else if (recipe->geometry) {
+    if (rule.dynamic.per_row && recipe->real_input.shape[0] > 1) {
+      fail("LiteRT takes a scale for each image of a batch: give one image at a time");
+    }
     const DynamicOptions options{rule.dynamic.signed_input ? DType::int8 : DType::uint8,
                                  recipe->reduce_range, rule};
     first_steps = explain_dynamic_params(context, recipe->real_input, options);
@@ -81,6 +90,13 @@ void LayerRun::State::run_on_codes(Context& context, const QuantizedTensor& give
     options.integer_bias.clear();
     options.output = options.input;
   }
+  // PyTorch hands qint8 to other kernels than quint8.
+  for (const runtime::Engine& engine : runtime::all_engines()) {
+    if (engine.name == rule.name && engine.int8.rules.delegates_linear &&
+        recipe->framework == "pytorch" && options.input.dtype() == DType::int8) {
+      options.rule.layer = engine.int8.rules.rule.layer;
+    }
+  }
   fit_types_to_rule(options, notes);
   own_input = in_dtype(ops::permuted(given, recipe->input_order), options.input.dtype());
 
@@ -89,10 +105,37 @@ void LayerRun::State::run_on_codes(Context& context, const QuantizedTensor& give
   layer = made;
   own_shape = made.output_shape(own_input.shape());
   shape = ops::permuted(own_shape, recipe->output_order);
+  if (!is_whole) {
+    return;
+  }
   accumulators = ops::permuted(made.accumulate(context, own_input), recipe->output_order);
   if (requantizes) {
     codes = ops::permuted(in_dtype(made.run(context, own_input), recipe->layer.output.dtype()),
                           recipe->output_order);
+  }
+}
+
+void LayerRun::State::note_other_engines(Context& context) {
+  using Names = std::vector<std::string_view>;
+  const Names others =
+      rule.name == "pytorch" ? Names{"x86-vnni", "qnnpack", "onednn"} : Names{"tflite-xnnpack"};
+  Names differing;
+  for (const std::string_view other : others) {
+    try {
+      if (State(context, recipe, like(other), false).outputs() != outputs()) {
+        differing.push_back(other);
+      }
+    } catch (const Error&) {
+      continue;  // the layer was not made for an engine that refuses it
+    }
+  }
+  if (!differing.empty()) {
+    notes.push_back(
+        concat(rule.name == "pytorch"
+                   ? "The file does not name its engine, so this is fbgemm's result"
+                   : "This is TFLite Micro's result, not that of LiteRT's default interpreter",
+               ". Some outputs differ under the rule ",
+               join(differing, [](std::string_view name) { return name; }, " or "), "."));
   }
 }
 
@@ -107,7 +150,8 @@ Trace LayerRun::State::explain(Context& context, std::size_t flat) const {
     return explain_layer(context, *dynamic, recipe->real_input, position);
   }
   Trace trace = layer ? explain_layer(*layer, own_input, position) : Trace{};
-  while (!codes && !trace.steps.empty() && trace.steps.back().id != "accumulator") {
+  while (recipe->form != LayerForm::requantized && !trace.steps.empty() &&
+         trace.steps.back().id != "accumulator") {
     trace.steps.pop_back();
   }
   for (std::optional<std::size_t>& at : trace.input_positions) {
@@ -130,10 +174,17 @@ std::vector<double> LayerRun::State::outputs() const {
 }
 
 LayerRun::LayerRun(Context& context, const Model& model, std::string_view layer,
-                   const Tensor<double>& input, const RunOptions& options)
-    : state_(
-          std::make_shared<State>(context, std::make_shared<Recipe>(model, layer, input, options),
-                                  options.rule.value_or(rule_of(model)), options.saturate_pairs)) {}
+                   const Tensor<double>& input, const RunOptions& options) {
+  const auto state =
+      std::make_shared<State>(context, std::make_shared<Recipe>(model, layer, input, options),
+                              options.rule.value_or(rule_of(model)), options.saturate_pairs);
+  const std::string& framework = state->recipe->framework;
+  if (state->codes && !options.saturate_pairs && state->rule.name == framework &&
+      framework != "onnxruntime") {
+    state->note_other_engines(context);
+  }
+  state_ = state;
+}
 
 const Rule& LayerRun::rule() const { return state_->rule; }
 const std::vector<std::string>& LayerRun::notes() const { return state_->notes; }
@@ -173,16 +224,22 @@ std::vector<std::size_t> LayerRun::weight_positions(std::size_t flat) const {
 Diagnosis LayerRun::diagnose(Context& context, const Tensor<double>& expected,
                              std::optional<std::size_t> flat) const {
   const auto attempt = [&](const Rule& rule, bool saturate_pairs) {
-    const auto run = std::make_shared<State>(context, state_->recipe, rule, saturate_pairs);
-    explain::Outcome outcome{run->shape, run->outputs(), [run, &context](std::size_t flat) {
-                               return run->explain(context, flat).steps;
+    const bool requantizes = state_->recipe->form == LayerForm::requantized;
+    const auto run = std::make_shared<State>(context, state_->recipe, rule, saturate_pairs,
+                                             !(requantizes && flat));
+    explain::Outcome outcome{run->shape, run->outputs(), [run, &context](std::size_t each) {
+                               return run->explain(context, each).steps;
                              }};
-    if (run->codes && run->layer) {
+    if (requantizes && run->layer) {
       const Layer layer = *run->layer;
-      outcome.step_offset = run->codes->params().zero_point() - layer.options().output.zero_point();
+      outcome.step_offset =
+          run->recipe->layer.output.zero_point() - layer.options().output.zero_point();
+      if (flat) {
+        outcome.values = {explain::code_in(outcome.explain(*flat)) + outcome.step_offset};
+      }
       if (outcome.step_offset == 0) {
-        outcome.slip = [run, layer](explain::SlipKind kind, std::size_t flat) {
-          return explain::slip_in_layer(kind, layer, run->own_input, run->own_position(flat));
+        outcome.slip = [run, layer](explain::SlipKind kind, std::size_t each) {
+          return explain::slip_in_layer(kind, layer, run->own_input, run->own_position(each));
         };
       }
     }

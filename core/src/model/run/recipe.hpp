@@ -19,6 +19,8 @@ struct Recipe {
          const RunOptions& options);
 
   LayerForm form = LayerForm::requantized;
+  /// As in ModelDescription.
+  std::string framework;
   /// In this library's order of axes and the file's dtypes. Its rule plays no part.
   LayerOptions layer;
   std::optional<ConvGeometry> geometry;

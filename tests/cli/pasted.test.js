@@ -1,0 +1,85 @@
+// What people paste from other tools, and what their own ports get wrong.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { folderWithSamples } from "../manual/pages.js";
+import { folderWith, hasFields, json, matchesOf, refuses, text } from "./cli.js";
+
+test("LiteRT's default interpreter quantizes as PyTorch does, and TFLite Micro does not", () => {
+  for (const [words, litert, micro] of [
+    ["2.25 --scale 0.3", 8, 7],
+    ["2.5 --scale 1", 2, 3],
+  ]) {
+    assert.equal(json(`quantize ${words} --like tflite-xnnpack`).codes, litert);
+    assert.equal(json(`quantize ${words} --like tflite`).codes, micro);
+  }
+});
+
+test("a scale may come with its zero point, as TFLite and Netron print them", (context) => {
+  const details = `[{'name': 'x', 'index': 0, 'shape': array([1, 2], dtype=int32), 'dtype': <class 'numpy.int8'>,
+    'quantization': (0.003921568859368563, -128), 'quantization_parameters': {'scales': array([0.00392157], dtype=float32),
+    'zero_points': array([-128], dtype=int32), 'quantized_dimension': 0}, 'sparsity_parameters': {}}]`;
+  const cwd = folderWith(context, { "details.txt": details });
+  hasFields(json("quantize 1 --scale details.txt", { cwd }), {
+    dtype: "int8",
+    scale: 0.003921568859368563,
+    codes: 127,
+  });
+  hasFields(json("quantize 1 --scale '(0.5, 3)'"), { scale: 0.5, zero_point: 3, codes: 5 });
+  hasFields(json("quantize 1 --scale '-1 ≤ 0.0078125 * (q - 128) ≤ 0.99'"), { zero_point: 128 });
+  assert.deepEqual(json("quantize 1,1 --scale '(0.5, 1)' --axis 0").codes, [2, 1]);
+  refuses("quantize 1 --scale 1 --zero-point -128", /add --dtype int8/);
+});
+
+test("our own hex export reads back, and bare words do with --radix", (context) => {
+  const cwd = folderWithSamples(context, { "words.hex": "ff\nfe\n10\n" });
+  for (const array of ["weight", "bias"]) {
+    const words = `export mlp.pt --layer linear4 --array ${array}`;
+    const [hex, npz] = ["hex", "json"].map((format) =>
+      text(`${words} -o out.${format} >/dev/null; cat out.${format}`, { cwd }),
+    );
+    const values = JSON.parse(npz)[`linear4.${array}`].flat().map(Math.fround);
+    const read = json("op flatten - --dtype float32 --axis 0", { input: hex }).values;
+    assert.deepEqual(read.flat().map(Math.fround), values);
+  }
+  refuses("dequantize words.hex --scale 1", /--radix 16/, { cwd });
+  assert.deepEqual(
+    json("dequantize words.hex --scale 1 --dtype int8 --radix 16", { cwd }).values,
+    [-1, -2, 16],
+  );
+});
+
+test("a port with no bias, or with a 16-bit multiplier, is told so", () => {
+  const slipsOf = (words, expected) =>
+    json(`requantize ${words} --expect ${expected}`, { status: 1 }).slips.map(({ id }) => id);
+  const scales = "--input-scale 1 --weight-scale 1 --output-zero-point 0";
+  assert.deepEqual(slipsOf(`40,80 ${scales} --output-scale 4 --bias 20,60`, "10,20"), ["no-bias"]);
+  // 1 / 1000.3 is 16772.18 / 2^24, so 16772 takes 200562 to 200.4997, and not to 200.5018.
+  const short = slipsOf(`200562,1000 ${scales} --output-scale 1000.3`, "200,1");
+  assert.ok(short.includes("short-multiplier"));
+});
+
+test("calibrate takes an archive of batches, and finds the rule behind a scale", (context) => {
+  const cwd = folderWithSamples(context);
+  text("run digits.tflite seven.csv --until 0_quantize --dump batches.npz", { cwd });
+  // The pixels run from 0 to 1, and their codes from −128 to 127.
+  hasFields(json("calibrate batches.npz", { cwd }), { scale: 1, zero_point: 128 });
+  // PyTorch spreads a symmetric range over 255 steps, and the others over 254.
+  const found = matchesOf(json("calibrate -1,0.5 --symmetric --dtype int8 --expect 1/127"));
+  assert.ok(found.includes("tflite") && !found.includes("pytorch"));
+  refuses("network mlp.pt", /is a model file.*zeropoint run/, { cwd });
+});
+
+test("a layer says when another of its framework's engines gives other codes", (context) => {
+  const cwd = folderWithSamples(context);
+  const input = Array.from({ length: 64 }, (_, row) =>
+    Array.from({ length: 32 }, (_, at) => (row * 37 + at * 11) % 128),
+  );
+  const under = (like) =>
+    json(`layer mlp.pt linear1 - --input-scale 0.05 --input-zero-point 64 ${like}`, {
+      cwd,
+      input: JSON.stringify(input),
+    });
+  assert.notDeepEqual(under("--like qnnpack").codes, under("").codes);
+  assert.match(under("").notes.join(), /differ under the rule .*qnnpack/);
+  assert.doesNotMatch(under("--like fbgemm").notes.join(), /differ under/);
+});
