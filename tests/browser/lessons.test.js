@@ -64,7 +64,7 @@ describe("the lessons", () => {
       for (const [guess, feedback] of Object.entries(wrong)) {
         await predict(page, guess);
         await eventually(() => textOf(page.locator(".mistake")), feedback);
-        await link(page, "Try again").click();
+        assert.equal(await page.getByLabel("The answer", { exact: true }).count(), 0);
       }
       await predict(page, answer);
       await eventually(() => lessonText(page), /^Yes/);
@@ -128,6 +128,7 @@ describe("the lessons", () => {
       await eventually(() => textOf(page.getByRole("alert")), complaint);
     }
     await predict(page, 99);
+    await page.getByRole("button", { name: "show the answer" }).click();
     await eventually(() => lessonText(page), /^Not quite: it is 6.*You said 99.*5\.8 steps/);
   });
 
@@ -145,6 +146,29 @@ describe("the lessons", () => {
     await page.getByRole("button", { name: "Forget my progress" }).click();
     await page.reload();
     await link(page, "Start the first lesson").waitFor();
+  });
+
+  test("shares a lesson unsolved, counts no answer from a link, and can undo forgetting", async (t) => {
+    const page = await open(t, "#/lessons?lesson=grid&step=6&answer=6");
+    await eventually(() => lessonText(page), /^Yes/);
+    assert.equal(await page.evaluate(() => localStorage.getItem("zeropoint.lessons")), null);
+    await page.getByRole("button", { name: "Share" }).click();
+    await page.getByLabel("Its theme").selectOption("dark");
+    await eventually(() => page.getByLabel("A link to it").inputValue(), /step=6&theme=dark$/);
+    await page.keyboard.press("Escape");
+
+    await page.evaluate(() => localStorage.setItem("zeropoint.lessons", "grid"));
+    await link(page, "Lessons").click();
+    await page.getByRole("button", { name: "Forget my progress" }).click();
+    await page.getByRole("button", { name: "Bring my progress back" }).click();
+    await eventually(() => textOf(page.locator("[data-done] .entry-number")), "1");
+  });
+
+  test("does not skip the question on a double click", async (t) => {
+    const page = await open(t, "#/lessons?lesson=grid&step=5");
+    await link(page, "Next").dblclick({ delay: 80 });
+    await page.getByRole("form", { name: "Predict the answer" }).waitFor();
+    assert.equal(await hashOf(page), "#/lessons?lesson=grid&step=6");
   });
 
   test("works embedded, where storage is refused", async (t) => {

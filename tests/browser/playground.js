@@ -87,6 +87,7 @@ export async function enter(page, fields) {
     else if (await control.evaluate((element) => element.tagName === "SELECT")) {
       await control.selectOption(value);
     } else await control.fill(value);
+    if (name === "code") await control.press("Enter");
   }
 }
 

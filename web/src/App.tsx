@@ -11,6 +11,7 @@ import { Masthead } from "./shell/Masthead";
 import { Share } from "./shell/Share";
 import { StrayDrop } from "./shell/StrayDrop";
 import { ThemeSwitch } from "./shell/ThemeSwitch";
+import { UnseenProblem } from "./shell/UnseenProblem";
 import { type ThemeChoice, useThemeChoice } from "./shell/useThemeChoice";
 import { views } from "./views";
 import type { View } from "./views/playgrounds";
@@ -68,6 +69,7 @@ export function App() {
         <StrayDrop />
       </main>
       {!embedded && <Colophon />}
+      <UnseenProblem />
     </div>
   );
 }

@@ -30,4 +30,8 @@ async function start() {
   }
 }
 
-void start().then((page) => render(page, document.getElementById("page") ?? document.body));
+void start().then((page) => {
+  const holder = document.getElementById("page") ?? document.body;
+  holder.replaceChildren();
+  render(page, holder);
+});

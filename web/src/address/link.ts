@@ -10,7 +10,7 @@ export interface Address {
 }
 
 export function parseLink(hash: string): Address {
-  const [, view = "", query = ""] = /^#?\/?([^?]*?)\/?(?:\?(.*))?$/s.exec(hash) ?? [];
+  const [, view = "", query = ""] = /^#?\/?([^?&]*?)\/?(?:[?&](.*))?$/s.exec(hash) ?? [];
   try {
     const pairs = query.split("&").filter((pair) => pair !== "");
     return { view, fields: Object.fromEntries(pairs.map(parsePair)) };

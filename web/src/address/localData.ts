@@ -20,17 +20,51 @@ const PREFIX = "local:";
 const MOST_ENTRIES = 200;
 const MOST_BYTES = 256 * 1024 * 1024;
 
-const store = new Map<string, LocalData>();
+/** One view uses a few entries at once, and those must stay whatever their size. */
+const MOST_IN_USE = 4;
+const LONGEST_KEPT_TEXT = 500_000;
+const STORAGE_KEY = "zeropoint.texts";
+
+const store = new Map<string, LocalData>(keptFromBefore());
 
 export function isLocalToken(text: string): boolean {
   return text.startsWith(PREFIX);
 }
 
+export function localToken(id: string): string {
+  return PREFIX + id;
+}
+
 export function holdLocally(data: LocalData): string {
-  const token = PREFIX + Math.random().toString(36).slice(2, 8);
+  const token = localToken(Math.random().toString(36).slice(2, 8));
   store.set(token, data);
   forgetOldest();
+  keepForReload();
   return token;
+}
+
+/** The newest texts, as far as the tab's storage takes them. A file can be opened again. */
+function keepForReload() {
+  const texts = [...store].filter(
+    ([, { content }]) => typeof content === "string" && content.length <= LONGEST_KEPT_TEXT,
+  );
+  const newest = texts
+    .slice(-MOST_IN_USE)
+    .map(([token, { content, name }]) => [token, { content, name }]);
+  try {
+    sessionStorage.setItem(STORAGE_KEY, JSON.stringify(newest));
+  } catch {
+    // A private window or a frame may refuse storage.
+  }
+}
+
+function keptFromBefore(): [string, LocalData][] {
+  try {
+    return JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "[]") as [string, LocalData][];
+  } catch {
+    // As above, and a worker has none.
+    return [];
+  }
 }
 
 export function findLocalData(token: string): LocalData | undefined {
@@ -42,10 +76,8 @@ export function findLocalData(token: string): LocalData | undefined {
 
 function forgetOldest() {
   let bytes = [...store.values()].reduce((sum, data) => sum + data.content.length, 0);
-  // One view uses a few entries at once, and those must stay whatever their size.
-  const inUse = 4;
   for (const [token, data] of store) {
-    if (store.size <= inUse || (store.size <= MOST_ENTRIES && bytes <= MOST_BYTES)) return;
+    if (store.size <= MOST_IN_USE || (store.size <= MOST_ENTRIES && bytes <= MOST_BYTES)) return;
     store.delete(token);
     bytes -= data.content.length;
   }

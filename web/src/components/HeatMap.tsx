@@ -63,6 +63,14 @@ export function HeatMap(props: HeatMapProps) {
   useLayoutEffect(() => {
     if (movedByKey.current) figure.current?.querySelector<HTMLElement>("[tabindex='0']")?.focus();
     movedByKey.current = false;
+    // A short axis is written out whole, and scrolls.
+    const cell = figure.current?.querySelector<HTMLElement>("[aria-selected=true]");
+    const pane = cell?.closest(".cells");
+    if (cell && pane && shownColumns.length * NARROWEST_CELL > width) {
+      const [inner, outer] = [cell.getBoundingClientRect(), pane.getBoundingClientRect()];
+      pane.scrollLeft +=
+        Math.min(inner.left - outer.left, 0) + Math.max(inner.right - outer.right, 0);
+    }
   }, [focus]);
 
   function onKeyDown(event: KeyboardEvent) {

@@ -24,6 +24,11 @@ export class FieldReader<Name extends string> {
     return this.values[name];
   }
 
+  /** A reader of the same form with some fields changed, whose feedback goes nowhere. */
+  with(patch: Partial<Record<Name, string>>): FieldReader<Name> {
+    return new FieldReader(this.zp, { ...this.values, ...patch });
+  }
+
   isBlank(name: Name): boolean {
     return this.text(name).trim() === "";
   }
@@ -71,7 +76,11 @@ export class FieldReader<Name extends string> {
       return tensor;
     } catch (error) {
       this.malformed.add(name);
-      return this.refuse(name, messageOf(error));
+      const isOneWord = !/[\s,]/.test(this.text(name).trim()) && !isLocalToken(this.text(name));
+      return this.refuse(
+        name,
+        messageOf(error).replace(isOneWord ? /^line 1, column \d+: / : /^$/, ""),
+      );
     }
   }
 

@@ -2,7 +2,8 @@
 
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
-import { type Feedback, type Form, isOn } from "./useForm";
+import { attempt, useCore } from "../core";
+import { type Feedback, type Form, isOn, type Patch } from "./useForm";
 
 export interface FieldProps<Name extends string> {
   form: Form<Name>;
@@ -45,12 +46,32 @@ interface TextFieldProps<Name extends string> extends FieldProps<Name> {
 
 export function TextField<Name extends string>(props: TextFieldProps<Name>) {
   const { form, name } = props;
+  const zp = useCore();
   const control = useControl(form.feedback[name]);
+
+  /** A scale that is pasted with its zero point, as TFLite and Netron print them, fills both fields. */
+  function onPaste(event: ClipboardEvent) {
+    const text = event.clipboardData?.getData("text/plain") ?? "";
+    const read = name.endsWith("scale") ? attempt(() => zp.readStatedParams(text)) : undefined;
+    const hasChannels =
+      "axis" in form.values && form.values.axis !== "" && text.trim().startsWith("(");
+    if (!read?.ok || !read.value || hasChannels) return;
+    event.preventDefault();
+    const { scale, zeroPoint, dtype, axis } = read.value;
+    const parts = { scale: scale.join(", "), zero_point: zeroPoint.join(", "), dtype, axis };
+    const fields = Object.entries(parts)
+      .map(([part, value]) => [name.replace(/scale$/, part), value] as const)
+      .filter(([field, value]) => field in form.values && value !== null)
+      .map(([field, value]) => [field, String(value)]);
+    form.set(Object.fromEntries(fields) as Patch<Name>);
+  }
+
   return (
     <div class="field">
       <label for={control.id}>{props.label}</label>
       <input
         {...control}
+        onPaste={onPaste}
         type="text"
         name={name}
         autocomplete="off"

@@ -94,7 +94,9 @@ export function TensorField<Name extends string>(
         autocapitalize="off"
         spellcheck={false}
         placeholder={
-          local?.name ? `${local.name} is loaded. Type to replace it.` : props.placeholder
+          local?.name
+            ? `${local.name} ${feedback?.problem ? "was refused" : "is loaded"}. Type to replace it.`
+            : props.placeholder
         }
         value={isLocalToken(value) ? localText : value}
         onInput={(event) => acceptText(event.currentTarget.value)}

@@ -92,7 +92,8 @@ export function useForm<Name extends string>(
         continuous &&
         burst.current.names === changed &&
         burst.current.link === linkTo(latest.current) &&
-        time - burst.current.time < BURST_GAP_MS;
+        // Steps that play are one change, however slowly they come.
+        (changed === "step" || time - burst.current.time < BURST_GAP_MS);
       latest.current = next;
       burst.current = { names: changed, time, link: linkTo(latest.current) };
       navigate({ view: spec.view, fields: linkFields(latest.current) }, { replace });

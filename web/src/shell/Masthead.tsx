@@ -18,7 +18,8 @@ export function Masthead({ address, view, onSkip, children }: MastheadProps) {
   const lastLinks = useRef(new Map<string, string>()).current;
   if (view && !address.fault) lastLinks.set(view.path, formatLink(view.path, address.fields));
   const linkTo = ({ path, summary }: View) => ({
-    href: lastLinks.get(path) ?? `#/${path}`,
+    href:
+      (view !== lessons || path !== lessons.path ? lastLinks.get(path) : undefined) ?? `#/${path}`,
     title: summary,
     "aria-current": path === view?.path ? ("page" as const) : undefined,
   });

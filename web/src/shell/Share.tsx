@@ -30,7 +30,13 @@ function ShareDialog({ address, title, onClose }: ShareProps & { onClose(): void
   useLayoutEffect(() => dialog.current?.showModal(), []);
   const close = () => dialog.current?.close();
 
-  const { view, fields } = address;
+  const [theme, setTheme] = useState("");
+  const { view } = address;
+  // A lesson is shared unsolved.
+  const own = Object.entries(address.fields).filter(
+    ([name]) => view !== "lessons" || name !== "answer",
+  );
+  const fields = Object.fromEntries(theme ? [...own, ["theme", theme] as const] : own);
   const urlOf = (hash: string) => new URL(location.pathname + hash, location.href).href;
   const source = escapeAttribute(urlOf(formatLink(view, { ...fields, embed: "1" })));
   const frame = `<iframe src="${source}" title="${escapeAttribute(title)}" width="100%" height="720" style="border: 0" allow="clipboard-write"></iframe>`;
@@ -47,9 +53,18 @@ function ShareDialog({ address, title, onClose }: ShareProps & { onClose(): void
         <h2 id={id}>Share this example</h2>
         <Snippet label="A link to it" action="Copy link" text={urlOf(formatLink(view, fields))} />
         <Snippet label="In your own page or slides" action="Copy iframe code" text={frame} />
-        <p class="note">
-          Add <code>&theme=light</code> or <code>&theme=dark</code> to match the page around it.
-        </p>
+        <div class="field">
+          <label for={`${id}-theme`}>Its theme</label>
+          <select
+            id={`${id}-theme`}
+            value={theme}
+            onChange={(event) => setTheme(event.currentTarget.value)}
+          >
+            <option value="">The reader’s own</option>
+            <option value="light">Light</option>
+            <option value="dark">Dark</option>
+          </select>
+        </div>
         {Object.values(fields).some(isLocalToken) && (
           <p class="problem">
             Your file or long text stays in this tab. Whoever opens the link is asked for it.

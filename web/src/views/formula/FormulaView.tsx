@@ -20,6 +20,10 @@ export function FormulaView(navigation: Navigation) {
     (read) => {
       const got = read.optionalNumber("got");
       if (got === undefined || !formula || stale) return undefined;
+      if (got !== formula.code && Math.fround(got) === formula.restored && !Number.isInteger(got)) {
+        read.note("got", `That is the real number that the code ${formula.code} reads back as.`);
+        return undefined;
+      }
       return read.blame("got", () => read.zp.diagnoseQuantize([formula.x], [got], formula.options));
     },
     [formula, stale],

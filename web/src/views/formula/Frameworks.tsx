@@ -41,6 +41,7 @@ export function Frameworks(props: { formula: Formula; onChoose(like: string): vo
                   type="radio"
                   name="framework"
                   checked={name === formula.options.like}
+                  disabled={"refusal" in outcome}
                   onChange={() => props.onChoose(name)}
                 />
                 {title}

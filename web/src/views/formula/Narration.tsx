@@ -51,6 +51,12 @@ function remarkOn(zp: Zeropoint, { x, steps, restored, fake }: Formula): Remark 
   if (restored === 0) {
     return warning("Precision lost", `${held} is under half a step, so it vanishes into zero.`);
   }
+  if (Number.isInteger(findStep(steps, "scale").result.value)) {
+    return warning(
+      "Precision lost",
+      `${held} is a whole number of steps, but float32 rounds their product to ${back}.`,
+    );
+  }
   const fate = fake ? `moves to ${back} and stays a float` : `comes back as ${back}`;
   return warning("Precision lost", `${held} lies between two codes, so it ${fate}.`);
 }

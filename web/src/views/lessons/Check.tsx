@@ -69,8 +69,9 @@ export function Question({ check, onCommit }: { check: Check; onCommit(text: str
   );
 }
 
-export function Feedback(props: { check: Check; judgement: Judgement; againLink: string }) {
-  const { check, judgement } = props;
+/** `onReveal` is set while the right answer is still held back. */
+export function Feedback(props: { check: Check; judgement: Judgement; onReveal?: () => void }) {
+  const { check, judgement, onReveal } = props;
   const show = check.choices ? roughly : plain;
   const answer = (
     <output aria-label="The answer" aria-live="off">
@@ -87,14 +88,21 @@ export function Feedback(props: { check: Check; judgement: Judgement; againLink:
   }
   return (
     <>
-      <h2>Not quite: it is {answer}</h2>
+      <h2>{onReveal ? "Not quite" : <>Not quite: it is {answer}</>}</h2>
       <div class="mistake">
-        <p>
-          You said {show(judgement.given)}. <a href={props.againLink}>Try again</a>
-        </p>
+        <p>You said {show(judgement.given)}.</p>
         {judgement.mistake?.reason}
       </div>
-      {check.working}
+      {onReveal ? (
+        <p>
+          Try again, or{" "}
+          <button type="button" class="lesson-quiet" onClick={onReveal}>
+            show the answer
+          </button>
+        </p>
+      ) : (
+        check.working
+      )}
     </>
   );
 }

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { chapters, lessons } from "./course";
 import { linkTo } from "./place";
-import { forgetProgress, passedLessons } from "./progress";
+import { forgetProgress, passedLessons, recordPasses } from "./progress";
 import type { Lesson } from "./script";
 
 export function Contents() {
@@ -9,9 +9,18 @@ export function Contents() {
   const count = lessons.filter(({ id }) => passed.has(id)).length;
   const next = lessons.find(({ id }) => !passed.has(id));
 
+  const [forgotten, setForgotten] = useState<readonly string[]>([]);
+
   function forget() {
+    setForgotten(passedLessons());
     forgetProgress();
     setPassed(new Set());
+  }
+
+  function restore() {
+    recordPasses(forgotten);
+    setForgotten([]);
+    setPassed(new Set(passedLessons()));
   }
 
   return (
@@ -28,6 +37,11 @@ export function Contents() {
             <a class="lesson-button primary" href={linkTo({ lesson: next.id })}>
               {count === 0 ? "Start the first lesson" : `Go on with “${next.title}”`}
             </a>
+          )}
+          {forgotten.length > 0 && (
+            <button type="button" class="lesson-quiet" onClick={restore}>
+              Bring my progress back
+            </button>
           )}
           {count > 0 && (
             <>

@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Navigation } from "../../address/useAddress";
 import { DeadEnd } from "../../components/DeadEnd";
 import { useCore } from "../../core";
@@ -6,7 +6,7 @@ import { judge, readAnswer } from "./answers";
 import { Feedback, Question } from "./Check";
 import { lessons } from "./course";
 import { addressOf, CONTENTS_LINK, linkTo, type Place } from "./place";
-import { recordPass } from "./progress";
+import { recordPasses } from "./progress";
 import type { Lesson, Script } from "./script";
 import { Stage } from "./Stage";
 import { Stepper } from "./Stepper";
@@ -50,10 +50,10 @@ function LessonStep(props: LessonProps & { script: Script; step: number }) {
   const beat = beats[step - 1];
   const answer = beat || place.answer === undefined ? undefined : readAnswer(zp, place.answer);
   const judgement = answer?.ok ? judge(check, answer.value) : undefined;
-  const asking = !beat && !judgement;
-  useEffect(() => {
-    if (judgement?.right) recordPass(lesson.id);
-  }, [judgement?.right]);
+  // After a wrong guess the question stays, until the student asks for its answer.
+  const [guess, setGuess] = useState<string>();
+  const isSettled = judgement && (judgement.right || guess !== place.answer);
+  const asking = !beat && !isSettled;
 
   const root = useRef<HTMLElement>(null);
   const guide = useRef<HTMLElement>(null);
@@ -75,7 +75,13 @@ function LessonStep(props: LessonProps & { script: Script; step: number }) {
 
   const here = { lesson: lesson.id, step: String(step) };
   const { scene } = beat ?? check;
-  const commit = (answer: string) => navigate(addressOf({ ...here, answer }), { replace: false });
+  /** Only an answer that was given here counts, and not one that came in a link. */
+  function commit(text: string) {
+    setGuess(text);
+    const given = readAnswer(zp, text);
+    if (given.ok && judge(check, given.value).right) recordPasses([lesson.id]);
+    navigate(addressOf({ ...here, answer: text }), { replace: false });
+  }
   /** A view's own changes stay in the lesson. Its way to another view leads out. */
   const follow: Navigation["navigate"] = (changed, options) => {
     const stays = changed.view === scene.view;
@@ -114,7 +120,11 @@ function LessonStep(props: LessonProps & { script: Script; step: number }) {
                 {beat.text}
               </>
             ) : judgement ? (
-              <Feedback check={check} judgement={judgement} againLink={linkTo(here)} />
+              <Feedback
+                check={check}
+                judgement={judgement}
+                onReveal={isSettled ? undefined : () => setGuess(undefined)}
+              />
             ) : (
               <>
                 <h2>Your turn</h2>

@@ -39,6 +39,8 @@ export function Stepper({ lesson, titles, step, asking }: StepperProps) {
       <a
         class={asking ? "lesson-button" : "lesson-button primary"}
         href={last ? afterLesson : linkToStep(step + 1)}
+        // The second click of a double one would skip the question.
+        onClick={(event) => asking && event.detail > 1 && event.preventDefault()}
       >
         {onward}
       </a>

@@ -2,32 +2,31 @@
 
 const KEY = "zeropoint.lessons";
 
-const passed = new Set<string>();
+/** Storage is read each time, since another tab may have changed it. */
+let unstored: readonly string[] | undefined;
 
-export function passedLessons(): ReadonlySet<string> {
+export function passedLessons(): readonly string[] {
   try {
-    for (const id of localStorage.getItem(KEY)?.split(" ") ?? []) passed.add(id);
+    return unstored ?? localStorage.getItem(KEY)?.split(" ") ?? [];
   } catch {
     // A private window or a frame may refuse storage.
+    return [];
   }
-  return passed;
 }
 
-export function recordPass(id: string) {
-  passed.add(id);
-  store([...passedLessons()].join(" "));
+export function recordPasses(ids: readonly string[]) {
+  store([...new Set([...passedLessons(), ...ids])]);
 }
 
 export function forgetProgress() {
-  passed.clear();
-  store("");
+  store([]);
 }
 
-function store(text: string) {
+function store(ids: readonly string[]) {
   try {
-    if (text) localStorage.setItem(KEY, text);
+    if (ids.length > 0) localStorage.setItem(KEY, ids.join(" "));
     else localStorage.removeItem(KEY);
   } catch {
-    // As above.
+    unstored = ids;
   }
 }

@@ -22,6 +22,10 @@ export function MatmulControls({ form }: { form: MatmulForm }) {
   const convolution = op === "conv2d";
   const dynamic = op === "dynamic";
   const asCodes = inputs === "codes";
+  const givesSums =
+    asCodes &&
+    !convolution &&
+    (["bias", "relu", "output_zero_point"] as const).every((name) => form.isDefault(name));
   const grids = (
     <div class="fields">
       {!dynamic && (
@@ -71,7 +75,7 @@ export function MatmulControls({ form }: { form: MatmulForm }) {
       )}
       {asCodes && grids}
       <div class="fields">
-        {!asCodes && (
+        {!asCodes && form.isDefault("b_scale") && (
           <SwitchField
             form={form}
             name="per_column"
@@ -114,7 +118,7 @@ export function MatmulControls({ form }: { form: MatmulForm }) {
                 form={form}
                 name="output_scale"
                 label="Output scale"
-                placeholder={asCodes && !convolution ? "no rescaling" : "calibrated"}
+                placeholder={givesSums ? "no rescaling" : "calibrated"}
               />
               <TextField
                 form={form}

@@ -2,6 +2,7 @@ import { useRef } from "preact/hooks";
 import type { Navigation } from "../../address/useAddress";
 import { Opening, Results } from "../../components/Essay";
 import { StepPlayer } from "../../components/StepPlayer";
+import { TakeOut } from "../../components/TakeOut";
 import { clamp } from "../../drawing/scales";
 import { indexOf } from "../../drawing/shape";
 import { TextField } from "../../form/Fields";
@@ -86,6 +87,11 @@ export function MatmulView(navigation: Navigation) {
                 />
                 {traced && <Route {...player} />}
                 {size > 0 && <Verdict operation={operation} flat={selected} />}
+                <TakeOut
+                  noun="output"
+                  tensor={{ shape: operation.floatAnswer.shape, values: operation.output.values }}
+                  params={operation.output.kind === "codes" ? operation.output.tensor : undefined}
+                />
               </div>
             )}
           </Awaited>

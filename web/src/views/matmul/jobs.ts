@@ -6,6 +6,7 @@ import { type Attempt, attempt } from "../../core";
 import { describeIndex, indexOf } from "../../drawing/shape";
 import type { Runner } from "../../work/useRunner";
 import { pictureOf } from "../tensor/readStored";
+import { diagnoseCalibrated } from "./diagnoseCalibrated";
 import type { MatmulField } from "./fields";
 import type { Computed } from "./operation";
 import type { Reader } from "./readOperands";
@@ -73,7 +74,22 @@ export const matmulJobs = {
     if (read.isBlank("got")) return undefined;
     const early = read.choice("got_is", ["output", "accumulator"]) === "accumulator";
     const diagnose = (early && operation.diagnoseAccumulators) || operation.diagnose;
-    return read.blame("got", () => diagnose(read.codes("got"), flat));
+    const got = read.codes("got");
+    const diagnosis = read.blame("got", () => diagnose(got, flat));
+    if (early || operation.output.kind !== "codes") return diagnosis;
+    const sum = operation
+      .explain(flat, operation.saturatePairs)
+      .steps.find(({ id }) => id === "accumulator");
+    if (
+      diagnosis.matches.length === 0 &&
+      got.values.length === 1 &&
+      got.values[0] === sum?.result.value
+    ) {
+      read.note("got", "That is this output’s accumulator, before it is rescaled to a code.");
+      return undefined;
+    }
+    const calibrates = read.text("inputs") === "real" || read.isBlank("output_scale");
+    return calibrates ? diagnoseCalibrated(read, got, flat, diagnosis) : diagnosis;
   },
 };
 

@@ -12,6 +12,7 @@ import type { Reader } from "./readOperands";
 export function readFloatAnswer(read: Reader, layer: FloatLayer, input: Tensor) {
   const { zp } = read;
   const bias = read.list("bias");
+  if (bias?.some((value) => !Number.isFinite(value))) read.refuse("bias", "A bias must be finite.");
   const relu = read.flag("relu");
   const plain = read.blame("b", () => zp.runFloat(layer, input));
   advance(0.7);

@@ -62,14 +62,8 @@ export function ElementEditor({ form, stored, noun, field, pinned, children }: E
     <div class="model-editor" data-part="edit">
       <div class="model-editor-fields">
         <TextField form={form} name={field} label={`${noun} at`} placeholder={index.join(", ")} />
-        {single && (
-          <CodeEditor
-            key={flat}
-            tensor={single}
-            flat={0}
-            bits={resultOf("bits")?.text ?? ""}
-            onChange={setCode}
-          />
+        {single && !form.feedback[field]?.problem && (
+          <CodeEditor key={flat} tensor={single} code={code} onChange={setCode} />
         )}
       </div>
       <div class="model-editor-result">

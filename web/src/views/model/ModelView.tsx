@@ -27,7 +27,9 @@ const spawn = () =>
 export function ModelView(navigation: Navigation) {
   const form = useForm(modelSpec, navigation);
   const work = useWorker<ModelWorker>(spawn);
-  const source = useReading(form, readSource);
+  const [openings, setOpenings] = useState(0);
+  const source = useReading(form, readSource, [openings]);
+  const dataFiles = useRef<readonly string[]>([]);
   const edits = useReading(form, readEdits);
   const [opening, setOpening] = useState<string>();
   const [refused, setRefused] = useState<{ name: string; problem: string; beside: unknown }>();
@@ -37,17 +39,33 @@ export function ModelView(navigation: Navigation) {
 
   /** The link moves on only once the file has opened, so a bad one costs nothing. */
   async function openFiles(files: File[]) {
-    const candidate = holdFiles(files);
-    if (!candidate) return;
+    const { content, externalData } = source.value ?? {};
+    const isItsData = ({ name }: File) =>
+      dataFiles.current.some((path) => path.split("/").at(-1) === name);
+    const all =
+      content instanceof File && files.every(isItsData)
+        ? [content, ...Object.values(externalData ?? {}), ...files]
+        : files;
     setRefused(undefined);
-    setOpening(candidate.name);
     try {
+      const candidate = holdFiles(all);
+      if (!candidate) return;
+      setOpening(candidate.name);
       const state = { source: candidate, edits: NO_EDITS };
-      if (await work.run((worker, report) => worker.open(state, report))) {
-        latestForm.current.set({ file: candidate.key });
-      }
+      const model = await work.run((worker, report) => worker.open(state, report));
+      if (!model) return;
+      dataFiles.current = model.externalFiles;
+      const { values } = latestForm.current;
+      // The link keeps what was done to this very file, and a lesson its panel.
+      if (values.file !== candidate.key)
+        latestForm.current.set({
+          file: candidate.key,
+          panel: values.panel === "audit" ? "audit" : "layer",
+        });
+      setOpenings((count) => count + 1);
     } catch (error) {
-      setRefused({ name: candidate.name, problem: messageOf(error), beside: source.value });
+      const name = files.map((file) => file.name).join(", ");
+      setRefused({ name, problem: messageOf(error), beside: source.value });
     } finally {
       setOpening(undefined);
     }

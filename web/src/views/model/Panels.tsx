@@ -1,6 +1,8 @@
+import { useRef } from "preact/hooks";
 import type { Navigation } from "../../address/useAddress";
 import { useReading } from "../../form/useReading";
-import type { ModelForm } from "./fields";
+import type { Patch } from "../../form/useForm";
+import { LAYER_FIELDS, type ModelField, type ModelForm } from "./fields";
 import { canRun } from "./layer/anatomy";
 import { LayerPanel } from "./layer/LayerPanel";
 import { LayerFlow } from "./LayerFlow";
@@ -35,6 +37,13 @@ export function Panels({ form, navigation }: { form: ModelForm; navigation: Navi
 
   const named = layers.find(({ name }) => name === form.values.layer);
   const layer = named ?? layers.find(canRun) ?? layers.find(({ weight }) => weight) ?? layers[0];
+  // Coming back to a layer finds what was typed for it.
+  const typed = useRef(new Map<string, Patch<ModelField>>()).current;
+  if (layer)
+    typed.set(
+      layer.name,
+      Object.fromEntries(LAYER_FIELDS.map((name) => [name, form.values[name]])),
+    );
   const outcomes = useAnswer((worker, state) => worker.outcomes(state), [state.edits]).value ?? [];
   const failed = outcomes.filter((outcome) => "problem" in outcome);
 
@@ -47,7 +56,7 @@ export function Panels({ form, navigation }: { form: ModelForm; navigation: Navi
             form.set(
               name === layer?.name
                 ? { panel: "layer" }
-                : { layer: name, panel: panel === "export" ? panel : "layer" },
+                : { ...typed.get(name), layer: name, panel: panel === "export" ? panel : "layer" },
             )
           }
         />

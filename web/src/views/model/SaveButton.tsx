@@ -1,4 +1,4 @@
-import { derivedName, download } from "./download";
+import { derivedName, download } from "../../components/download";
 import { Problem } from "./Problem";
 import { useAction, useSession } from "./session";
 

@@ -42,6 +42,7 @@ export type ModelField = keyof typeof defaults;
 export type Override = keyof typeof overrides;
 export type ModelForm = Form<ModelField>;
 
+export const LAYER_FIELDS = Object.keys(ofLayer) as (keyof typeof ofLayer)[];
 export const OVERRIDES = Object.keys(overrides) as Override[];
 
 /** The fields that can change the shape of a layer's output. */

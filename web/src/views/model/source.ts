@@ -1,6 +1,6 @@
 /** Where a model comes from: a sample of the site, or files that stay in this tab. */
 
-import { holdLocally } from "../../address/localData";
+import { localToken } from "../../address/localData";
 import type { FieldReader } from "../../form/FieldReader";
 import type { ModelField } from "./fields";
 import { addressOf, type Sample, SAMPLES } from "./samples";
@@ -19,13 +19,24 @@ const MODEL_EXTENSION = /\.(onnx|pth?|tflite|safetensors|np[yz])$/i;
 /** A File is only a reference, so these cost little and outlive the view. */
 const dropped = new Map<string, Source>();
 
+/** The same files have the same token, so a link finds them again after a reload. */
+function tokenOf(files: readonly File[]): string {
+  const identity = files.map(({ name, size, lastModified }) => [name, size, lastModified]).join();
+  let hash = 0;
+  for (let at = 0; at < identity.length; at++)
+    hash = (hash * 131 + identity.charCodeAt(at)) % 2 ** 45;
+  return localToken(hash.toString(36));
+}
+
 /** Of several files, one is the model and the others hold its data. */
 export function holdFiles(files: readonly File[]): Source | undefined {
   const rank = ({ name }: File) => (/\.onnx$/i.test(name) ? 0 : MODEL_EXTENSION.test(name) ? 1 : 2);
   const [model, ...data] = files.toSorted((a, b) => rank(a) - rank(b) || a.size - b.size);
   if (!model) return undefined;
+  if (data.some((file) => rank(file) < 2))
+    throw new Error("those are several models: open one at a time");
   const source = {
-    key: holdLocally({ content: "", name: model.name }),
+    key: tokenOf([model, ...data]),
     name: model.name,
     content: model,
     externalData: Object.fromEntries(data.map((file) => [file.name, file])),

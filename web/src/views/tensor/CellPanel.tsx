@@ -3,9 +3,10 @@ import { LocalStepPlayer } from "../../components/StepPlayer";
 import { Value } from "../../components/Value";
 import { describeIndex } from "../../drawing/shape";
 import { typeset } from "../../drawing/text";
+import { useReading } from "../../form/useReading";
 import { CodeEditor } from "./CodeEditor";
 import type { TensorForm } from "./fields";
-import { formatEdits, type Stored } from "./readStored";
+import { formatEdits, readEdits, type Stored } from "./readStored";
 
 /** One element's way to its code, and the way back from the code that is stored. */
 export interface Cell {
@@ -51,7 +52,9 @@ export function CellPanel({
   stored: Stored;
   cell: Cell;
 }) {
-  const { data, tensor, edits, errors } = stored;
+  const { data, tensor, errors } = stored;
+  // The link is ahead of the worker, and a second edit must build on the first.
+  const edits = useReading(form, readEdits).value ?? stored.edits;
   const { flat, wayIn, wayBack } = cell;
   const resultOf = (steps: Step[], id: string) => steps.find((step) => step.id === id)?.result;
   const clamped = !cell.edited && wayIn.some(({ event }) => event === "clamped");
@@ -75,8 +78,7 @@ export function CellPanel({
         <CodeEditor
           key={flat}
           tensor={tensor}
-          flat={flat}
-          bits={resultOf(wayBack, "bits")?.text ?? ""}
+          code={edits.get(flat) ?? resultOf(wayIn, "clamp")?.value ?? 0}
           onChange={store}
         />
       </div>

@@ -6,37 +6,41 @@ import "../../styles/tensor.css";
 
 interface CodeEditorProps {
   tensor: QuantizedTensor;
-  flat: number;
-  /** The code's bits as the core writes them, highest first. */
-  bits: string;
+  /** The newest that was asked for, which a large tensor may not hold yet. */
+  code: number;
   onChange(code: number): void;
 }
 
-/** Sets one stored code, or flips one of its bits. */
-export function CodeEditor({ tensor, flat, bits, onChange }: CodeEditorProps) {
+/** Sets one stored code, or flips one of its bits. Typing stores nothing until Enter, or leaving. */
+export function CodeEditor({ tensor, code, onChange }: CodeEditorProps) {
   const zp = useCore();
-  const code = tensor.codes[flat] ?? 0;
-  // What was typed stays in the box for as long as the code is the one it left behind.
-  const [typed, setTyped] = useState<{ text: string; code: number; problem?: string }>();
-  const draft = typed?.code === code ? typed : undefined;
-  const control = useControl(draft);
+  const [text, setText] = useState<string>();
 
   function newCode(change: (alone: QuantizedTensor) => void): number {
-    const alone = { ...tensor, shape: [1], codes: tensor.codes.slice(flat, flat + 1) };
+    const alone = { ...tensor, shape: [1], codes: tensor.codes.slice(0, 1).fill(code) };
     change(alone);
     return alone.codes[0] ?? 0;
   }
 
-  function type(text: string) {
-    const result = attempt(() => {
-      const [value, ...others] = zp.readTensor(text).values;
-      if (value === undefined || others.length > 0) throw new Error("Type one code.");
-      return newCode((alone) => zp.setCode(alone, 0, value));
-    });
-    setTyped(result.ok ? { text, code: result.value } : { text, code, problem: result.message });
-    if (result.ok) onChange(result.value);
+  const typed =
+    text === undefined
+      ? undefined
+      : attempt(() => {
+          const [value, ...others] = zp.readTensor(text).values;
+          if (value === undefined || others.length > 0) throw new Error("Type one code.");
+          return newCode((alone) => zp.setCode(alone, 0, value));
+        });
+  const feedback =
+    typed && (typed.ok ? { notes: ["Enter stores it."] } : { problem: typed.message });
+  const control = useControl(feedback);
+
+  function store(next: number) {
+    setText(undefined);
+    onChange(next);
   }
 
+  const steps = zp.explainDequantize(code, { dtype: tensor.dtype, scale: 1 });
+  const bits = steps.find(({ id }) => id === "bits")?.result.text ?? "";
   const digits = bits.match(/[01]/g) ?? [];
   return (
     <>
@@ -47,10 +51,15 @@ export function CodeEditor({ tensor, flat, bits, onChange }: CodeEditorProps) {
           type="text"
           name="code"
           autocomplete="off"
-          value={draft?.text ?? String(code)}
-          onInput={(event) => type(event.currentTarget.value)}
+          value={text ?? String(code)}
+          onInput={(event) => setText(event.currentTarget.value)}
+          onBlur={() => typed?.ok && store(typed.value)}
+          onKeyDown={({ key }) => {
+            if (key === "Enter" && typed?.ok) store(typed.value);
+            if (key === "Escape") setText(undefined);
+          }}
         />
-        <FieldFeedback id={control["aria-describedby"]} feedback={draft} />
+        <FieldFeedback id={control["aria-describedby"]} feedback={feedback} />
       </div>
       <fieldset class="field bits">
         <legend>Flip a bit</legend>
@@ -63,7 +72,7 @@ export function CodeEditor({ tensor, flat, bits, onChange }: CodeEditorProps) {
               aria-label={`Bit ${bit} is ${digit}`}
               title={`Bit ${bit}`}
               aria-pressed={digit === "1"}
-              onClick={() => onChange(newCode((alone) => zp.flipBit(alone, 0, bit)))}
+              onClick={() => store(newCode((alone) => zp.flipBit(alone, 0, bit)))}
             >
               {digit}
             </button>

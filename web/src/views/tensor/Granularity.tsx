@@ -10,11 +10,19 @@ import type { Side } from "./readComparison";
 export function Granularity({ sides, ...selection }: { sides: Side[] } & Selection) {
   const greatest = Math.max(...sides.map(({ statistics }) => statistics.maxAbs));
   const shading = useMemo(() => shadeByMagnitude(greatest), [greatest]);
+  const errors = sides.map(({ statistics }) => statistics.rms);
+  const verdictOn = ({ statistics: { rms } }: Side) =>
+    errors.every((other) => other === rms)
+      ? "The same error"
+      : rms === Math.min(...errors)
+        ? "Less error"
+        : "More error";
   return (
     <div class="pair">
       {sides.map((side) => (
         <div key={side.label} class="card side">
           <h3>{side.label}</h3>
+          <p class="note">{verdictOn(side)}</p>
           <ChannelSpans side={side} />
           <HeatMap
             {...selection}

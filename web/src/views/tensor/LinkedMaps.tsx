@@ -49,12 +49,15 @@ export function LinkedMaps({ stored, ...selection }: { stored: Stored } & Select
 
 export function ErrorCaption({ statistics }: { statistics: ErrorStatistics }) {
   const zp = useCore();
-  const { maxAbs, rms, sqnrDb } = statistics;
-  if (maxAbs === 0) return <>none</>;
+  const { maxAbs, rms, sqnrDb, leftOut } = statistics;
+  const without =
+    leftOut > 0 && `, leaving out ${leftOut} that ${leftOut === 1 ? "is" : "are"} not finite`;
+  if (maxAbs === 0) return <>none{without}</>;
   return (
     <>
       max {abbreviate(zp, maxAbs, 7)}, rms {abbreviate(zp, rms, 7)},{" "}
       <abbr title="signal to quantization noise ratio">SQNR</abbr> {abbreviate(zp, sqnrDb, 4)} dB
+      {without}
     </>
   );
 }

@@ -2,6 +2,7 @@ import { useMemo, useRef } from "preact/hooks";
 import type { Navigation } from "../../address/useAddress";
 import { Opening, Results } from "../../components/Essay";
 import { useFraming } from "../../components/Framing";
+import { TakeOut } from "../../components/TakeOut";
 import { useCore } from "../../core";
 import { useSettled } from "../../drawing/hooks";
 import { clamp } from "../../drawing/scales";
@@ -14,6 +15,7 @@ import "../../styles/tensor.css";
 import { Activity, Awaited } from "../../work/Activity";
 import { roughCount, useJob, useRunner } from "../../work/useRunner";
 import { CellPanel, CellSteps, traceCell } from "./CellPanel";
+import { EditsBar } from "./EditsBar";
 import { tensorSpec } from "./fields";
 import { tensorJobs } from "./jobs";
 import { LinkedMaps } from "./LinkedMaps";
@@ -74,19 +76,17 @@ export function TensorView(navigation: Navigation) {
               <div class="card" data-part="maps">
                 <LinkedMaps stored={shown} selected={selected} onSelect={onSelect} />
                 {cell && <CellPanel form={form} stored={shown} cell={cell} />}
+                <TakeOut
+                  noun="codes"
+                  tensor={{ shape: shown.tensor.shape, values: shown.tensor.codes }}
+                  params={shown.tensor}
+                />
               </div>
             )}
           </Awaited>
         </Results>
       )}
-      {!form.isDefault("edits") && (
-        <div class="edits">
-          <FieldFeedback feedback={form.feedback.edits} />
-          <button type="button" onClick={() => form.set({ edits: "" })}>
-            Undo all edited codes
-          </button>
-        </div>
-      )}
+      <EditsBar form={form} />
 
       <div class="stage even">
         <TensorControls form={form} />

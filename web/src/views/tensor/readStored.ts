@@ -66,7 +66,7 @@ export function formatEdits(edits: Edits): string {
   return edits.size > 0 ? JSON.stringify([...edits]) : "";
 }
 
-function readEdits(read: FieldReader<TensorField>): Edits {
+export function readEdits(read: FieldReader<TensorField>): Edits {
   const numbers = read.list("edits") ?? [];
   if (numbers.length % 2 !== 0) {
     read.refuse("edits", "Edits are pairs of a position and a code, such as [[3, 7]].");

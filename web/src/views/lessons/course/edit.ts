@@ -42,7 +42,7 @@ export const edit: Lesson = {
             ${error(realOf(zp, chosen, grid))}. Nothing else has moved: not its neighbours, the scale
             or the zero point.
 
-            Type another stored code, or press one of its bits to flip it.`,
+            Type another stored code and Enter, or press one of its bits to flip it.`,
           scene: list.scene("maps", { cell, edits: JSON.stringify([[cell, chosen]]) }),
         },
         {

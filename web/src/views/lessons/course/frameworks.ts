@@ -35,8 +35,8 @@ export const frameworks: Lesson = {
           text: prose`${real(even.x)} steps is exactly halfway between two marks: a *tie*.
 
             PyTorch and ONNX Runtime take the even neighbour, ${integer(even.code)}, so that ties go
-            up as often as down. TFLite goes away from zero, as you learned at school, and takes
-            ${integer(away.code)}.`,
+            up as often as down. TFLite Micro goes away from zero, as you learned at school, and
+            takes ${integer(away.code)}. LiteRT’s default interpreter sides with PyTorch.`,
           scene: even.scene("frameworks"),
         },
         {
@@ -44,7 +44,7 @@ export const frameworks: Lesson = {
           text: prose`This output is ${real(once.after("rescale"))} steps, which rounds to
             ${integer(once.after("clamp"))}.
 
-            But TFLite’s classic kernels round after the multiplier, and again after the shift. The
+            But TFLite Micro’s kernels round after the multiplier, and again after the shift. The
             first rounding gives ${plain(twice.after("high_product"))}, the shift makes that
             ${real(twice.after("rescale"))}, and the second rounding gives
             ${integer(twice.after("clamp"))}.`,
@@ -61,7 +61,7 @@ export const frameworks: Lesson = {
         },
       ],
       check: {
-        question: prose`TFLite stores ${integer(other.code)} for this value. Which code does PyTorch
+        question: prose`TFLite Micro stores ${integer(other.code)} for this value. Which code does PyTorch
           store?`,
         given: {
           "Real number": real(quiz.x),
@@ -73,7 +73,7 @@ export const frameworks: Lesson = {
         mistakes: [
           {
             answer: other.code,
-            reason: prose`That sends the tie away from zero, as TFLite does. PyTorch takes the even
+            reason: prose`That sends the tie away from zero, as TFLite Micro does. PyTorch takes the even
               neighbour.`,
           },
           ...quiz.mistakes,

@@ -47,7 +47,7 @@ export const rescale: Lesson = {
         },
         {
           title: "A fraction made of integers",
-          text: prose`TFLite writes _m_ as a large integer over a power of two:
+          text: prose`TFLite Micro writes _m_ as a large integer over a power of two:
             ${display("m ≈ M / 2^(31 − e)")} The *shift* _e_ = ${integer(fixed.after("exponent"))} is
             chosen so that _M_ fills 31 bits: ${integer(fixed.after("fixed_point"))}. Both are worked
             out once, before the model runs.`,

@@ -53,8 +53,8 @@ export function Lacking(props: {
             Use the output of <Name>{before.name}</Name>
           </button>{" "}
           <span>
-            That is right unless something between the two, such as a sigmoid, has a scale of its
-            own.
+            That is a guess: it is only the layer before in the file. It is wrong on a branch, such
+            as a ResNet’s downsample, or where a sigmoid or the like lies between.
           </span>
         </p>
       )}

@@ -37,7 +37,7 @@ export function RunControls({ form, layer, lacking, notes }: RunControlsProps) {
   const overrides = OVERRIDES.filter(
     (name) => !lacking.includes(name) && (applies(name, layer) || !form.isDefault(name)),
   );
-  const contents = layer.form === "dynamic" ? "real values" : "codes";
+  const contents = layer.form === "dynamic" ? "real values" : "codes or real values";
   return (
     <div class="controls model-run-controls">
       <TensorField

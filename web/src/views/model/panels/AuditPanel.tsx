@@ -10,6 +10,7 @@ import "./audit.css";
 
 const SAFETY: Record<Verdict["safety"], { title: string; icon: string }> = {
   safe: { title: "Safe", icon: "m3 8.5 3.5 3.5L13 4.5" },
+  unknown: { title: "Unknown", icon: "M5.5 6a2.5 2.5 0 1 1 2.5 2.5V10M8 12.5v.5" },
   calibrated: { title: "Safe in range", icon: "M5 3H3v10h2M11 3h2v10h-2M6.5 8h3" },
   unsafe: { title: "Unsafe", icon: "m4 4 8 8m0-8-8 8" },
 };

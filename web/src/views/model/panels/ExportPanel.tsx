@@ -7,8 +7,8 @@ import { countOf } from "../../../drawing/text";
 import type { FieldReader } from "../../../form/FieldReader";
 import { SelectField, SwitchField } from "../../../form/Fields";
 import { useReading } from "../../../form/useReading";
-import { derivedName, download } from "../download";
-import type { ModelField, ModelForm } from "../fields";
+import { derivedName, download } from "../../../components/download";
+import { type ModelField, type ModelForm, OVERRIDES } from "../fields";
 import { kindOf } from "../grid/useStored";
 import { Lacking, useLacking } from "../layer/Lacking";
 import { readRule, readRun } from "../layer/readRun";
@@ -61,6 +61,13 @@ export function ExportPanel({ form, layer }: { form: ModelForm; layer: ModelLaye
     { value: "all", title: "The whole model" },
     ...(layer ? [{ value: "layer", title: `Only ${layer.name}` }] : []),
   ];
+  const fromLayerPanel = (
+    [
+      "saturate_pairs",
+      "unfused",
+      ...(options?.layer ? ([...OVERRIDES, "input", "seed"] as const) : []),
+    ] as const
+  ).filter((name) => !form.isDefault(name) && !lacking.some((asked) => asked === name));
   const ownFields = ["format", "scope", "like", "dequantize", ...lacking];
   const [, elsewhere] =
     Object.entries(form.feedback).find(
@@ -94,6 +101,19 @@ export function ExportPanel({ form, layer }: { form: ModelForm; layer: ModelLaye
           names={lacking}
           purpose="For constants and golden vectors"
         />
+      )}
+      {fromLayerPanel.length > 0 && (
+        <p class="note">
+          These settings of the Layer tab change the export:{" "}
+          {fromLayerPanel.join(", ").replaceAll("_", " ")}.{" "}
+          <button
+            type="button"
+            class="model-link"
+            onClick={() => form.set(Object.fromEntries(fromLayerPanel.map((name) => [name, ""])))}
+          >
+            Clear them
+          </button>
+        </p>
       )}
       <div class="model-buttons">
         <button
