@@ -146,6 +146,16 @@ describe("the user's work", () => {
     }
   });
 
+  test("with batches, the comparison's one scale has the error that the codes have", async (t) => {
+    const page = await open(
+      t,
+      "#/tensor?data=[[0,1],[0,100]]&dtype=uint8&method=moving-average&batches=1",
+    );
+    const caption = await page.getByText(/^max /).first().textContent();
+    await page.getByRole("heading", { name: "Per tensor", exact: true }).waitFor();
+    await expectText(page.locator(".side").first(), new RegExp(`More error.*${caption}`, "s"));
+  });
+
   test("a pasted printout fills the scale and the zero point", async (t) => {
     const page = await open(t, "#/formula&theme=dark");
     await field(page, "scale").evaluate((input) => {

@@ -38,7 +38,9 @@ test("our own hex export reads back, and bare words do with --radix", (context) 
       text(`${words} -o out.${format} >/dev/null; cat out.${format}`, { cwd }),
     );
     const values = JSON.parse(npz)[`linear4.${array}`].flat().map(Math.fround);
-    const read = json("op flatten - --dtype float32 --axis 0", { input: hex }).values;
+    const read = json("op flatten - --dtype float32 --axis 0", {
+      input: hex.replaceAll("\n", " \r\n"),
+    }).values;
     assert.deepEqual(read.flat().map(Math.fround), values);
   }
   refuses("dequantize words.hex --scale 1", /--radix 16/, { cwd });
@@ -82,4 +84,19 @@ test("a layer says when another of its framework's engines gives other codes", (
   assert.notDeepEqual(under("--like qnnpack").codes, under("").codes);
   assert.match(under("").notes.join(), /differ under the rule .*qnnpack/);
   assert.doesNotMatch(under("--like fbgemm").notes.join(), /differ under/);
+});
+
+test("the values of public reports come out", () => {
+  const sum =
+    "op add 158 136 --input-scale 0.040562574,0.088816032 --input-zero-point 112,126 --output-scale 0.090296358 --output-zero-point 124";
+  assert.equal(json(`${sum} --like fbgemm`).codes, 154);
+  assert.equal(json(`${sum} --like qnnpack`).codes, 155);
+  const softmax = "op softmax 127,-128,-128,-128 --dtype int8 --input-scale 0.1";
+  assert.equal(json(softmax).codes[0], 127);
+  assert.match(
+    text(`${softmax} --like onnxruntime --output-scale 1/256 --output-zero-point -128 --trace 0`),
+    /Wrap around.* = -128/,
+  );
+  const joined = "op concat [10] [200] --like onnxruntime --input-scale 0.05 --output-scale 1/255";
+  assert.deepEqual(json(joined).codes, [127, 255]);
 });

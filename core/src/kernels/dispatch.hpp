@@ -10,6 +10,7 @@ namespace zeropoint::kernels {
 const std::vector<const Kernel*>& runnable_kernels();
 
 // Each is defined in its instruction set's folder, and only in builds for that architecture.
+// NOLINTBEGIN(bugprone-dynamic-static-initializers): their definitions are constant
 extern const Kernel kScalarKernel;
 extern const Kernel kAvx2Kernel;
 extern const Kernel kAvxVnniKernel;
@@ -28,5 +29,6 @@ extern const ElementwiseKernels kAvx512Elementwise;
 extern const ElementwiseKernels kNeonElementwise;
 extern const ElementwiseKernels kSimd128Elementwise;
 extern const GemmMethod kSimd128Widening;
+// NOLINTEND(bugprone-dynamic-static-initializers)
 
 }  // namespace zeropoint::kernels

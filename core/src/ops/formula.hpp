@@ -25,7 +25,7 @@ inline Quantity whole(std::string_view symbol, std::int64_t value) {
 
 /// For `double formula(Inputs, std::size_t flat, Steps*)`.
 template <class Formula>
-Computation by_element(const Setup& setup, Formula formula) {
+Computation by_element(const Setup& setup, const Formula& formula) {
   return {.run =
               [formula, size = setup.output.size()](Context&, Inputs inputs, Buffer output) {
                 for (std::size_t flat = 0; flat < size; ++flat) {

@@ -81,7 +81,7 @@ function ShareDialog({ address, title, onClose }: ShareProps & { onClose(): void
 function Snippet({ label, action, text }: { label: string; action: string; text: string }) {
   const id = useId();
   return (
-    <div class="field snippet">
+    <div class="field">
       <label for={id}>{label}</label>
       <textarea id={id} readOnly rows={text.length > 160 ? 4 : 2} value={text} />
       <CopyButton text={() => text}>{action}</CopyButton>

@@ -128,9 +128,9 @@ std::optional<ParsedTensor> read_coe(const Source& source, const ReadOptions& op
 /// The index of an export has a line for each array: "// 0 6 fc.weight: int8 [2, 3]".
 ParsedTensor read_own_export(const Source& source) {
   const std::string_view text = source.text();
-  const std::size_t heading = text.find("words  array\n");
+  const std::size_t heading_end = text.find('\n', text.find("words  array"));
   const std::string_view index =
-      heading == std::string_view::npos ? text.substr(text.size()) : text.substr(heading + 13);
+      text.substr(heading_end == std::string_view::npos ? text.size() : heading_end + 1);
   const std::string_view line = index.substr(0, index.find('\n'));
   if (index.substr(line.size()).starts_with("\n//  ")) {
     source.fail(index, "this export holds several arrays; export one alone, with --array");

@@ -4,7 +4,7 @@ import type { QuantizedTensor } from "zeropoint";
 import { useCore } from "../../core";
 import { linearScale } from "../../drawing/scales";
 import { typeset } from "../../drawing/text";
-import { SIDE } from "../../components/pad/digit";
+import { pixelsOf, SIDE } from "../../components/pad/digit";
 import type { BeforeAndAfter, Digit, Recognition } from "./readFaults";
 
 type Codes = BeforeAndAfter<QuantizedTensor>;
@@ -126,6 +126,8 @@ function Scores(props: Codes & { title: string; recognition: Recognition }) {
 }
 
 function remarkOn({ float, sound, faulty }: Recognition, digit: Digit, bits: number): string {
+  if (pixelsOf(digit.pixels).every((pixel) => pixel === 0))
+    return "The pad is empty, so this is only the bias.";
   const scores = Array.from(faulty.codes.at(-1)?.codes ?? []);
   const tied = scores.filter((code) => code === scores[faulty.prediction]).length;
   const tie = tied > 1 ? " The top scores tie, so the first wins." : "";

@@ -15,8 +15,8 @@ function scaleStops(firstExponent: number, decades: number): number[] {
   );
 }
 
-/** The slider's scales, from 0.01 to 9.5. */
-export const SCALE_STOPS = scaleStops(-3, 3);
+/** The slider's scales, from 0.001 to 9.5. */
+export const SCALE_STOPS = scaleStops(-4, 4);
 
 /** The stop nearest to a scale of any size, or the one `further` stops from it. */
 export function scaleStopNear(scale: number, further = 0): number {

@@ -1,4 +1,4 @@
-import { type Attempt, attempt } from "../../core";
+import { type Attempt, attempt, withHandle } from "../../core";
 import { sequence } from "../../drawing/shape";
 import type { FieldReader } from "../../form/FieldReader";
 import { advance } from "../../work/jobs";
@@ -30,13 +30,22 @@ export interface Side extends Loss {
 /** The tensor with one scale, and with one for each channel. */
 export function readComparison(read: FieldReader<TensorField>): Attempt<Side[]> {
   const { zp } = read;
-  const { data, calibration, quantized, rule } = readQuantization(read);
+  const { data, calibration, batches, quantized, rule } = readQuantization(read);
   const axis = quantized.blockSize > 0 ? 0 : (quantized.axis ?? 0);
   const channelCount = data.shape.at(axis) ?? 0;
   const byChannel = { shape: data.shape, axis, blockSize: 0 };
 
   function side(label: string, ownAxis: number | null): Side {
-    const tensor = zp.quantize(data, { ...calibration, axis: ownAxis, blockSize: 0 });
+    const options = { ...calibration, axis: ownAxis, blockSize: 0 };
+    // Along the first axis, each batch is a channel of its own.
+    const observed =
+      batches && ownAxis !== 0
+        ? withHandle(zp.observer(options), (observer) => {
+            for (const batch of batches) observer.observe(batch);
+            return { ...observer.params(), ...rule };
+          })
+        : options;
+    const tensor = zp.quantize(data, observed);
     advance(ownAxis === null ? 0.25 : 0.75);
     const channels = sequence(0, Math.min(channelCount, MOST_CHANNELS)).map((channel) => {
       const codes = valuesOfGroup(byChannel, tensor.codes, channel);

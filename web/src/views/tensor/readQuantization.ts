@@ -34,6 +34,8 @@ interface Scheme {
   diagnose(expected: TensorLike): Diagnosis;
   /** The calibration to use when comparing one scale with many. */
   calibration: CalibrationOptions;
+  /** What that calibration sees, where it is not the tensor as one batch. */
+  batches?: Data[];
 }
 
 export interface Quantization extends Scheme {
@@ -48,6 +50,10 @@ export const readQuantization = remembered((read: Reader): Quantization => {
   const rule = readRule(read);
   const printed = adoptPrinted(read, params, { ...PARAMS_FIELDS, dtype: "dtype" });
   if (printed) {
+    for (const name of ["axis", "block_size", "symmetric"] as const) {
+      if (!read.isBlank(name))
+        read.note(name, "The printout brings its own parameters, so this changes nothing.");
+    }
     const grid = { dtype: printed.dtype, axis: printed.axis };
     return { data, rule, ...given(read, data, { params: printed, grid, rule }) };
   }
@@ -150,6 +156,7 @@ function readCalibrated(read: Reader, data: Data, grid: ParamsOptions, rule: Rul
     // A diagnosis would calibrate on the tensor as one batch, so it gets the parameters instead.
     diagnose: (expected) => zp.diagnoseQuantize(data, expected, batched ? params : options),
     calibration: options,
+    batches: batched ? batches : undefined,
   };
 }
 
