@@ -73,6 +73,7 @@ describe("running a whole model", () => {
   test("runs a dropped model on a dump's inputs, and names the dump's engine", async (t) => {
     const page = await open(t, "#/model");
     await dropModel(page, { "all.tflite": fixture("litert.int8.tflite") });
+    await page.getByRole("region", { name: "Layers" }).waitFor();
     await showPanel(page, "Run");
     await pick(page, "dump_file", "dump.safetensors", fixture("litert.int8.safetensors"));
     await expectText(result(page), /The first difference is in/);
@@ -105,6 +106,7 @@ describe("running a whole model", () => {
   test("finds that an ONNX dump is from a CPU without VNNI", async (t) => {
     const page = await open(t, "#/model");
     await dropModel(page, { "all.onnx": fixture("qoperator.uint8.onnx") });
+    await page.getByRole("region", { name: "Layers" }).waitFor();
     await showPanel(page, "Run");
     await pick(page, "dump_file", "dump.safetensors", fixture("qoperator.uint8.safetensors"));
     await result(page).getByRole("button", { name: "ONNX Runtime, pairs saturating" }).click();

@@ -24,12 +24,18 @@ const texts = [
   '{"shape": [2, 1], "data": [true, "−2"]}',
   'sep=;\r\nTitle\r\n;a;b\r\n0;"0,5";-1\r\n\r\n1;2;3,5\r\n',
   "| id | a |\n|---|---|\n| 1 | 1.5 |\n# note\n| 2 | 2 |\n",
+  "@0\nff 1_0 // two words\n@2\n20\n",
+  "memory_initialization_radix=16;\nmemory_initialization_vector=\n10,\n7f;",
+  "// Written by zeropoint. Load it with $readmemh\n// words  array\n//  0  2  w: int4 [2]\nf\n1\n",
+  "A =\n\n 1.0e-03 *\n\n Columns 1 through 2\n 1 2\n Column 3\n 3\n",
+  "#define W { \\\n 1.0/4, 2}\nunsigned int w_len = 2;",
   Buffer.from("\ufeff1\t2\n3\t4", "utf16le"),
 ];
 texts.forEach((text, index) => write("tensor", `text-${index}`, text));
 
 for (const [name, content] of [
   ...filesIn("models", (file) => !/\.(json|data)$/.test(file)),
+  ...filesIn("unusual", (file) => !file.endsWith(".json")),
   ...filesIn("graphs", (file) => !file.endsWith(".safetensors")),
 ]) {
   const extension = name.split(".").pop();

@@ -89,15 +89,17 @@ class NestedReader {
 
   /// Which values they leave in depends on the build.
   void refuse_directives(std::string_view list) const {
-    for (std::size_t at = list.find('#'); at != std::string_view::npos;
-         at = list.find('#', at + 1)) {
-      const std::string_view word = Scanner(list.substr(at + 1, 16)).take_token();
-      if (is_one_of(word, {"if", "ifdef", "ifndef", "elif", "else", "include"}) &&
-          trim(list.substr(list.rfind('\n', at) + 1, at - list.rfind('\n', at))) == "#") {
+    while (!list.empty()) {
+      const std::string_view whole = list.substr(0, list.find('\n'));
+      const std::string_view line = trim(whole);
+      const std::string_view word =
+          line.starts_with('#') ? Scanner(line.substr(1)).take_token() : "";
+      if (is_one_of(word, {"if", "ifdef", "ifndef", "elif", "else", "include"})) {
         source_.fail(
-            list.substr(at),
+            line,
             concat("#", word, " decides which values there are; keep only the lines that count"));
       }
+      list.remove_prefix(std::min(whole.size() + 1, list.size()));
     }
   }
 
