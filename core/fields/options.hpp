@@ -106,7 +106,9 @@ ZEROPOINT_TABLE(SessionOptions,
     FIELD(threads).flag(),
     FIELD(checks_usual_engine),
     FIELD(max_bytes).flag("N", "Refuse a run that needs more memory (default 2^31)"),
-    FIELD(max_operations).flag("N", "Refuse a run that needs more operations (default 2^37)"));
+    FIELD(max_operations).flag("N", "Refuse a run that needs more operations (default 2^37)"),
+    FIELD(kernel),
+    FIELD(times_layers).flag("", "Give the time of each layer in a warm run"));
 
 ZEROPOINT_TABLE(OperatorOptions,
     FIELD(like).flag("ENGINE", "As for run; by default tflite, which is TFLite Micro"),

@@ -103,8 +103,13 @@ ZEROPOINT_TABLE(Graph, FIELD(inputs), FIELD(outputs), FIELD(nodes), FIELD(values
 ZEROPOINT_TABLE(AnyTensor,
     FIELD(shape), FIELD(elements).custom(), FIELD(params).custom(), FIELD(name), FIELD(dtype));
 
+ZEROPOINT_TABLE(LayerTime, FIELD(layer), FIELD(op), FIELD(seconds));
+
+ZEROPOINT_TABLE(RunProfile, FIELD(kernel), FIELD(layers), FIELD(seconds),
+    FIELD(arena_bytes).whole(), FIELD(live_bytes).whole());
+
 ZEROPOINT_TABLE(RunResult, FIELD(like), FIELD(exact), FIELD(outputs), FIELD(notes),
-    FIELD(inexact_layers));
+    FIELD(inexact_layers), FIELD(profile));
 
 ZEROPOINT_TABLE(Difference,
     FIELD(layer), FIELD(index), FIELD(expected).whole(), FIELD(got).whole(), FIELD(count),

@@ -54,6 +54,12 @@ class Layer {
   /// Runs on codes under options().input, into the caller's buffer.
   void run(Context& context, ConstCodeSpan input, const Shape& input_shape, CodeSpan output) const;
 
+  /// The same for a convolution on [batch, height, width, channels], which it also gives. This is
+  /// the
+  /// order that it works in, and so saves two transpositions.
+  void run_channels_last(Context& context, ConstCodeSpan input, const Shape& input_shape,
+                         CodeSpan output) const;
+
   /// Runs on a tensor, whose parameters must be options().input.
   QuantizedTensor run(Context& context, const QuantizedTensor& input) const;
 

@@ -40,6 +40,28 @@ struct SessionOptions {
   /// A run that would need more memory, or more multiplications and comparisons, is refused.
   double max_bytes = 0x1p31;
   double max_operations = 0x1p37;
+  /// As in ContextOptions. Every kernel gives the same bits.
+  std::string kernel = {};
+  /// Gives each result a profile.
+  bool times_layers = false;
+};
+
+/// The time of one layer, with any transposition that it needed.
+struct LayerTime {
+  std::string layer = {};
+  std::string op = {};
+  double seconds = 0;
+};
+
+/// What one run cost. A session's first is slower than the later ones, which find its memory warm.
+struct RunProfile {
+  std::string kernel = {};
+  /// In the order in which they ran, and in all.
+  std::vector<LayerTime> layers = {};
+  double seconds = 0;
+  /// The memory that the tensors between layers share, and the most of them that is needed at once.
+  double arena_bytes = 0;
+  double live_bytes = 0;
 };
 
 /// What one run gave.
@@ -53,6 +75,8 @@ struct RunResult {
   std::vector<std::string> notes = {};
   /// All the layers that `exact` is false for, in the order in which they ran.
   std::vector<std::string> inexact_layers = {};
+  /// Set where SessionOptions::times_layers is.
+  std::optional<RunProfile> profile = {};
 };
 
 /// Where one layer's output differs from a dump.
@@ -135,6 +159,10 @@ class Session {
   /// list takes the input's shape.
   RunResult run(std::span<const AnyTensor> inputs);
   RunResult run(const AnyTensor& input) { return run({&input, 1}); }
+
+  /// The same into an earlier result, whose memory is used again. Given inputs of the model's own
+  /// types and shapes, a warm run of static 8-bit layers then allocates nothing.
+  void run(std::span<const AnyTensor> inputs, RunResult& result);
 
   /// The same, keeping every tensor on the way.
   Recording record(std::span<const AnyTensor> inputs);

@@ -21,6 +21,17 @@ std::size_t size_of(ValueType type);
 inline bool is_float(ValueType type) { return type <= ValueType::float32; }
 inline bool is_byte(ValueType type) { return type == ValueType::uint8 || type == ValueType::int8; }
 
+/// For a type of codes.
+inline DType dtype_of(ValueType type) {
+  return type == ValueType::uint8   ? DType::uint8
+         : type == ValueType::int8  ? DType::int8
+         : type == ValueType::int16 ? DType::int16
+                                    : DType::int32;
+}
+
+/// What, XORed with a byte of this type, makes its codes count from 0.
+inline std::uint8_t flip_of(ValueType type) { return type == ValueType::int8 ? 0x80 : 0; }
+
 /// Whether `number` is one of the type's values. Any number rounds to a float.
 bool holds(ValueType type, double number);
 
@@ -37,6 +48,16 @@ struct Buffer {
       case ValueType::int32: return function(static_cast<std::int32_t*>(data));
       default: return function(static_cast<std::int64_t*>(data));
     }
+  }
+
+  template <class T>
+  T* as() const {
+    return static_cast<T*>(data);
+  }
+
+  /// The elements from this one on.
+  Buffer from(std::size_t flat) const {
+    return {type, visit([flat](auto* first) -> void* { return first + flat; })};
   }
 
   double operator[](std::size_t flat) const {

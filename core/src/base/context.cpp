@@ -56,10 +56,14 @@ std::string_view Context::kernel() const { return state_->kernel.name; }
 int Context::threads() const { return static_cast<int>(state_->pool.workers()); }
 
 std::size_t Context::scratch_bytes() const {
-  std::size_t bytes = state_->patches.size_bytes() + state_->layer_output.size_bytes();
+  std::size_t bytes = state_->layer_input.size_bytes() + state_->layer_output.size_bytes() +
+                      state_->handed.size_bytes();
   for (const Scratch& scratch : state_->scratch) {
-    bytes += scratch.packed_input.size_bytes() + scratch.row_sums.size_bytes() +
-             scratch.group_table.size_bytes();
+    for (const AlignedBuffer* buffer :
+         {&scratch.packed_input, &scratch.packed_weights, &scratch.places, &scratch.staged,
+          &scratch.sums, &scratch.products, &scratch.group_table}) {
+      bytes += buffer->size_bytes();
+    }
   }
   return bytes;
 }

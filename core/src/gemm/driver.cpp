@@ -57,25 +57,34 @@ Plan make_plan(std::size_t rows, const PackedWeights::State& weights, std::size_
   return plan;
 }
 
-/// Σ a for each row, with a as the kernel sees it: the stored code plus `moved_by`.
-template <class Code>
-void sum_rows(const Code* codes, std::size_t rows, std::size_t depth, std::int32_t moved_by,
+/// Σ a for each row, with a as the kernel sees it: the flipped byte, less 128 where it is signed.
+void sum_rows(const kernels::Pieces& pieces, bool is_signed, bool is_seen_signed,
               std::int32_t* sums) {
-  for (std::size_t row = 0; row < rows; ++row) {
-    auto sum = static_cast<std::uint32_t>(moved_by) * static_cast<std::uint32_t>(depth);
-    for (std::size_t k = 0; k < depth; ++k) {
-      sum += static_cast<std::uint32_t>(codes[row * depth + k]);
+  const std::uint8_t flip = is_signed ? 0x80 : 0;
+  const auto depth = static_cast<std::uint32_t>(pieces.per_row * pieces.length);
+  for (std::size_t row = 0; row < pieces.rows; ++row) {
+    std::uint32_t sum = is_seen_signed ? -128U * depth : 0;
+    for (std::size_t piece = 0; piece < pieces.per_row; ++piece) {
+      const std::uint8_t* const codes = pieces.starts[row * pieces.per_row + piece];
+      for (std::size_t k = 0; k < pieces.length; ++k) {
+        sum += static_cast<std::uint8_t>(codes[k] ^ flip);
+      }
     }
     sums[row] = static_cast<std::int32_t>(sum);
   }
 }
 
+kernels::Pieces pieces_of(const kernels::Rows& rows, Scratch& scratch) {
+  auto* const starts = scratch.places.reserve<const std::uint8_t*>(rows.count);
+  for (std::size_t row = 0; row < rows.count; ++row) {
+    starts[row] = rows.data + row * rows.stride;
+  }
+  return {starts, rows.count, 1, rows.stride};
+}
+
 void check_call(const Context& context, const GemmInput& input,
                 const PackedWeights::State& weights) {
-  if (weights.kernel != &state_of(context).kernel) {
-    fail("the weights were packed for the kernel ", weights.kernel->name, ", but the context runs ",
-         context.kernel(), ": pack them again");
-  }
+  check_packed_for(*weights.kernel, context);
   const std::int64_t reach =
       weights.greatest_magnitude * input_reach(input.codes.storage(), input.zero_point);
   if (reach > INT32_MAX) {
@@ -101,9 +110,19 @@ std::int64_t input_reach(DType storage, std::int32_t zero_point) {
   return std::max(range.max - zero_point, zero_point - range.min);
 }
 
-void run_gemm(Context& context, const GemmInput& input, const PackedWeights& packed_weights,
-              const kernels::Rescale& rescale, std::size_t first_column, void* output) {
-  const PackedWeights::State& weights = state_of(packed_weights);
+const kernels::GemmMethod* saturating_method(const Context& context, std::size_t depth,
+                                             std::int64_t spare) {
+  // A term is at most 255 × 255, and a pair loses less than 2^15.
+  constexpr double kMostPerTerm = 255 * 255 + (1 << 14);
+  const kernels::LayerKernels* const layers = state_of(context).kernel.layers;
+  const bool fits =
+      static_cast<double>(depth) * kMostPerTerm + static_cast<double>(spare) <= INT32_MAX;
+  return layers != nullptr && fits ? layers->saturating_gemm : nullptr;
+}
+
+void run_gemm(Context& context, const GemmInput& input, const PackedWeights::State& weights,
+              const GemmOutput& output) {
+  const kernels::Rescale& rescale = output.rescale;
   check_call(context, input, weights);
   if (input.rows == 0 || weights.columns == 0) {
     return;
@@ -115,32 +134,33 @@ void run_gemm(Context& context, const GemmInput& input, const PackedWeights& pac
   // Flipping the top bit turns int8 into uint8 or back, and moves the zero point by 128.
   const bool is_signed = input.codes.storage() == DType::int8;
   const std::int32_t moved_by = is_signed == method.signed_input ? 0 : (is_signed ? 128 : -128);
-  const bool in_place =
-      plan.path->reads_in_place && moved_by == 0 && weights.depth % method.group == 0;
+  const bool in_place = input.scattered == nullptr && plan.path->reads_in_place && moved_by == 0 &&
+                        weights.depth % method.group == 0;
   const bool needs_row_sums = !weights.zero_points.empty();
-  const std::size_t output_stride = weights.columns * rescale.output_bytes;
+  const std::size_t output_stride = output.columns * rescale.output_bytes;
 
   state.pool.run(plan.blocks * plan.slices, [&](std::size_t task, std::size_t worker) {
     Scratch& scratch = state.scratch[worker];
     const std::size_t first_row = task / plan.slices * plan.block_rows;
-    const auto* codes =
-        static_cast<const std::uint8_t*>(input.codes.data()) + first_row * weights.depth;
+    const std::uint8_t* const codes =
+        input.scattered != nullptr
+            ? nullptr
+            : static_cast<const std::uint8_t*>(input.codes.data()) + first_row * weights.depth;
     kernels::Rows rows{codes, weights.depth, std::min(plan.block_rows, input.rows - first_row)};
+    const kernels::Pieces pieces = input.scattered != nullptr
+                                       ? input.scattered->locate(first_row, rows.count, scratch)
+                                   : needs_row_sums || !in_place ? pieces_of(rows, scratch)
+                                                                 : kernels::Pieces{};
 
     std::int32_t* row_sums = nullptr;
     if (needs_row_sums) {
-      row_sums = scratch.row_sums.reserve<std::int32_t>(plan.block_rows);
-      if (is_signed) {
-        sum_rows(reinterpret_cast<const std::int8_t*>(codes), rows.count, weights.depth, moved_by,
-                 row_sums);
-      } else {
-        sum_rows(codes, rows.count, weights.depth, moved_by, row_sums);
-      }
+      row_sums = scratch.sums.reserve<std::int32_t>(plan.block_rows);
+      sum_rows(pieces, is_signed, method.signed_input, row_sums);
     }
     if (!in_place) {
       auto* packed =
           scratch.packed_input.reserve<std::uint8_t>(plan.block_rows * plan.packed_stride);
-      plan.path->pack(rows, weights.depth, moved_by != 0 ? 0x80 : 0, plan.packed_stride, packed);
+      plan.path->pack(pieces, moved_by != 0 ? 0x80 : 0, plan.packed_stride, packed);
       rows = {packed, plan.packed_stride, rows.count};
     }
 
@@ -153,13 +173,13 @@ void run_gemm(Context& context, const GemmInput& input, const PackedWeights& pac
                     .weight_zero_points = needs_row_sums ? &weights.zero_points[column] : nullptr,
                     .row_sums = row_sums},
           .rescale = &rescale,
-          .first_column = first_column + column,
+          .first_column = output.first_column + column,
           .columns = std::min(method.panel_columns, end - column),
-          .data = static_cast<std::uint8_t*>(output) + first_row * output_stride +
-                  column * rescale.output_bytes,
+          .data = static_cast<std::uint8_t*>(output.data) + first_row * output_stride +
+                  (output.first_column + column) * rescale.output_bytes,
           .stride = output_stride};
       kernels::Panel panel = weights.panel(column);
-      if (panel.upcoming_bytes == 0) {
+      if (panel.upcoming_bytes == 0 && codes != nullptr) {
         const std::size_t rows_left = input.rows - first_row - rows.count;
         panel.upcoming = codes + rows.count * weights.depth;
         panel.upcoming_bytes = std::min(plan.block_rows, rows_left) * weights.depth;

@@ -72,8 +72,8 @@ void matmul(Context& context, ConstCodeSpan input, const InputOptions& options,
                    : accumulators.size() / columns != rows || accumulators.size() % columns != 0) {
     check_size(accumulators.size(), {rows, columns}, "the buffer of accumulators");
   }
-  run_gemm(context, {input, rows, static_cast<std::int32_t>(options.zero_point)}, weights,
-           keep_accumulators(), 0, accumulators.data());
+  run_gemm(context, {input, rows, static_cast<std::int32_t>(options.zero_point)}, state_of(weights),
+           {accumulators.data(), columns, keep_accumulators()});
 }
 
 Tensor<std::int32_t> matmul(Context& context, const QuantizedTensor& a, const QuantizedTensor& b,
@@ -82,7 +82,10 @@ Tensor<std::int32_t> matmul(Context& context, const QuantizedTensor& a, const Qu
   const std::size_t columns = b.shape()[1];
   Tensor<std::int32_t> result{checked_result({a.shape()[0], columns})};
   result.values.resize(element_count(result.shape));
-  if (options.saturate_pairs) {
+  const kernels::Kernel& kernel = state_of(context).kernel;
+  const kernels::GemmMethod* const method =
+      options.saturate_pairs ? saturating_method(context, b.shape()[0]) : kernel.gemm;
+  if (method == nullptr) {
     SumOperands operands;
     for (std::size_t i = 0; i < result.values.size(); ++i) {
       gather_operands(a, b, i / columns, i % columns, options, operands);
@@ -90,9 +93,10 @@ Tensor<std::int32_t> matmul(Context& context, const QuantizedTensor& a, const Qu
     }
     return result;
   }
-  const PackedWeights weights(context, b.codes(),
-                              {.shape = b.shape(), .zero_point = b.params().zero_points()});
-  matmul(context, a.codes(), {a.shape(), a.params().zero_point()}, weights, result.values);
+  run_gemm(context, {a.codes(), a.shape()[0], static_cast<std::int32_t>(a.params().zero_point())},
+           pack_weights(kernel, *method, b.codes(),
+                        {.shape = b.shape(), .zero_point = b.params().zero_points()}),
+           {result.values.data(), columns, keep_accumulators()});
   return result;
 }
 

@@ -12,108 +12,119 @@
 namespace zeropoint {
 namespace {
 
-/// The caller's weights, read as int8 whatever their type and layout.
+/// The caller's weights, a column at a time and as int8, whatever their type and layout.
 class Source {
  public:
-  Source(ConstCodeSpan codes, std::size_t depth, std::size_t columns, WeightLayout layout)
-      : bytes_(static_cast<const std::uint8_t*>(codes.data())),
+  Source(const kernels::Kernel& kernel, ConstCodeSpan codes, std::size_t depth, std::size_t columns,
+         WeightLayout layout)
+      : kernel_(kernel),
+        bytes_(static_cast<const std::uint8_t*>(codes.data())),
         flip_(codes.storage() == DType::uint8 ? 0x80 : 0),
-        depth_step_(layout == WeightLayout::k_by_n ? columns : 1),
-        column_step_(layout == WeightLayout::k_by_n ? 1 : depth) {}
+        depth_(depth),
+        columns_(columns),
+        strip_(layout == WeightLayout::k_by_n ? std::min(kStrip, columns) * depth : 0),
+        column_(depth + kWidestGroup) {}
 
-  std::int8_t at(std::size_t k, std::size_t column) const {
-    return static_cast<std::int8_t>(bytes_[k * depth_step_ + column * column_step_] ^ flip_);
+  /// Zeros follow it to the end of a group. Columns must be taken in order.
+  std::int8_t* column(std::size_t position) {
+    const std::uint8_t* codes = bytes_ + position * depth_;
+    if (!strip_.empty()) {
+      if (position % kStrip == 0) {
+        kernel_.elementwise->transpose({bytes_ + position, columns_, depth_,
+                                        std::min(kStrip, columns_ - position), 1, strip_.data(),
+                                        depth_});
+      }
+      codes = strip_.data() + position % kStrip * depth_;
+    }
+    std::transform(codes, codes + depth_, column_.data(), [flip = flip_](std::uint8_t code) {
+      return static_cast<std::int8_t>(code ^ flip);
+    });
+    return column_.data();
   }
 
   std::int32_t lowered_by() const { return flip_; }
 
  private:
+  static constexpr std::size_t kStrip = 64;
+  static constexpr std::size_t kWidestGroup = 4;
+
+  const kernels::Kernel& kernel_;
   const std::uint8_t* bytes_;
   std::uint8_t flip_;
-  std::size_t depth_step_;
-  std::size_t column_step_;
+  std::size_t depth_;
+  std::size_t columns_;
+  std::vector<std::uint8_t> strip_;
+  std::vector<std::int8_t> column_;
 };
 
 /// 255 × (first + second) fits 16 bits exactly when the sum is within ±128.
 bool is_unsafe(std::int8_t first, std::int8_t second) { return std::abs(first + second) > 128; }
 
-/// Calls visit(first_column, width, weights) for each panel, with its padded width.
-template <class Visit>
-void for_each_panel(const PackedWeights::State& state, std::int8_t* weights, Visit visit) {
+/// Moves the second weight of each unsafe pair to the list.
+void split_unsafe_pairs(std::int8_t* column, std::size_t groups,
+                        std::vector<kernels::SplitGroup>& splits) {
+  for (std::size_t group = 0; group < groups; ++group) {
+    std::int8_t* const four = column + group * 4;
+    if (is_unsafe(four[0], four[1]) || is_unsafe(four[2], four[3])) [[unlikely]] {
+      kernels::SplitGroup& split = splits.emplace_back();
+      split.group = static_cast<std::uint32_t>(group);
+      for (const std::size_t second : {1, 3}) {
+        if (is_unsafe(four[second - 1], four[second])) {
+          std::swap(split.weights[second], four[second]);
+        }
+      }
+    }
+  }
+}
+
+template <std::size_t Group>
+void deal_groups(const std::int8_t* column, std::size_t groups, std::size_t width,
+                 std::int8_t* target) {
+  for (std::size_t group = 0; group < groups; ++group) {
+    std::memcpy(target + group * width * Group, column + group * Group, Group);
+  }
+}
+
+/// Returns false if so many pairs must be split that widening is faster or smaller.
+bool lay_out(PackedWeights::State& state, Source& source) {
   const kernels::GemmMethod& method = *state.method;
-  for (std::size_t first = 0; first < state.columns; first += method.panel_columns) {
-    const std::size_t width =
-        std::min(method.panel_columns, round_up(state.columns - first, method.lanes));
-    visit(first, width, weights + first * state.groups * method.group);
-  }
-}
-
-std::int8_t* lay_out(PackedWeights::State& state, const Source& source) {
-  const std::size_t group = state.method->group;
-  state.groups = divide_up(state.depth, group);
-  const std::size_t bytes =
-      element_count({round_up(state.columns, state.method->lanes), state.groups, group});
+  state.groups = divide_up(state.depth, method.group);
+  const std::size_t padded_columns = round_up(state.columns, method.lanes);
+  const std::size_t column_bytes = state.groups * method.group;
+  const std::size_t most_splits =
+      std::min<std::size_t>(state.groups * state.columns / 4, UINT32_MAX);
   state.weights = {};
-  auto* weights = state.weights.reserve<std::int8_t>(bytes);
-  std::memset(weights, 0, bytes);
-  for_each_panel(state, weights, [&](std::size_t first, std::size_t width, std::int8_t* panel) {
-    const std::size_t columns = std::min(width, state.columns - first);
-    for (std::size_t k = 0; k < state.depth; ++k) {
-      std::int8_t* target = panel + k / group * width * group + k % group;
-      for (std::size_t column = 0; column < columns; ++column) {
-        target[column * group] = source.at(k, first + column);
-      }
-    }
-  });
-  return weights;
-}
-
-/// Moves the second weight of each unsafe pair to its column's list. Returns false if there are so
-/// many that widening is faster or smaller.
-bool split_unsafe_pairs(PackedWeights::State& state, std::int8_t* weights) {
-  const std::size_t most_splits = state.groups * state.columns / 4;
-  state.split_starts.push_back(0);
-  for_each_panel(state, weights, [&](std::size_t, std::size_t width, std::int8_t* panel) {
-    for (std::size_t column = 0; column < width && state.splits.size() <= most_splits; ++column) {
-      for (std::size_t group = 0; group < state.groups; ++group) {
-        std::int8_t* four = panel + (group * width + column) * 4;
-        kernels::SplitGroup split{static_cast<std::uint32_t>(group), {}};
-        for (const std::size_t second : {1, 3}) {
-          if (is_unsafe(four[second - 1], four[second])) {
-            std::swap(split.weights[second], four[second]);
-          }
-        }
-        if (split.weights[1] != 0 || split.weights[3] != 0) {
-          state.splits.push_back(split);
-        }
-      }
+  auto* const weights =
+      state.weights.reserve<std::int8_t>(element_count({padded_columns, column_bytes}));
+  std::memset(weights, 0, padded_columns * column_bytes);
+  state.splits.clear();
+  state.split_starts.assign(method.unsplit != nullptr ? 1 : 0, 0);
+  for (std::size_t position = 0; position < state.columns; ++position) {
+    std::int8_t* const column = source.column(position);
+    const gemm::ColumnSums sums =
+        gemm::sum_column({column, state.depth}, state.zero_points[position]);
+    state.column_sums[position] = static_cast<std::int32_t>(sums.sum);
+    state.greatest_magnitude = std::max(state.greatest_magnitude, sums.magnitude);
+    if (method.unsplit != nullptr) {
+      split_unsafe_pairs(column, state.groups, state.splits);
       state.split_starts.push_back(static_cast<std::uint32_t>(state.splits.size()));
-    }
-  });
-  state.splits.shrink_to_fit();
-  return state.splits.size() <= std::min<std::size_t>(most_splits, UINT32_MAX);
-}
-
-void sum_columns(PackedWeights::State& state, const Source& source) {
-  // A strip of columns at a time stays in the cache in either layout.
-  constexpr std::size_t kStrip = 64;
-  state.column_sums.resize(state.columns + kernels::kWidestVector);
-  for (std::size_t first = 0; first < state.columns; first += kStrip) {
-    const std::size_t width = std::min(kStrip, state.columns - first);
-    std::int64_t sums[kStrip] = {};
-    std::int64_t magnitudes[kStrip] = {};
-    for (std::size_t k = 0; k < state.depth; ++k) {
-      for (std::size_t i = 0; i < width; ++i) {
-        const std::int32_t weight = source.at(k, first + i) - state.zero_points[first + i];
-        sums[i] += weight;
-        magnitudes[i] += std::abs(weight);
+      if (state.splits.size() > most_splits) {
+        return false;
       }
     }
-    for (std::size_t i = 0; i < width; ++i) {
-      state.column_sums[first + i] = static_cast<std::int32_t>(sums[i]);
-      state.greatest_magnitude = std::max(state.greatest_magnitude, magnitudes[i]);
-    }
+    const std::size_t first = position / method.panel_columns * method.panel_columns;
+    const auto deal = method.group == 4   ? deal_groups<4>
+                      : method.group == 2 ? deal_groups<2>
+                                          : deal_groups<1>;
+    deal(column, state.groups, std::min(method.panel_columns, padded_columns - first),
+         weights + first * column_bytes + (position - first) * method.group);
   }
+  if (method.unsplit != nullptr) {
+    state.split_starts.resize(padded_columns + 1, state.split_starts.back());
+  }
+  state.splits.shrink_to_fit();
+  state.split_starts.shrink_to_fit();
+  return true;
 }
 
 std::vector<std::int32_t> checked_zero_points(std::span<const double> given, DType dtype,
@@ -156,37 +167,67 @@ void gemm::check_byte_zero_point(double zero_point, DType dtype) {
   }
 }
 
-PackedWeights::PackedWeights(const Context& context, ConstCodeSpan codes,
-                             const PackOptions& options) {
+gemm::ColumnSums gemm::sum_column(std::span<const std::int8_t> weights, std::int32_t zero_point) {
+  // Stretches of this length add up in 16 bits, which vectorizes best.
+  constexpr std::size_t kStretch = 128;
+  ColumnSums sums;
+  for (std::size_t first = 0; first < weights.size(); first += kStretch) {
+    std::int16_t sum = 0;
+    std::int16_t magnitude = 0;
+    for (const std::int8_t code :
+         weights.subspan(first, std::min(kStretch, weights.size() - first))) {
+      const auto weight = static_cast<std::int16_t>(code - zero_point);
+      sum = static_cast<std::int16_t>(sum + weight);
+      magnitude = static_cast<std::int16_t>(magnitude +
+                                            std::max(weight, static_cast<std::int16_t>(-weight)));
+    }
+    sums.sum += sum;
+    sums.magnitude += magnitude;
+  }
+  return sums;
+}
+
+PackedWeights::State gemm::pack_weights(const kernels::Kernel& kernel,
+                                        const kernels::GemmMethod& method, ConstCodeSpan codes,
+                                        const PackOptions& options) {
   if (options.shape.size() != 2) {
     fail("the weights have shape ", options.shape, ", but a matrix has two axes");
   }
   check_size(codes.size(), options.shape, "the buffer of weights");
-  gemm::check_byte_codes(codes.storage(), "the weight matrix");
+  check_byte_codes(codes.storage(), "the weight matrix");
 
-  auto state = std::make_shared<State>();
+  PackedWeights::State state;
   const bool k_first = options.layout == WeightLayout::k_by_n;
-  state->kernel = &state_of(context).kernel;
-  state->method = state->kernel->gemm;
-  state->depth = options.shape[k_first ? 0 : 1];
-  state->columns = options.shape[k_first ? 1 : 0];
+  state.kernel = &kernel;
+  state.method = &method;
+  state.depth = options.shape[k_first ? 0 : 1];
+  state.columns = options.shape[k_first ? 1 : 0];
 
-  const Source source(codes, state->depth, state->columns, options.layout);
-  state->zero_points =
-      checked_zero_points(options.zero_point.values, codes.storage(), state->columns, source);
-  sum_columns(*state, source);
-  if (std::all_of(state->zero_points.begin(), state->zero_points.end(), std::logical_not())) {
-    state->zero_points = std::vector<std::int32_t>();
+  Source source(kernel, codes, state.depth, state.columns, options.layout);
+  state.zero_points =
+      checked_zero_points(options.zero_point.values, codes.storage(), state.columns, source);
+  state.column_sums.resize(state.columns + kernels::kWidestVector);
+  if (!lay_out(state, source)) {
+    state.method = method.unsplit;
+    lay_out(state, source);
   }
+  if (std::all_of(state.zero_points.begin(), state.zero_points.end(), std::logical_not())) {
+    state.zero_points = std::vector<std::int32_t>();
+  }
+  return state;
+}
 
-  std::int8_t* weights = lay_out(*state, source);
-  if (state->method->unsplit != nullptr && !split_unsafe_pairs(*state, weights)) {
-    state->splits = std::vector<kernels::SplitGroup>();
-    state->split_starts = std::vector<std::uint32_t>();
-    state->method = state->method->unsplit;
-    lay_out(*state, source);
+void gemm::check_packed_for(const kernels::Kernel& kernel, const Context& context) {
+  if (&kernel != &state_of(context).kernel) {
+    fail("the weights were packed for the kernel ", kernel.name, ", but the context runs ",
+         context.kernel(), ": pack them again");
   }
-  state_ = std::move(state);
+}
+
+PackedWeights::PackedWeights(const Context& context, ConstCodeSpan codes,
+                             const PackOptions& options) {
+  const kernels::Kernel& kernel = state_of(context).kernel;
+  state_ = std::make_shared<State>(gemm::pack_weights(kernel, *kernel.gemm, codes, options));
 }
 
 std::size_t PackedWeights::depth() const { return state_->depth; }

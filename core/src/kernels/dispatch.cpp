@@ -86,6 +86,21 @@ std::vector<Candidate> candidates() { return {}; }
 [[gnu::weak]] const Kernel* relaxed_simd_kernel() { return nullptr; }
 #endif
 
+const OperatorKernels* operator_kernels_of(const Kernel& kernel) {
+  if (&kernel == &kScalarKernel) {
+    return nullptr;
+  }
+#if defined(ZEROPOINT_X86_KERNELS)
+  return kernel.elementwise == &kAvx2Elementwise ? &kAvx2Operators : &kAvx512Operators;
+#elif defined(ZEROPOINT_ARM_KERNELS)
+  return &kNeonOperators;
+#elif defined(ZEROPOINT_WASM_KERNELS)
+  return &kSimd128Operators;
+#else
+  return nullptr;
+#endif
+}
+
 const std::vector<const Kernel*>& runnable_kernels() {
   static const std::vector<const Kernel*> kernels = [] {
     std::vector<const Kernel*> found;

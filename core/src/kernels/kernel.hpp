@@ -100,12 +100,23 @@ struct Destination {
   std::size_t stride;
 };
 
-/// Raw sums for some rows of a block. Rows are padded to whole vectors.
+/// Raw sums for some rows of a block, which storing may spoil. Rows are padded to whole vectors.
 struct Tile {
-  const std::int32_t* sums;
+  std::int32_t* sums;
   std::size_t stride;
   std::size_t first_row;
   std::size_t rows;
+};
+
+/// A matrix of elements of 1, 2 or 4 bytes, and where its transpose goes. Strides are in bytes.
+struct Transposition {
+  const std::uint8_t* source;
+  std::size_t source_stride;
+  std::size_t rows;
+  std::size_t columns;
+  std::size_t element_bytes;
+  std::uint8_t* target;
+  std::size_t target_stride;
 };
 
 struct ElementwiseKernels {
@@ -121,6 +132,7 @@ struct ElementwiseKernels {
   /// Widens mins[i] and maxs[i] to take in values[i]. Returns whether all values are finite.
   bool (*extremes_each)(const float* values, std::size_t count, float* mins, float* maxs);
   void (*store_tile)(const Tile& tile, const Destination& destination);
+  void (*transpose)(const Transposition& matrix);
 };
 
 /// Weights taken out of a pair that could saturate 16 bits, to be multiplied on their own.
@@ -149,6 +161,15 @@ struct Rows {
   std::size_t count;
 };
 
+/// Rows of codes as they are found. Each is in `per_row` pieces of `length` bytes, as a window lies
+/// in several rows of an image.
+struct Pieces {
+  const std::uint8_t* const* starts;
+  std::size_t rows;
+  std::size_t per_row;
+  std::size_t length;
+};
+
 /// One way through a panel, with the form of input that it wants.
 struct GemmPath {
   std::size_t tile_rows;
@@ -156,10 +177,38 @@ struct GemmPath {
   std::size_t input_bytes;
   /// Whether rows of the right signedness and whole groups need no packing.
   bool reads_in_place;
-  /// Packs rows of `depth` codes, each XORed with `flip`, and pads with zeros to `stride` bytes.
-  void (*pack)(const Rows& rows, std::size_t depth, std::uint8_t flip, std::size_t stride,
-               std::uint8_t* packed);
+  /// Packs the codes, each XORed with `flip`, and pads each row with zeros to `stride` bytes.
+  void (*pack)(const Pieces& pieces, std::uint8_t flip, std::size_t stride, std::uint8_t* packed);
   void (*multiply)(const Rows& packed, const Panel& panel, const Destination& destination);
+};
+
+/// Part of an image as int16, channels last, padding included. A vector's worth may be read past
+/// it.
+struct StagedImage {
+  const std::int16_t* data;
+  std::size_t channels;
+  /// The elements from one row to the next.
+  std::size_t row_step;
+};
+
+/// A block of outputs of a 3 × 3 convolution, in *patches* of 2 × 2; see vector/winograd.hpp.
+struct WinogradBlock {
+  StagedImage image;
+  std::size_t height;
+  std::size_t width;
+  /// Room for 16 matrices each: patches by `input_stride`, which is the channels padded to whole
+  /// vectors; two more than the channels by a panel's columns; and patches by those columns.
+  std::int16_t* inputs;
+  std::size_t input_stride;
+  std::int16_t* weights;
+  std::int32_t* products;
+};
+
+struct WinogradKernels {
+  void (*transform_inputs)(const WinogradBlock& block);
+  /// Gives each output a row of GemmMethod::panel_columns final sums. `zero_points` may be null.
+  void (*multiply)(const WinogradBlock& block, const Panel& panel, std::size_t columns,
+                   const std::int32_t* zero_points, std::int32_t* sums);
 };
 
 /// A layout of packed weights, and the paths that read it.
@@ -175,12 +224,44 @@ struct GemmMethod {
   /// Where set, takes over from `many_rows` rows up.
   const GemmPath* many_rows_path;
   std::size_t many_rows;
+  /// Set where the method multiplies in 16 bits anyway, so that fewer products are a gain.
+  const WinogradKernels* winograd;
+};
+
+/// One block of channels of a depthwise convolution, at some positions.
+struct DepthwiseBlock {
+  const std::int16_t* input;
+  /// Where each position's window starts, and each tap within a window. Taps come in pairs.
+  const std::size_t* windows;
+  std::size_t positions;
+  const std::size_t* taps;
+  std::size_t pairs;
+  /// For each pair, two vectors of both weights: channels 0 to 3 of every 8, and then 4 to 7.
+  const std::int16_t* weights;
+  /// Clips each pair's sum to 16 bits.
+  bool saturates;
+};
+
+/// What layers use beside the exact GEMM.
+struct LayerKernels {
+  /// Clips the sum of each two products to 16 bits, as x86 does without VNNI.
+  const GemmMethod* saturating_gemm;
+  /// The channels of a DepthwiseBlock, which are those of one vector of int16.
+  std::size_t block_channels;
+  /// Gives (code ^ flip) − zero_point.
+  void (*widen)(const std::uint8_t* codes, std::size_t count, std::uint8_t flip,
+                std::int16_t zero_point, std::int16_t* target);
+  /// Gives each position a row of `block_channels` sums. Their count is rounded up to a multiple
+  /// of 4.
+  void (*depthwise)(const DepthwiseBlock& block, std::int32_t* sums);
 };
 
 struct Kernel {
   const char* name;
   const ElementwiseKernels* elementwise;
   const GemmMethod* gemm;
+  /// Null in the scalar kernel, which then takes the way of the reference.
+  const LayerKernels* layers;
 };
 
 }  // namespace zeropoint::kernels

@@ -17,37 +17,17 @@ Shape infer_broadcast(const Setup& setup) {
   return broadcast_shape(setup.input(0).shape, setup.input(1).shape);
 }
 
-/// For `double formula(double a, double b, std::size_t flat, Steps*)`.
-template <class Formula>
-Computation by_placed_pair(const Setup& setup, const Formula& formula) {
-  const Strides a = Strides(setup.input(0).shape).broadcast_to(setup.output.shape);
-  const Strides b = Strides(setup.input(1).shape).broadcast_to(setup.output.shape);
-  const bool is_a_whole = setup.input(0).size() == setup.output.size();
-  const bool is_b_whole = setup.input(1).size() == setup.output.size();
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of std::function
-  return by_element(setup, [=](Inputs inputs, std::size_t flat, Steps* steps) {
-    return formula(inputs[0][is_a_whole ? flat : a(flat)], inputs[1][is_b_whole ? flat : b(flat)],
-                   flat, steps);
-  });
-}
-
-Computation by_pair(const Setup& setup, const PairFormula& formula) {
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): as above
-  return by_placed_pair(setup, [formula](double a, double b, std::size_t /*flat*/, Steps* steps) {
-    return formula(a, b, steps);
-  });
-}
-
 struct Operation {
   /// For its step.
   const char* sign;
   double (*apply)(double, double);
+  std::optional<kernels::Arithmetic> in_vectors = {};
 };
 
 /// One float32 operation, or one on integers that have no scale.
 Computation on_numbers(const Setup& setup, Operation operation) {
   const ValueType type = setup.output.type;
-  return by_pair(setup, [=, bounds = bounds_of(setup)](double a, double b, Steps* steps) {
+  const auto element = [=, bounds = bounds_of(setup)](double a, double b, Steps* steps) {
     const double exact = operation.apply(a, b);
     if (!holds(type, exact)) {
       fail(a, " ", operation.sign, " ", b, " overflows ", type_name(type));
@@ -60,15 +40,42 @@ Computation on_numbers(const Setup& setup, Operation operation) {
     }
     return is_float(type) ? clamp_real(static_cast<float>(exact), bounds, steps)
                           : std::min<double>(std::max<double>(exact, bounds[0]), bounds[1]);
-  });
+  };
+  Computation computation = by_pair(setup, {element});
+  if (operation.in_vectors) {
+    combine_in_vectors(setup, *operation.in_vectors, computation);
+  }
+  return computation;
+}
+
+/// What a kernel needs for on_reals, for the elements inside ATen's vector loop or outside it.
+kernels::CodePair real_pair(const Setup& setup, kernels::Arithmetic operation,
+                            const OutputGrid& output, bool fuses) {
+  using kernels::CodePairKind;
+  kernels::CodePair constants =
+      code_pair(setup,
+                operation == kernels::Arithmetic::multiply ? CodePairKind::real_product
+                                                           : CodePairKind::real_sum,
+                output);
+  constants.fuses = fuses;
+  constants.divides = setup.rules.rule.quantize.scaling == Scaling::divide;
+  constants.factors[2] = constants.divides ? output.scale : 1 / output.scale;
+  for (std::size_t which = 0; which < 2; ++which) {
+    const Operand& operand = setup.input(which);
+    const bool is_negated = which == 1 && operation == kernels::Arithmetic::subtract;
+    constants.factors[which] = is_negated ? -operand.scale() : operand.scale();
+    constants.addends[which] = constants.factors[which] * -static_cast<float>(operand.zero_point());
+    constants.origins[which] = fuses ? constants.flip : constants.origins[which];
+  }
+  return constants;
 }
 
 /// The same operation on codes, through reals.
 Computation on_reals(const Setup& setup, Operation operation, const VectorLoop& loop = {}) {
   const QuantizeRule rule = setup.rules.rule.quantize;
+  const OutputGrid output(setup.output, bounds_of(setup), rule);
   Computation computation = by_placed_pair(
-      setup, [=, left = RealInput(setup.input(0), "_a"), right = RealInput(setup.input(1), "_b"),
-              output = OutputGrid(setup.output, bounds_of(setup), rule)](
+      setup, [=, left = RealInput(setup.input(0), "_a"), right = RealInput(setup.input(1), "_b")](
                  double first, double second, std::size_t flat, Steps* steps) {
         const bool in_vectors = loop.takes(flat);
         const float a = left(first, in_vectors, steps);
@@ -82,6 +89,16 @@ Computation on_reals(const Setup& setup, Operation operation, const VectorLoop& 
         return output.quantize(x, rule, steps);
       });
   computation.remark = loop.remark();
+  if (operation.in_vectors && operation.in_vectors != kernels::Arithmetic::divide &&
+      rule.ties == Ties::to_even && rule.order == ZeroPointOrder::after_rounding) {
+    Computation inside;
+    Computation outside;
+    combine_in_vectors(setup, real_pair(setup, *operation.in_vectors, output, true), inside);
+    combine_in_vectors(setup, real_pair(setup, *operation.in_vectors, output, false), outside);
+    if (inside.run) {
+      loop.choose_runs(inside, outside, computation);
+    }
+  }
   return computation;
 }
 
@@ -102,8 +119,8 @@ Computation add_as_mlas(const Setup& setup) {
   while (last > 0 && shape[last - 1] == 1) {
     --last;
   }
-  Computation computation =
-      by_pair(setup, add_with_fused_ratios(setup, last == 0 || steps[last - 1] == 0));
+  const bool swaps = last == 0 || steps[last - 1] == 0;
+  Computation computation = by_pair(setup, add_with_fused_ratios(setup, swaps), swaps);
   if (const std::size_t size = setup.input().size();
       shape.size() > 2 && size > 1 && size < setup.output.size()) {
     computation.doubt = "the first operand is broadcast, and the engine may reorder its axes";
@@ -114,7 +131,8 @@ Computation add_as_mlas(const Setup& setup) {
 template <int Sign>
 Computation prepare_sum(const Setup& setup) {
   const Operation operation = {Sign > 0 ? "+" : "−",
-                               [](double a, double b) { return a + Sign * b; }};
+                               [](double a, double b) { return a + Sign * b; },
+                               Sign > 0 ? kernels::Arithmetic::add : kernels::Arithmetic::subtract};
   setup.check_same_type(2);
   if (!setup.output.params) {
     return on_numbers(setup, operation);
@@ -149,7 +167,8 @@ Computation prepare_sum(const Setup& setup) {
 }
 
 Computation prepare_mul(const Setup& setup) {
-  const Operation operation = {"×", [](double a, double b) { return a * b; }};
+  const Operation operation = {"×", [](double a, double b) { return a * b; },
+                               kernels::Arithmetic::multiply};
   setup.check_same_type(2);
   if (!setup.output.params || setup.qdq() == QdqFate::unfused) {
     return setup.output.params ? on_reals(setup, operation) : on_numbers(setup, operation);
@@ -172,24 +191,35 @@ Computation prepare_mul(const Setup& setup) {
       setup.rules.has_double_ratios ? static_cast<double>(a.scale()) * b.scale() / output.scale
                                     : ratio);
   const std::array zero_points = {a.zero_point(), b.zero_point()};
-  Computation computation =
-      by_pair(setup, [=, raised = raise_of(setup)](double first, double second, Steps* steps) {
-        const std::int64_t left = centred(first, zero_points[0], steps, "_a");
-        const std::int64_t right = centred(second, zero_points[1], steps, "_b");
-        if (steps != nullptr) {
-          steps->push_back(make_step(
-              "product", "Multiply", "{0} × {1}", {whole("v_a", left), whole("v_b", right)},
-              whole("P", left * right), "The product counts steps of s_a × s_b."));
-        }
-        if (formula == MulFormula::fixed_point) {
-          return output.finish(scale_fixed(left * right, multiplier, steps), Ties::away_from_zero,
-                               steps);
-        }
-        const float scaled = scale_float(left * right, ratio, steps);
-        return formula == MulFormula::shifted
-                   ? output.finish_shifted(scaled, Ties::to_even, steps, raised)
-                   : output.finish(scaled, Ties::to_even, steps);
-      });
+  const std::int32_t raised = raise_of(setup);
+  const auto element = [=](double first, double second, Steps* steps) {
+    const std::int64_t left = centred(first, zero_points[0], steps, "_a");
+    const std::int64_t right = centred(second, zero_points[1], steps, "_b");
+    if (steps != nullptr) {
+      steps->push_back(
+          make_step("product", "Multiply", "{0} × {1}", {whole("v_a", left), whole("v_b", right)},
+                    whole("P", left * right), "The product counts steps of s_a × s_b."));
+    }
+    if (formula == MulFormula::fixed_point) {
+      return output.finish(scale_fixed(left * right, multiplier, steps), Ties::away_from_zero,
+                           steps);
+    }
+    const float scaled = scale_float(left * right, ratio, steps);
+    return formula == MulFormula::shifted
+               ? output.finish_shifted(scaled, Ties::to_even, steps, raised)
+               : output.finish(scaled, Ties::to_even, steps);
+  };
+  kernels::CodePair constants =
+      code_pair(setup,
+                formula == MulFormula::fixed_point ? kernels::CodePairKind::fixed_product
+                                                   : kernels::CodePairKind::float_product,
+                output);
+  constants.multipliers[2] = multiplier.multiplier;
+  constants.shifts[2] = multiplier.shift;
+  constants.factors[2] = ratio;
+  constants.result_origin = formula == MulFormula::shifted ? output.zero_point + raised : 0;
+  constants.addends[0] = static_cast<float>(constants.result_origin);
+  Computation computation = by_pair(setup, {element, constants});
   if (const auto is_laid_out = prefers_channels_last(a) ? is_channels_last : is_row_major;
       is_delegated && !(is_laid_out(a) && is_laid_out(b))) {
     computation.doubt = kLayoutDoubt;
@@ -199,7 +229,8 @@ Computation prepare_mul(const Setup& setup) {
 
 Computation prepare_div(const Setup& setup) {
   setup.check_same_type(2);
-  Operation operation = {"/", [](double a, double b) { return a / b; }};
+  Operation operation = {"/", [](double a, double b) { return a / b; },
+                         kernels::Arithmetic::divide};
   if (setup.output.params) {
     return on_reals(setup, operation);
   }
@@ -216,6 +247,10 @@ Computation prepare_pow(const Setup& setup) {
   const Operation operation = {"^", [](double a, double b) { return std::pow(a, b); }};
   Computation computation =
       setup.output.params ? on_reals(setup, operation) : on_numbers(setup, operation);
+  const Operand& exponent = setup.input(1);
+  if (exponent.constant != nullptr && exponent.size() == 1 && (*exponent.constant)[0] == 2) {
+    combine_in_vectors(setup, kernels::Arithmetic::multiply, computation, {0, 0});
+  }
   computation.doubt = kFloatDoubt;
   return computation;
 }

@@ -5,6 +5,7 @@
 
 #include "affine/modes.hpp"
 #include "kernels/scalar/reference.hpp"
+#include "ops/conversion_runs.hpp"
 #include "ops/fixed_point.hpp"
 #include "ops/formula.hpp"
 #include "ops/memory_layout.hpp"
@@ -20,11 +21,14 @@ Computation quantize_reals(const Setup& setup) {
   Computation computation = by_value(setup, [=](double x, Steps* steps) {
     return output.quantize(static_cast<float>(x), rule, steps);
   });
-  computation.run = [operand = setup.output, rule = setup.rules.rule](Context& context,
-                                                                      Inputs inputs, Buffer codes) {
-    quantize(context, {static_cast<const float*>(inputs[0].data), operand.size()}, operand.shape,
-             operand.grid(), {codes.data, operand.size(), operand.grid().dtype()}, rule);
-  };
+  computation.run_in_any_order(
+      [size = setup.output.size(),
+       factor = affine::quantize_factor(setup.output.grid().scale(), rule.scaling),
+       zero_point = static_cast<float>(output.zero_point),
+       mode = affine::quantize_mode(setup.output.grid(), setup.rules.rule)](
+          Context& context, Inputs inputs, Buffer codes) {
+        quantize_all(context, inputs[0], size, factor, zero_point, mode, codes);
+      });
   return computation;
 }
 
@@ -121,31 +125,58 @@ Computation prepare_dequantize(const Setup& setup) {
   if (!input.params || setup.output.type != ValueType::float32) {
     fail("it must take codes that have a scale, and give float32");
   }
-  return {.run =
-              [input, params = *input.params, rule = setup.rules.rule](
-                  Context& context, Inputs inputs, Buffer output) {
-                dequantize(context, {inputs[0].data, input.size(), params.dtype()}, input.shape,
-                           params, {static_cast<float*>(output.data), input.size()}, rule);
-              },
-          .explain =
-              [input, params = *input.params, rule = setup.rules.rule](Inputs inputs,
-                                                                       std::size_t flat) {
-                Trace trace;
-                trace.steps = {steps::dequantize_step(static_cast<std::int32_t>(inputs[0][flat]),
-                                                      params, rule,
-                                                      params.group_of(input.shape, flat))};
-                return trace;
-              }};
+  Computation computation{.run =
+                              [input, params = *input.params, rule = setup.rules.rule](
+                                  Context& context, Inputs inputs, Buffer output) {
+                                dequantize(context, {inputs[0].data, input.size(), params.dtype()},
+                                           input.shape, params,
+                                           {static_cast<float*>(output.data), input.size()}, rule);
+                              },
+                          .explain =
+                              [input, params = *input.params, rule = setup.rules.rule](
+                                  Inputs inputs, std::size_t flat) {
+                                Trace trace;
+                                trace.steps = {steps::dequantize_step(
+                                    static_cast<std::int32_t>(inputs[0][flat]), params, rule,
+                                    params.group_of(input.shape, flat))};
+                                return trace;
+                              }};
+  // For so few bits, every rule's product with one scale is the same.
+  if (input.params->is_per_tensor() && size_of(input.type) <= 2 &&
+      !input.params->has_float_zero_point() &&
+      affine::dequantize_kind(*input.params, setup.rules.rule) != Dequantizing::double_product) {
+    computation.run_in_any_order([size = input.size(), scale = input.scale(),
+                                  zero_point = static_cast<float>(input.zero_point())](
+                                     Context& context, Inputs inputs, Buffer output) {
+      dequantize_all(context, inputs[0], size, scale, zero_point, output);
+    });
+  }
+  return computation;
+}
+
+Computation clamp_numbers(const Setup& setup, std::array<float, 2> bounds) {
+  const ValueType type = setup.output.type;
+  Computation computation = by_value(setup, [=](double x, Steps* steps) {
+    const float clamped = clamp_real(static_cast<float>(x), bounds, steps);
+    // A large integer is no float32.
+    return is_float(type) || clamped != static_cast<float>(x) ? clamped : x;
+  });
+  if (const auto* const vectors = setup.vectors(); vectors != nullptr && is_float(type)) {
+    computation.run_in_any_order([=, size = setup.output.size()](Context&, Inputs inputs,
+                                                                 Buffer output) {
+      const float one = 1;
+      vectors->combine_floats(
+          {{{inputs[0].data, 0, false}, {&one, 0, true}}, size > 0 ? 1U : 0U, size, output.data},
+          kernels::Arithmetic::multiply, {bounds[0], bounds[1]});
+    });
+  }
+  return computation;
 }
 
 Computation clamp_to(const Setup& setup, std::array<float, 2> bounds) {
   setup.check_same_type();
   if (!setup.output.params) {
-    return by_value(setup, [=, type = setup.output.type](double x, Steps* steps) {
-      const float clamped = clamp_real(static_cast<float>(x), bounds, steps);
-      // A large integer is no float32.
-      return is_float(type) || clamped != static_cast<float>(x) ? clamped : x;
-    });
+    return clamp_numbers(setup, bounds);
   }
   const Operand& input = setup.input();
   if (setup.rules.activation != ActivationFormula::integers) {
@@ -214,8 +245,8 @@ Computation prepare_leaky_relu(const Setup& setup) {
 
 /// Between plain types. A real value loses its fraction.
 Computation prepare_cast(const Setup& setup) {
-  return by_element(
-      setup, [type = setup.output.type](Inputs inputs, std::size_t flat, Steps* steps) {
+  Computation computation =
+      by_element(setup, [type = setup.output.type](Inputs inputs, std::size_t flat, Steps* steps) {
         const double x = inputs[0][flat];
         const double y = is_float(type) ? static_cast<float>(x) : std::trunc(x);
         if (!holds(type, y)) {
@@ -228,6 +259,14 @@ Computation prepare_cast(const Setup& setup) {
         }
         return y;
       });
+  if (setup.vectors() != nullptr && setup.input().type == ValueType::int32 &&
+      setup.output.type == ValueType::float32) {
+    computation.run_in_any_order(
+        [size = setup.output.size()](Context& context, Inputs inputs, Buffer output) {
+          dequantize_all(context, inputs[0], size, 1, 0, output);
+        });
+  }
+  return computation;
 }
 
 constexpr AttributeInfo kReluAttributes[] = {kActivation};

@@ -5,6 +5,7 @@
 
 #include "base/message.hpp"
 #include "ops/direct_sum.hpp"
+#include "ops/float_product.hpp"
 #include "ops/image_window.hpp"
 #include "ops/memory_layout.hpp"
 #include "ops/packed_layers.hpp"
@@ -84,6 +85,43 @@ Shape infer_conv2d(const Setup& setup) {
   return conv.input.shape_with(planes[1], {planes[2], planes[3]});
 }
 
+/// With channels last. Each group is a product whose rows are the windows, with zeros for padding.
+Run convolve_floats(const Setup& setup, const Convolution& conv) {
+  const Shape& shape = conv.filters.shape;
+  const std::size_t inputs = shape[1];
+  const std::size_t outputs = shape[0] / conv.geometry.groups;
+  const auto step = static_cast<std::size_t>(conv.filters.steps[0]);
+  std::vector<std::size_t> offsets;
+  for (std::size_t term = 0; term < conv.window.taps() * inputs; ++term) {
+    offsets.push_back(position_in(
+        conv.filters, {0, term % inputs, term / inputs / shape[3], term / inputs % shape[3]}));
+  }
+  const auto gather = [inputs, window = conv.window](const float* input, std::size_t group,
+                                                     std::size_t row, double* terms) {
+    const float* const image =
+        input + row / window.output_area() * window.input_area() * window.channels() +
+        group * inputs;
+    window.for_each_tap(row % window.output_area(),
+                        [&](std::size_t, std::optional<std::size_t> at) {
+                          terms = at ? std::copy_n(image + *at * window.channels(), inputs, terms)
+                                     : std::fill_n(terms, inputs, 0.0);
+                        });
+  };
+  return float_product_run(setup, {.count = conv.geometry.groups,
+                                   .place =
+                                       [=](std::size_t group) {
+                                         return FloatProducts::Place{group * outputs * step,
+                                                                     group * outputs,
+                                                                     group * outputs};
+                                       },
+                                   .rows = setup.output.size() / shape[0],
+                                   .columns = outputs,
+                                   .gather = gather,
+                                   .weight_offsets = std::move(offsets),
+                                   .column_step = step,
+                                   .output_stride = shape[0]});
+}
+
 Computation convolve(const Setup& setup, const Convolution& conv) {
   if (fits_packed_layer(setup)) {
     Operand input = setup.input();
@@ -107,14 +145,18 @@ Computation convolve(const Setup& setup, const Convolution& conv) {
       }
     });
   };
-  return by_direct_sum(setup,
-                       {.list_products = list_products,
-                        .depth = conv.window.taps() * shape[1],
-                        .channels = shape[0],
-                        .channel_step = static_cast<std::size_t>(conv.filters.steps[0]),
-                        .weight_axis = conv.weight_order.empty() ? 0 : conv.weight_order[0],
-                        .groups = conv.geometry.groups,
-                        .inner = conv.input.is_channels_last ? 1 : conv.window.output_area()});
+  Computation computation =
+      by_direct_sum(setup, {.list_products = list_products,
+                            .depth = conv.window.taps() * shape[1],
+                            .channels = shape[0],
+                            .channel_step = static_cast<std::size_t>(conv.filters.steps[0]),
+                            .weight_axis = conv.weight_order.empty() ? 0 : conv.weight_order[0],
+                            .groups = conv.geometry.groups,
+                            .inner = conv.input.is_channels_last ? 1 : conv.window.output_area()});
+  if (multiplies_floats(setup)) {
+    run_on_pixels(setup, conv.input.is_channels_last, convolve_floats(setup, conv), computation);
+  }
+  return computation;
 }
 
 Computation prepare_conv2d(const Setup& setup) {

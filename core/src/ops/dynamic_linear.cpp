@@ -76,7 +76,8 @@ DynamicLinear::DynamicLinear(const Context& context, DynamicLinearOptions option
   if (options.saturate_pairs) {
     check_saturation(input_dtype(options.rule), options.weight.params().dtype(), options.rule);
   }
-  LayerWeights weights(context, options.weight, 1);
+  LayerWeights weights(context, options.weight,
+                       {.pairing = options.saturate_pairs ? Pairing::adjacent : Pairing::none});
   state_ = std::make_shared<State>(State{std::move(options), std::move(weights)});
   check_constants(state_->constants(1), state_->options.rule);
 }
@@ -96,7 +97,7 @@ Tensor<float> DynamicLinear::run(Context& context, const Tensor<float>& input) c
     const State::Batch batch = state_->prepare(context, input, done / columns);
     const std::size_t rows = batch.codes.shape()[0];
     float* const results = output.values.data() + done;
-    if (options().saturate_pairs) {
+    if (options().saturate_pairs && !state_->weights.serves(context)) {
       gemm::SumOperands operands;
       for (std::size_t i = 0; i < rows * columns; ++i) {
         state_->gather(batch, i, operands);
@@ -105,8 +106,8 @@ Tensor<float> DynamicLinear::run(Context& context, const Tensor<float>& input) c
       }
     } else {
       const auto zero_point = static_cast<std::int32_t>(batch.codes.params().zero_point());
-      gemm::run_gemm(context, {batch.codes.codes(), rows, zero_point}, state_->weights.packed(0),
-                     batch.plan.view(), 0, results);
+      gemm::run_gemm(context, {batch.codes.codes(), rows, zero_point}, state_->weights.matrices[0],
+                     {results, columns, batch.plan.view()});
     }
     done += rows * columns;
   }

@@ -5,7 +5,10 @@
 #include <limits>
 
 #include "affine/modes.hpp"
+#include "base/context_state.hpp"
 #include "kernels/scalar/reference.hpp"
+#include "ops/axes.hpp"
+#include "ops/byte_table.hpp"
 
 namespace zeropoint::ops {
 
@@ -14,20 +17,37 @@ Computation by_value(const Setup& setup, const std::function<double(double, Step
       by_element(setup, [formula](Inputs inputs, std::size_t flat, Steps* steps) {
         return formula(inputs[0][flat], steps);
       });
-  if (const ValueType type = setup.input().type; is_byte(type)) {
-    std::array<double, 256> table{};
-    for (int byte = 0; byte < 256; ++byte) {
-      table[byte] =
-          formula(type == ValueType::int8 ? static_cast<std::int8_t>(byte) : byte, nullptr);
-    }
-    computation.run = [table, size = setup.output.size()](Context&, Inputs inputs, Buffer output) {
-      const auto* const bytes = static_cast<const std::uint8_t*>(inputs[0].data);
-      for (std::size_t flat = 0; flat < size; ++flat) {
-        output.set(flat, table[bytes[flat]]);
-      }
+  const ValueType type = setup.input().type;
+  const std::size_t size = setup.output.size();
+  const auto value_of = [&](double x) { return formula(x, nullptr); };
+  if (is_byte(type) && is_byte(setup.output.type)) {
+    computation.run = [table = ByteTable(setup, type, value_of), size](
+                          Context& context, Inputs inputs, Buffer output) {
+      table.apply(context, inputs[0], size, output);
     };
   }
+  computation.channels_last.run = computation.run;
   return computation;
+}
+
+void run_on_pixels(const Setup& setup, bool is_channels_last, const Run& run,
+                   Computation& computation) {
+  computation.run = run;
+  if (is_channels_last) {
+    return;
+  }
+  computation.channels_last = {.run = run, .is_preferred = true};
+  computation.run = [run, from = planes_of(setup.input().shape, size_of(setup.input().type)),
+                     to = planes_of(setup.output.shape, size_of(setup.output.type))](
+                        Context& context, Inputs inputs, Buffer output) {
+    std::array<Buffer, 3> moved;
+    std::copy_n(inputs.begin(), std::min(inputs.size(), moved.size()), moved.begin());
+    moved[0].data = state_of(context).layer_input.reserve<std::byte>(from.size_bytes());
+    void* const results = state_of(context).layer_output.reserve<std::byte>(to.size_bytes());
+    move_channels(context, from, true, inputs[0].data, moved[0].data);
+    run(context, moved, {output.type, results});
+    move_channels(context, to, false, results, output.data);
+  };
 }
 
 Step copy_step(const Operand& from, Source source, double value) {

@@ -1,7 +1,8 @@
 #pragma once
 
 // A *formula* is an operator's definition: it gives one element of the output. Handed a list of
-// steps, it also writes down how; a run hands it null. These make computations of formulas.
+// steps, it also writes down how; a run hands it null. These make computations of formulas. Where
+// a kernel gives the same bits, the operator then replaces the run.
 
 #include <array>
 #include <cstddef>
@@ -42,6 +43,11 @@ Computation by_element(const Setup& setup, const Formula& formula) {
 
 /// For a function of the input's one element. On bytes, a run looks the results up.
 Computation by_value(const Setup& setup, const std::function<double(double, Steps*)>& formula);
+
+/// Gives a computation a run that needs its first operand and its output channels last, which the
+/// node's own axes may or may not have.
+void run_on_pixels(const Setup& setup, bool is_channels_last, const Run& run,
+                   Computation& computation);
 
 /// Where an element is copied from.
 struct Source {

@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
+#include "ops/axes.hpp"
+#include "ops/byte_table.hpp"
 #include "ops/formula.hpp"
 #include "ops/memory_layout.hpp"
 #include "ops/through_reals.hpp"
+#include "ops/walk.hpp"
 
 namespace zeropoint::ops {
 namespace {
@@ -70,6 +74,33 @@ Integers lay_out_concat(const Setup& setup) {
              : Integers{};
 }
 
+/// Copies each operand into its place, through its table if it has one.
+template <bool AddsAxis>
+Run copy_parts(const Setup& setup, const std::vector<ByteTable>& tables, bool is_channels_last) {
+  const std::size_t axis = joining_axis<AddsAxis>(setup);
+  const std::size_t rank = setup.output.shape.size();
+  const std::size_t stored_axis = !is_channels_last || axis == 0 || rank < 3 ? axis
+                                  : axis == 1                                ? rank - 1
+                                                                             : axis - 1;
+  Strides place(stored_shape(setup.output.shape, is_channels_last));
+  std::vector<Walk> walks;
+  for (std::size_t operand = 0; operand < setup.inputs.size(); ++operand) {
+    place.shape = stored_shape(part_shape<AddsAxis>(setup, operand, axis), is_channels_last);
+    walks.emplace_back(Strides(place.shape), place);
+    place.offset += static_cast<std::int64_t>(place.shape[stored_axis]) * place.steps[stored_axis];
+  }
+  return [walks, tables](Context& context, Inputs inputs, Buffer output) {
+    for (std::size_t operand = 0; operand < walks.size(); ++operand) {
+      Buffer part = inputs[operand];
+      if (!tables.empty() && !tables[operand].is_identity()) {
+        part.data = state_of(context).handed.reserve<std::byte>(walks[operand].size());
+        tables[operand].apply(context, inputs[operand], walks[operand].size(), part);
+      }
+      copy_along(context, walks[operand], part, output);
+    }
+  };
+}
+
 template <bool AddsAxis>
 Computation prepare_joining(const Setup& setup) {
   setup.check_same_type(setup.inputs.size());
@@ -92,26 +123,46 @@ Computation prepare_joining(const Setup& setup) {
     }
   }
   const bool has_vectors = formula == JoinFormula::by_layout && joins_channels_last(setup);
-  Computation computation = by_element(
-      setup, [=, params = setup.output.params](Inputs inputs, std::size_t flat, Steps* steps) {
-        const std::size_t within = flat % starts.back();
-        const auto operand = static_cast<std::size_t>(
-            std::upper_bound(starts.begin(), starts.end(), within) - starts.begin() - 1);
-        const std::size_t row = starts[operand + 1] - starts[operand];
-        const Source source{operand, flat / starts.back() * row + within - starts[operand]};
-        const double value = inputs[operand][source.flat];
-        const Operand& part = parts[operand];
-        if (steps != nullptr) {
-          steps->push_back(copy_step(part, source, value));
-        }
-        if (!grid || part.params == params) {
-          return has_activation && grid ? grid->clamp(value, steps) : value;
-        }
-        // The vectors take eight channels at a time.
-        const bool in_vectors = has_vectors && source.flat % row / inner < row / inner / 8 * 8;
-        return is_scaled ? to_joined_grid(value, part, *grid, steps)
-                         : grid->quantize(RealInput(part)(value, in_vectors, steps), rule, steps);
-      });
+  const auto convert = [=, params = setup.output.params](const Operand& part, double value,
+                                                         bool in_vectors, Steps* steps) {
+    if (!grid || part.params == params) {
+      return has_activation && grid ? grid->clamp(value, steps) : value;
+    }
+    return is_scaled ? to_joined_grid(value, part, *grid, steps)
+                     : grid->quantize(RealInput(part)(value, in_vectors, steps), rule, steps);
+  };
+  Computation computation = by_element(setup, [=](Inputs inputs, std::size_t flat, Steps* steps) {
+    const std::size_t within = flat % starts.back();
+    const auto operand = static_cast<std::size_t>(
+        std::upper_bound(starts.begin(), starts.end(), within) - starts.begin() - 1);
+    const std::size_t row = starts[operand + 1] - starts[operand];
+    const Source source{operand, flat / starts.back() * row + within - starts[operand]};
+    const double value = inputs[operand][source.flat];
+    const Operand& part = parts[operand];
+    if (steps != nullptr) {
+      steps->push_back(copy_step(part, source, value));
+    }
+    // The vectors take eight channels at a time.
+    return convert(part, value, has_vectors && source.flat % row / inner < row / inner / 8 * 8,
+                   steps);
+  });
+  bool can_copy = setup.vectors() != nullptr && (!grid || is_byte(setup.output.type));
+  std::vector<ByteTable> tables;
+  for (std::size_t operand = 0; grid && can_copy && operand < parts.size(); ++operand) {
+    const Operand& part = parts[operand];
+    const auto table = [&](bool in_vectors) {
+      return ByteTable(setup, part.type,
+                       [&](double value) { return convert(part, value, in_vectors, nullptr); });
+    };
+    tables.push_back(table(has_vectors));
+    can_copy = !has_vectors || part.shape[1] % 8 == 0 || tables.back() == table(false);
+  }
+  if (can_copy) {
+    computation.run = copy_parts<AddsAxis>(setup, tables, false);
+    computation.channels_last = {
+        .run = AddsAxis ? Run() : copy_parts<AddsAxis>(setup, tables, true),
+        .images = parts.size()};
+  }
   if (grid && is_scaled && (setup.output.type != ValueType::uint8 || AddsAxis || has_activation)) {
     computation.doubt = kNoKernelDoubt;
   }
@@ -163,9 +214,10 @@ Computation prepare_pad(const Setup& setup) {
                           ? OutputGrid(setup).quantize(real, setup.rules.rule.quantize, nullptr)
                       : is_float(setup.output.type) ? real
                                                     : 0;
-  return by_element(setup, [=, pads = pads_of(setup), input = setup.input(),
-                            shape = setup.output.shape](Inputs inputs, std::size_t flat,
-                                                        Steps* steps) {
+  const Integers pads = pads_of(setup);
+  Computation computation = by_element(setup, [=, input = setup.input(),
+                                               shape = setup.output.shape](
+                                                  Inputs inputs, std::size_t flat, Steps* steps) {
     Source source;
     std::size_t step = 1;
     for (std::size_t axis = shape.size(); axis-- > 0; flat /= shape[axis]) {
@@ -190,6 +242,29 @@ Computation prepare_pad(const Setup& setup) {
     }
     return inputs[0][source.flat];
   });
+  const auto fill_and_copy = [&](bool is_channels_last) -> Run {
+    Shape before;
+    for (std::size_t side = 0; side < pads.size(); side += 2) {
+      before.push_back(static_cast<std::size_t>(pads[side]));
+    }
+    before = stored_shape(before, is_channels_last);
+    Strides place(stored_shape(setup.output.shape, is_channels_last));
+    place.offset =
+        std::inner_product(place.steps.begin(), place.steps.end(), before.begin(), std::int64_t{0});
+    place.shape = stored_shape(setup.input().shape, is_channels_last);
+    return [=, walk = Walk(Strides(place.shape), place), size = setup.output.size()](
+               Context& context, Inputs inputs, Buffer output) {
+      output.visit([&]<class T>(T* first) {
+        std::fill_n(first, size, has_filling ? *inputs[2].as<T>() : static_cast<T>(zero));
+      });
+      copy_along(context, walk, inputs[0], output);
+    };
+  };
+  if (setup.vectors() != nullptr) {
+    computation.run = fill_and_copy(false);
+    computation.channels_last.run = fill_and_copy(true);
+  }
+  return computation;
 }
 
 constexpr AttributeInfo kJoiningAttributes[] = {kAxis};

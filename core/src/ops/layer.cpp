@@ -1,8 +1,9 @@
+#include <algorithm>
 #include <cstdlib>
 #include <zeropoint/layers.hpp>
 
 #include "affine/checks.hpp"
-#include "kernels/scalar/reference.hpp"
+#include "ops/axes.hpp"
 #include "ops/layer_state.hpp"
 #include "ops/shapes.hpp"
 
@@ -39,6 +40,10 @@ void check_bias_headroom(const Layer::State& layer) {
       gemm::input_reach(storage_of(input.dtype()), static_cast<std::int32_t>(input.zero_point()));
   gemm::SumOperands operands;
   for (std::size_t channel = 0; channel < layer.options.weight.shape()[0]; ++channel) {
+    const std::int64_t bias = layer.plan.view().biases[channel];
+    if (std::abs(bias) + layer.weights.greatest_magnitude * reach <= INT32_MAX) {
+      continue;
+    }
     gather_weights(layer.options.weight, channel, operands);
     std::int64_t magnitude = 0;
     for (const std::int32_t weight : operands.weights) {
@@ -48,35 +53,43 @@ void check_bias_headroom(const Layer::State& layer) {
   }
 }
 
-/// The slow way, one output at a time from the original weights.
-void run_saturating(const Layer::State& layer, ConstCodeSpan input, const Shape& input_shape,
-                    const Shape& output_shape, const kernels::Rescale& rescale, CodeSpan output) {
-  gemm::SumOperands operands;
-  for (std::size_t flat = 0; flat < output.size(); ++flat) {
-    layer.gather(input, input_shape, output_shape, flat, operands);
-    const std::int32_t sum = gemm::checked_accumulator(gemm::reference_sum(operands));
-    const std::size_t channel = layer.channel_of(output_shape, flat);
-    layer.plan.check_headroom(channel, sum, sum);
-    const bool keeps_sum = rescale.kind == kernels::RescaleKind::accumulators;
-    output.set(flat, keeps_sum ? sum : kernels::reference::rescale(sum, rescale, channel).code);
+SumTraits traits_of(const Layer::State& layer) {
+  const LayerRule& rule = layer.options.rule.layer;
+  const Shape& shape = layer.options.weight.shape();
+  SumTraits traits{.geometry = layer.geometry.value_or(ConvGeometry{})};
+  for (const std::int64_t bias : std::span(layer.plan.view().biases, shape[0])) {
+    traits.greatest_bias = std::max(traits.greatest_bias, std::abs(bias));
   }
+  if (!layer.options.saturate_pairs) {
+    return traits;
+  }
+  const bool has_lone_terms = rule.pairing == Pairing::within_tap ||
+                              (shape[0] == traits.geometry.groups && !rule.saturates_depthwise);
+  traits.pairing = !layer.geometry                   ? Pairing::adjacent
+                   : shape[1] == 1 && has_lone_terms ? Pairing::none
+                                                     : rule.pairing;
+  return traits;
 }
 
-void run_with(Context& context, const Layer::State& layer, ConstCodeSpan input,
-              const Shape& input_shape, const Shape& output_shape, const kernels::Rescale& rescale,
-              CodeSpan output) {
-  if (output.size() == 0) {
-    return;
+/// For a tensor of this shape, with its channels first.
+void run_shaped(Context& context, const Layer::State& layer, const Shape& shape, LayerCall call,
+                const kernels::Rescale& rescale) {
+  std::optional<Window> window;
+  if (layer.geometry) {
+    call.window =
+        &window.emplace(convolution_window(shape, layer.options.weight.shape(), *layer.geometry));
   }
-  if (layer.options.saturate_pairs) {
-    run_saturating(layer, input, input_shape, output_shape, rescale, output);
-  } else if (layer.geometry) {
-    run_convolution(context, layer, *layer.geometry, input, input_shape, rescale, output);
-  } else {
-    const auto zero_point = static_cast<std::int32_t>(layer.options.input.zero_point());
-    gemm::run_gemm(context, {input, output.size() / output_shape.back(), zero_point},
-                   layer.weights.packed(0), rescale, 0, output.data());
-  }
+  run_layer(context, layer, call, rescale);
+}
+
+void check_and_run(Context& context, const Layer& layer, const Shape& shape,
+                   const LayerCall& call) {
+  const Shape output_shape = layer.output_shape(shape);
+  check_size(call.input.size(), shape, "the input");
+  check_size(call.output.size(), output_shape, "the output");
+  affine::check_storage(call.input, layer.options().input.dtype());
+  affine::check_storage(call.output, layer.options().output.dtype());
+  run_shaped(context, state_of(layer), shape, call, state_of(layer).plan.view());
 }
 
 }  // namespace
@@ -84,8 +97,8 @@ void run_with(Context& context, const Layer::State& layer, ConstCodeSpan input,
 Layer::State::State(const Context& context, LayerOptions given, std::optional<ConvGeometry> window)
     : options(checked(std::move(given), window)),
       geometry(window),
-      weights(context, options.weight, window ? window->groups : 1),
-      plan(constants(), options.output, options.relu, options.rule) {
+      plan(constants(), options.output, options.relu, options.rule),
+      weights(context, options.weight, traits_of(*this)) {
   check_bias_headroom(*this);
 }
 
@@ -151,21 +164,22 @@ Shape Layer::output_shape(const Shape& input_shape) const {
 
 void Layer::run(Context& context, ConstCodeSpan input, const Shape& input_shape,
                 CodeSpan output) const {
-  const State& layer = *state_;
-  const Shape shape = output_shape(input_shape);
-  check_size(input.size(), input_shape, "the input");
-  check_size(output.size(), shape, "the output");
-  affine::check_storage(input, layer.options.input.dtype());
-  affine::check_storage(output, layer.options.output.dtype());
-  run_with(context, layer, input, input_shape, shape, layer.plan.view(), output);
+  check_and_run(context, *this, input_shape, {nullptr, false, input, output});
+}
+
+void Layer::run_channels_last(Context& context, ConstCodeSpan input, const Shape& input_shape,
+                              CodeSpan output) const {
+  check_and_run(context, *this,
+                state_->geometry ? permuted(input_shape, to_channels_first()) : input_shape,
+                {nullptr, true, input, output});
 }
 
 Tensor<std::int32_t> Layer::accumulate(Context& context, const QuantizedTensor& input) const {
   check_layer_input(*this, input);
   Tensor<std::int32_t> sums{output_shape(input.shape())};
   sums.values.resize(element_count(sums.shape));
-  run_with(context, *state_, input.codes(), input.shape(), sums.shape, gemm::keep_accumulators(),
-           sums.values);
+  run_shaped(context, *state_, input.shape(), {nullptr, false, input.codes(), sums.values},
+             gemm::keep_accumulators());
   return sums;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-// Linear and Conv2d sum products of codes in the GEMM,
-// Conv2d by way of *im2col*, which copies each window of the input into a row. *Requantization*
+// Linear and Conv2d sum products of codes, mostly in the GEMM. *Requantization*
 // then takes each accumulator to an output code. A *static* layer knows its input's scale
 // beforehand, and a *dynamic* one chooses it from each input.
 
@@ -12,6 +11,7 @@
 #include "ops/layer_weights.hpp"
 #include "ops/refusals.hpp"
 #include "ops/rescale_plan.hpp"
+#include "ops/shapes.hpp"
 
 namespace zeropoint {
 
@@ -32,8 +32,8 @@ struct Layer::State {
   LayerOptions options;
   /// Set for a convolution.
   std::optional<ConvGeometry> geometry;
-  ops::LayerWeights weights;
   ops::RescalePlan plan;
+  ops::LayerWeights weights;
 };
 
 inline const Layer::State& state_of(const Layer& layer) { return Layer::State::of(layer); }
@@ -70,9 +70,17 @@ namespace ops {
 /// Throws unless the tensor's codes mean what the layer expects.
 void check_layer_input(const Layer& layer, const QuantizedTensor& input);
 
-void run_convolution(Context& context, const Layer::State& layer, const ConvGeometry& geometry,
-                     ConstCodeSpan input, const Shape& input_shape, const kernels::Rescale& rescale,
-                     CodeSpan output);
+/// A layer's input and output. `window` is null for a Linear.
+struct LayerCall {
+  const Window* window;
+  bool is_channels_last;
+  ConstCodeSpan input;
+  CodeSpan output;
+};
+
+/// Checks nothing of the call, and allocates nothing once the context is warm.
+void run_layer(Context& context, const Layer::State& layer, const LayerCall& call,
+               const kernels::Rescale& rescale);
 
 /// Fills in the input of one output of a convolution, and pairs its terms up if they saturate.
 void gather_patch(const Layer::State& layer, const ConvGeometry& geometry, ConstCodeSpan input,

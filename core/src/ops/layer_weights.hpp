@@ -9,16 +9,45 @@
 
 namespace zeropoint::ops {
 
-/// A layer's weights as one matrix per group: packed for the kernel, and readable in the order of
-/// the sum. For a convolution that order is (row, column, channel), as on x86.
-class LayerWeights {
- public:
-  LayerWeights(const Context& context, const QuantizedTensor& weight, std::size_t groups);
+/// How a layer's sums are computed.
+enum class SumMethod : std::uint8_t {
+  gemm,
+  winograd,  ///< or the GEMM on the same weights, for an image that is too small
+  depthwise,
+  reference,  ///< one output at a time, from the original weights
+};
 
-  const PackedWeights& packed(std::size_t group) const { return packed_[group]; }
+/// What decides that.
+struct SumTraits {
+  ConvGeometry geometry = {};
+  /// Which products saturate together, if any do.
+  Pairing pairing = Pairing::none;
+  /// The greatest integer bias, in size.
+  std::int64_t greatest_bias = 0;
+};
 
- private:
-  std::vector<PackedWeights> packed_;
+/// A layer's weights, packed for the kernel. A convolution's sum goes by (row, column, channel), as
+/// it does on x86.
+struct LayerWeights {
+  LayerWeights(const Context& context, const QuantizedTensor& weight, const SumTraits& traits);
+
+  /// Whether the context can run them as they are packed. Otherwise only the reference can.
+  bool serves(const Context& context) const {
+    return method != SumMethod::reference && kernel == &state_of(context).kernel;
+  }
+
+  const kernels::Kernel* kernel;
+  Pairing pairing;
+  SumMethod method = SumMethod::gemm;
+  /// The terms that a tap has in a group's matrix. Where pairs keep within a tap, that is even.
+  std::size_t tap_depth = 0;
+  /// One for each group.
+  std::vector<PackedWeights::State> matrices;
+  /// For a depthwise layer: each block's DepthwiseBlock::weights, and ZeroPointTerms::column_sums.
+  std::vector<std::int16_t> blocks;
+  std::vector<std::int32_t> channel_sums;
+  /// No channel's Σ |b − zb| is greater.
+  std::int64_t greatest_magnitude = 0;
 };
 
 /// Fills in one output channel's weights, in the order of the sum, and their zero point.

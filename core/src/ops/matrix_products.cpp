@@ -4,6 +4,7 @@
 
 #include "base/message.hpp"
 #include "ops/direct_sum.hpp"
+#include "ops/float_product.hpp"
 #include "ops/memory_layout.hpp"
 #include "ops/packed_layers.hpp"
 #include "ops/shapes.hpp"
@@ -12,8 +13,38 @@
 namespace zeropoint::ops {
 namespace {
 
+/// `left` and `right` say which matrix of each operand a product of the batch takes.
+Run multiply_matrices_of_floats(const Setup& setup, const DirectSum& sum, const Strides& left,
+                                const Strides& right) {
+  const std::size_t count = element_count(left.shape);
+  const std::size_t depth = sum.depth;
+  const std::size_t columns = sum.channels;
+  const std::size_t rows = setup.output.size() / count / columns;
+  std::vector<std::size_t> offsets(depth);
+  for (std::size_t k = 0; k < depth; ++k) {
+    offsets[k] = sum.channel_step == depth && sum.weight_axis == 0 ? k : k * columns;
+  }
+  return float_product_run(
+      setup, {.count = count,
+              .place =
+                  [=](std::size_t product) {
+                    return FloatProducts::Place{.weights = right(product) * depth * columns,
+                                                .output = product * rows * columns};
+                  },
+              .rows = rows,
+              .columns = columns,
+              .gather =
+                  [=](const float* input, std::size_t product, std::size_t row, double* terms) {
+                    std::copy_n(input + (left(product) * rows + row) * depth, depth, terms);
+                  },
+              .weight_offsets = std::move(offsets),
+              .column_step = sum.channel_step,
+              .output_stride = columns});
+}
+
 /// `weight_order` makes the weight of a packed layer [outputs, inputs].
-Computation multiply_rows(const Setup& setup, const DirectSum& sum, const AxisOrder& weight_order) {
+Computation multiply_rows(const Setup& setup, const DirectSum& sum, const AxisOrder& weight_order,
+                          const Strides& left, const Strides& right) {
   const Operand& input = setup.input();
   const Operand rows{input.type, {input.size() / sum.depth, sum.depth}, input.params};
   const bool has_one_matrix = setup.input(1).shape.size() == 2;
@@ -24,8 +55,18 @@ Computation multiply_rows(const Setup& setup, const DirectSum& sum, const AxisOr
     }
     return computation;
   }
-  return has_one_matrix && fits_dynamic_linear(setup) ? by_dynamic_linear(setup, rows, weight_order)
-                                                      : by_direct_sum(setup, sum);
+  if (has_one_matrix && fits_dynamic_linear(setup)) {
+    return by_dynamic_linear(setup, rows, weight_order);
+  }
+  Computation computation = by_direct_sum(setup, sum);
+  if (multiplies_floats(setup)) {
+    computation.run = has_one_matrix
+                          ? multiply_matrices_of_floats(setup, sum, Strides({}), Strides({}))
+                          : multiply_matrices_of_floats(setup, sum, left, right);
+  } else if (const Run run = has_one_matrix ? packed_sums_run(setup, rows, weight_order) : Run()) {
+    computation.run = run;
+  }
+  return computation;
 }
 
 Shape infer_linear(const Setup& setup) {
@@ -52,8 +93,9 @@ Computation prepare_linear(const Setup& setup) {
       products.push_back({row * depth + k, k});
     }
   };
-  return multiply_rows(
-      setup, {list_products, depth, setup.input(1).shape[0], depth, 0, LayerOp::linear}, {});
+  return multiply_rows(setup,
+                       {list_products, depth, setup.input(1).shape[0], depth, 0, LayerOp::linear},
+                       {}, Strides({}), Strides({}));
 }
 
 /// [..., rows, depth] × [..., depth, columns]. A vector counts as one row, or as one column.
@@ -97,9 +139,9 @@ Computation prepare_matmul(const Setup& setup) {
     return through_reals(setup, prepare_matmul);
   }
   const MatrixProduct shapes(setup);
-  const auto list_products = [shapes, left = Strides(shapes.left).broadcast_to(shapes.batch),
-                              right = Strides(shapes.right).broadcast_to(shapes.batch)](
-                                 std::size_t place, std::size_t /*group*/,
+  const Strides left = Strides(shapes.left).broadcast_to(shapes.batch);
+  const Strides right = Strides(shapes.right).broadcast_to(shapes.batch);
+  const auto list_products = [=](std::size_t place, std::size_t /*group*/,
                                  std::vector<Factors>& products) {
     const std::size_t row = left(place / shapes.rows) * shapes.rows + place % shapes.rows;
     const std::size_t first = right(place / shapes.rows) * shapes.depth;
@@ -110,7 +152,7 @@ Computation prepare_matmul(const Setup& setup) {
   return multiply_rows(setup,
                        {list_products, shapes.depth, shapes.columns, 1,
                         setup.input(1).shape.size() - 1, LayerOp::linear},
-                       {1, 0});
+                       {1, 0}, left, right);
 }
 
 constexpr AttributeInfo kLinearAttributes[] = {

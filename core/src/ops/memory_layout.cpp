@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/context_state.hpp"
+#include "ops/axes.hpp"
+
 namespace zeropoint::ops {
 namespace {
 
@@ -138,6 +141,44 @@ VectorLoop::VectorLoop(const Setup& setup, std::size_t operands)
   if (!axes.empty() && count_with(1) + std::min<std::ptrdiff_t>(count_with(0), 1) ==
                            static_cast<std::ptrdiff_t>(steps.size())) {
     taken_ = run_ / 64 * 64;
+  }
+}
+
+void VectorLoop::choose_runs(const Computation& inside, const Computation& outside,
+                             Computation& computation) const {
+  const Computation& usual = taken_ == 0 ? outside : inside;
+  computation.run = usual.run;
+  computation.channels_last = usual.channels_last;
+  if (taken_ == 0 || taken_ == run_) {
+    return;
+  }
+  // The two differ in very few codes, so both run, and only those few are looked up.
+  const auto merged = [&](const Run& in, const Run& out, Planes planes) -> Run {
+    return [in, out, planes, loop = *this](Context& context, Inputs inputs, Buffer output) {
+      const std::size_t size = planes.size_bytes();
+      auto* const own = output.as<std::uint8_t>();
+      auto* const other = state_of(context).handed.reserve<std::uint8_t>(size);
+      in(context, inputs, output);
+      out(context, inputs, {output.type, other});
+      constexpr std::size_t kStretch = 256;
+      for (std::size_t first = 0; first < size; first += kStretch) {
+        const std::size_t end = std::min(size, first + kStretch);
+        const bool differs = !std::equal(own + first, own + end, other + first);
+        for (std::size_t at = first; differs && at < end; ++at) {
+          const std::size_t pixel = at / planes.channels;
+          const std::size_t flat =
+              (pixel / planes.area * planes.channels + at % planes.channels) * planes.area +
+              pixel % planes.area;
+          own[at] = loop.takes(flat) ? own[at] : other[at];
+        }
+      }
+    };
+  };
+  const Shape& shape = place_in_run_.shape;
+  computation.run = merged(inside.run, outside.run, {1, 1, element_count(shape), 1});
+  if (usual.channels_last.run) {
+    computation.channels_last.run =
+        merged(inside.channels_last.run, outside.channels_last.run, planes_of(shape, 1));
   }
 }
 

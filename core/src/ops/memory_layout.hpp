@@ -1,6 +1,6 @@
 #pragma once
 
-// A run keeps every tensor in row-major order. PyTorch does not: a convolution gives its channels
+// A formula sees every tensor in row-major order. In PyTorch a convolution gives its channels
 // last in memory, and a slice is a view. Its kernels, and so their bits, depend on that *layout*,
 // which is why each operand carries the strides that it would have there.
 
@@ -44,6 +44,12 @@ class VectorLoop {
   bool takes(std::size_t flat) const {
     return taken_ == run_ || (taken_ > 0 && place_in_run_(flat) < taken_);
   }
+
+  /// Gives a computation on bytes its runs from `inside`, which treats every element as the loop
+  /// does,
+  /// and from `outside`, which treats none so.
+  void choose_runs(const Computation& inside, const Computation& outside,
+                   Computation& computation) const;
 
   /// A Computation::remark, where threads would move the blocks.
   std::string_view remark() const;

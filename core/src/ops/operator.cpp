@@ -4,6 +4,9 @@
 #include <array>
 #include <cmath>
 
+#include "base/context_state.hpp"
+#include "kernels/dispatch.hpp"
+
 namespace zeropoint::ops {
 namespace {
 
@@ -100,6 +103,10 @@ void Setup::check_same_type(std::size_t count) const {
            ", but both must have one type");
     }
   }
+}
+
+const kernels::OperatorKernels* Setup::vectors() const {
+  return kernels::operator_kernels_of(state_of(context).kernel);
 }
 
 QdqFate Setup::qdq() const {

@@ -17,6 +17,7 @@
 
 #include "base/buffer.hpp"
 #include "base/message.hpp"
+#include "kernels/operator_kernels.hpp"
 #include "ops/operator_rules.hpp"
 
 namespace zeropoint::ops {
@@ -65,6 +66,8 @@ struct Setup {
   void check_same_type(std::size_t count = 1) const;
   /// What the engine's optimizer makes of a group of QDQ nodes.
   QdqFate qdq() const;
+  /// Null where the context has the scalar kernel, and formulas do all the work.
+  const kernels::OperatorKernels* vectors() const;
 
   const Attributes& attributes;
   const OperatorRules& rules;
@@ -119,8 +122,22 @@ struct PackedLayer {
   Input input;
 };
 
+using Run = std::function<void(Context&, Inputs, Buffer output)>;
+
+/// A run on images that have axis 1, their channels, last in memory.
+struct ChannelsLastRun {
+  Run run = {};
+  /// The output is so, and those among this many first operands that have as many axes.
+  std::size_t images = 1;
+  /// It is the quicker even if its operands must be transposed for it.
+  bool is_preferred = false;
+};
+
 struct Computation {
-  std::function<void(Context&, Inputs, Buffer output)> run;
+  /// For a run that treats every element alike, and so serves any order of axes.
+  void run_in_any_order(const Run& any) { run = channels_last.run = any; }
+
+  Run run;
   /// The element at a row-major position. Where `packed` is set, this is not.
   std::function<Trace(Inputs, std::size_t)> explain = {};
   std::optional<PackedLayer> packed = {};
@@ -130,6 +147,7 @@ struct Computation {
   std::string_view doubt = {};
   /// A condition under which they are the engine's.
   std::string_view remark = {};
+  ChannelsLastRun channels_last = {};
 };
 
 inline constexpr std::string_view kNoKernelDoubt =

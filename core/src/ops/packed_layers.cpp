@@ -5,6 +5,7 @@
 
 #include "base/message.hpp"
 #include "ops/formula.hpp"
+#include "ops/layer_state.hpp"
 #include "ops/refusals.hpp"
 
 namespace zeropoint::ops {
@@ -59,6 +60,42 @@ std::string_view admit_types(LayerRule& rule, DType input, DType weight) {
   const bool is_taken = takes_types(rule, input, weight);
   rule.types = {};
   return is_taken ? "" : kNoKernelDoubt;
+}
+
+void flip_bytes(const void* source, std::size_t count, void* target) {
+  const auto* const first = static_cast<const std::uint8_t*>(source);
+  std::transform(first, first + count, static_cast<std::uint8_t*>(target),
+                 [](std::uint8_t code) { return code ^ 0x80; });
+}
+
+Run packed_run(const Setup& setup, const PackedLayer& packed, bool is_channels_last) {
+  const auto& layer = std::get<Layer>(packed.layer);
+  std::optional<Window> window;
+  if (const std::optional<ConvGeometry>& geometry = state_of(layer).geometry) {
+    const Shape& shape = packed.input.operand.shape;
+    window = convolution_window(
+        packed.input.is_channels_last ? permuted(shape, to_channels_first()) : shape,
+        layer.options().weight.shape(), *geometry);
+  }
+  return [layer, window, is_channels_last, is_raised = packed.input.is_raised,
+          count = setup.input().size(),
+          size = setup.output.size()](Context& context, Inputs inputs, Buffer output) {
+    void* const codes =
+        is_raised ? state_of(context).handed.reserve<std::byte>(count) : inputs[0].data;
+    if (is_raised) {
+      flip_bytes(inputs[0].data, count, codes);
+    }
+    const DType dtype = layer.options().input.dtype();
+    run_layer(context, state_of(layer),
+              {window ? &*window : nullptr,
+               is_channels_last,
+               {codes, count, dtype},
+               {output.data, size, dtype}},
+              state_of(layer).plan.view());
+    if (is_raised) {
+      flip_bytes(output.data, size, output.data);
+    }
+  };
 }
 
 }  // namespace
@@ -120,17 +157,51 @@ Computation by_packed_layer(const Setup& setup, PackedLayer::Input input,
   const Layer layer = geometry ? conv2d(setup.context, std::move(options), *geometry)
                                : linear(setup.context, std::move(options));
   const PackedLayer packed{layer, std::move(input)};
-  const auto run = [layer, packed](Context& context, Inputs inputs, Buffer codes) {
-    QuantizedTensor result =
-        permuted(layer.run(context, packed.codes_of(inputs[0])),
-                 packed.input.is_channels_last ? to_channels_last() : AxisOrder{});
-    if (packed.input.is_raised) {
-      result = convert(result, DType::int8);
-    }
-    std::copy_n(static_cast<const char*>(result.codes().data()), result.codes().size_bytes(),
-                static_cast<char*>(codes.data));
+  const bool is_channels_last = !geometry || packed.input.is_channels_last;
+  Computation computation{.run = packed_run(setup, packed, is_channels_last),
+                          .packed = packed,
+                          .cost = static_cast<double>(depth),
+                          .doubt = doubt};
+  if (!is_channels_last) {
+    computation.channels_last = {.run = packed_run(setup, packed, true), .is_preferred = true};
+  }
+  return computation;
+}
+
+Run packed_sums_run(const Setup& setup, const Operand& rows, const AxisOrder& weight_order) {
+  const Operand& weight = setup.input(1);
+  const auto is_zero_point_of = [&](std::size_t operand) {
+    return !setup.has(3 + operand) || setup.input(3 + operand).type == setup.input(operand).type;
   };
-  return {.run = run, .packed = packed, .cost = static_cast<double>(depth), .doubt = doubt};
+  // The bound on saturated sums holds for exact ones too.
+  const kernels::GemmMethod* const saturating =
+      gemm::saturating_method(setup.context, rows.shape[1]);
+  if (saturating == nullptr || setup.output.type != ValueType::int32 || !is_byte(rows.type) ||
+      rows.params || weight.params || !has_constant_bytes(setup) || setup.has(2) ||
+      !is_zero_point_of(0) || !is_zero_point_of(1) ||
+      (setup.has(4) && setup.input(4).constant == nullptr)) {
+    return {};
+  }
+  std::vector<double> zero_points(setup.has(4) ? setup.input(4).size() : 1);
+  for (std::size_t column = 0; setup.has(4) && column < zero_points.size(); ++column) {
+    zero_points[column] = (*setup.input(4).constant)[column];
+  }
+  const kernels::Kernel& kernel = state_of(setup.context).kernel;
+  const bool saturates =
+      setup.saturate_pairs && rows.type == ValueType::uint8 && weight.type == ValueType::int8;
+  const auto weights = std::make_shared<PackedWeights::State>(gemm::pack_weights(
+      kernel, saturates ? *saturating : *kernel.gemm,
+      {buffer_of(*weight.constant).data, weight.size(), dtype_of(weight.type)},
+      {weight.shape, weight_order.empty() ? WeightLayout::n_by_k : WeightLayout::k_by_n,
+       zero_points}));
+  return [weights, count = rows.shape[0], has_zero_point = setup.has(3)](
+             Context& context, Inputs inputs, Buffer sums) {
+    gemm::run_gemm(context,
+                   {{inputs[0].data, count * weights->depth, dtype_of(inputs[0].type)},
+                    count,
+                    has_zero_point ? static_cast<std::int32_t>(inputs[3][0]) : 0},
+                   *weights, {sums.data, weights->columns, gemm::keep_accumulators()});
+  };
 }
 
 bool fits_dynamic_linear(const Setup& setup) {

@@ -16,6 +16,10 @@ Computation by_packed_layer(const Setup& setup, PackedLayer::Input input,
                             const AxisOrder& weight_order,
                             const std::optional<ConvGeometry>& geometry = {});
 
+/// For the bare int32 sums of ONNX's MatMulInteger. Empty unless they are that, with constant
+/// weights.
+Run packed_sums_run(const Setup& setup, const Operand& rows, const AxisOrder& weight_order);
+
 bool fits_dynamic_linear(const Setup& setup);
 Computation by_dynamic_linear(const Setup& setup, const Operand& rows,
                               const AxisOrder& weight_order);

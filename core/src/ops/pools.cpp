@@ -1,89 +1,16 @@
-// The pools, which reduce a window of each channel to its average or its maximum. An *adaptive*
-// pool is given the output's size, and its windows follow from that.
+// The pools, which reduce a window of each channel to its average or its maximum.
 
 #include <algorithm>
 #include <limits>
 
 #include "base/message.hpp"
 #include "ops/averages.hpp"
-#include "ops/image_window.hpp"
 #include "ops/memory_layout.hpp"
+#include "ops/pool_runs.hpp"
 #include "ops/through_reals.hpp"
 
 namespace zeropoint::ops {
 namespace {
-
-/// The part of one axis that a window covers.
-struct Reach {
-  std::size_t first;
-  std::size_t count;
-  std::size_t step;
-  /// With the padding.
-  std::size_t padded_count;
-};
-
-class PoolWindows {
- public:
-  PoolWindows(const Setup& setup, bool adapts) : input(setup), is_adaptive(adapts) {
-    if (adapts) {
-      sides = sides_of(setup, "size", Sides{1, 1}, 1);
-      return;
-    }
-    kernel = sides_of(setup, "kernel_size", Sides{input.is_line ? 1U : 2U, 2});
-    geometry = geometry_over(setup, input, kernel, kernel);
-    ConvGeometry extended = geometry;
-    for (std::size_t axis = 0; axis < 2 && setup.flag("ceil_mode"); ++axis) {
-      // One more window may hang over the end, but it must start before the padding does.
-      const std::size_t span = (kernel[axis] - 1) * geometry.dilation[axis] + 1;
-      const std::size_t stride = geometry.stride[axis];
-      extended.padding[2 + axis] = std::min(geometry.padding[2 + axis] + stride - 1,
-                                            std::max(span - 1, geometry.padding[2 + axis]));
-    }
-    const Shape planes = Window(input.planes(), kernel, extended).output_shape(1);
-    sides = {planes[2], planes[3]};
-  }
-
-  Reach reach(std::size_t axis, std::size_t position) const {
-    const std::uint64_t length = input.sides[axis];
-    if (is_adaptive) {
-      const auto first = static_cast<std::size_t>(position * length / sides[axis]);
-      const auto end =
-          static_cast<std::size_t>(((position + 1) * length + sides[axis] - 1) / sides[axis]);
-      return {first, end - first, 1, end - first};
-    }
-    // Positions count from the start of the padding here.
-    const std::size_t start = position * geometry.stride[axis];
-    const std::size_t step = geometry.dilation[axis];
-    const std::size_t before = geometry.padding[axis];
-    const auto taps_before = [&](std::uint64_t end) {
-      return static_cast<std::size_t>(
-          std::min<std::uint64_t>(end > start ? (end - start + step - 1) / step : 0, kernel[axis]));
-    };
-    const std::size_t skipped = taps_before(before);
-    return {start + skipped * step - before, taps_before(before + length) - skipped, step,
-            taps_before(before + length + geometry.padding[2 + axis])};
-  }
-
-  /// Whether one window is the whole image, and no more.
-  bool is_global() const {
-    return is_adaptive ? sides == Sides{1, 1}
-                       : kernel == input.sides && geometry.padding == ConvGeometry().padding;
-  }
-
-  /// The most elements in a window.
-  double cost() const {
-    const auto along = [&](std::size_t axis) {
-      return static_cast<double>(is_adaptive ? input.sides[axis] / sides[axis] + 2 : kernel[axis]);
-    };
-    return along(0) * along(1);
-  }
-
-  Image input;
-  bool is_adaptive;
-  Sides sides{};
-  Sides kernel{};
-  ConvGeometry geometry;
-};
 
 /// One output's window over the input.
 struct Pool {
@@ -132,28 +59,41 @@ Computation by_pooling(const Setup& setup, const PoolWindows& windows, const For
 
 Computation by_average(const Setup& setup, const PoolWindows& windows, const AverageOf& average,
                        bool counts_padding) {
-  return by_pooling(setup, windows, [=](const Pool& pool, Steps* steps) {
+  Computation computation = by_pooling(setup, windows, [=](const Pool& pool, Steps* steps) {
     Summed summed{0, pool.count(false), pool.count(counts_padding),
                   static_cast<std::int64_t>(pool.rows.count)};
     pool.for_each([&](double value) { summed.sum += value; });
     return average(summed, steps);
   });
+  if (pools_in_vectors(setup, windows.cost())) {
+    run_on_pixels(setup, windows.input.is_channels_last,
+                  average_pool_run(setup, windows, average, counts_padding), computation);
+  }
+  return computation;
 }
 
 /// ONNX Runtime's QLinearAveragePool.
 Computation average_dequantized(const Setup& setup, const PoolWindows& windows) {
-  const bool counts_padding = setup.flag("counts_padding");
-  return by_pooling(
-      setup, windows,
-      [=, input = RealInput(setup.input()), output = OutputGrid(setup), raised = raise_of(setup),
-       taps = static_cast<std::int64_t>(windows.kernel[0] * windows.kernel[1])](const Pool& pool,
-                                                                                Steps* steps) {
+  const auto code_of = [output = OutputGrid(setup), raised = raise_of(setup),
+                        taps = static_cast<std::int64_t>(setup.flag("counts_padding")
+                                                             ? windows.kernel[0] * windows.kernel[1]
+                                                             : 0)](float sum, std::int64_t count,
+                                                                   Steps* steps = nullptr) {
+    return quantize_average(output,
+                            {Scaling::divide, Ties::to_even, ZeroPointOrder::before_rounding}, sum,
+                            taps > 0 ? taps : count, steps, raised);
+  };
+  Computation computation = by_pooling(
+      setup, windows, [=, input = RealInput(setup.input())](const Pool& pool, Steps* steps) {
         float sum = 0;
         pool.for_each([&](double code) { sum += input(code, false, nullptr); });
-        return quantize_average(
-            output, {Scaling::divide, Ties::to_even, ZeroPointOrder::before_rounding}, sum,
-            counts_padding && taps > 0 ? taps : pool.count(false), steps, raised);
+        return code_of(sum, pool.count(false), steps);
       });
+  if (pools_in_vectors(setup, windows.cost())) {
+    run_on_pixels(setup, windows.input.is_channels_last,
+                  real_average_pool_run(setup, windows, code_of), computation);
+  }
+  return computation;
 }
 
 /// Whether PyTorch hands the pool to QNNPACK, which takes only windows of one size.
@@ -209,11 +149,12 @@ Computation prepare_max_pool(const Setup& setup) {
   }
   Operand plain = setup.output;
   if (!is_float(type) && !plain.params) {
-    plain.params = Params({.dtype = parse_dtype(type_name(type))});
+    plain.params = Params({.dtype = dtype_of(type)});
   }
   const auto bounds = bounds_of(setup);
   const auto grid = plain.params ? std::optional(OutputGrid(plain, bounds)) : std::nullopt;
-  return by_pooling(setup, PoolWindows(setup, Adapts), [=](const Pool& pool, Steps* steps) {
+  const PoolWindows windows(setup, Adapts);
+  Computation computation = by_pooling(setup, windows, [=](const Pool& pool, Steps* steps) {
     double greatest = -std::numeric_limits<double>::infinity();
     pool.for_each([&](double value) { greatest = std::max(greatest, value); });
     if (steps != nullptr) {
@@ -224,6 +165,11 @@ Computation prepare_max_pool(const Setup& setup) {
     return grid ? grid->clamp(greatest, steps)
                 : clamp_real(static_cast<float>(greatest), bounds, steps);
   });
+  if (grid && pools_in_vectors(setup, windows.cost())) {
+    run_on_pixels(setup, windows.input.is_channels_last, max_pool_run(setup, windows, grid->range),
+                  computation);
+  }
+  return computation;
 }
 
 template <bool Adapts>

@@ -6,10 +6,12 @@
 #include <numeric>
 #include <utility>
 
+#include "base/context_state.hpp"
 #include "ops/averages.hpp"
 #include "ops/fixed_point.hpp"
 #include "ops/formula.hpp"
 #include "ops/memory_layout.hpp"
+#include "ops/pool_runs.hpp"
 #include "ops/through_reals.hpp"
 
 namespace zeropoint::ops {
@@ -41,6 +43,16 @@ struct Reduction {
     return shape;
   }
 
+  /// The elements after the reduced axes, if those are neighbours.
+  std::optional<std::size_t> inner() const {
+    const auto first = std::find(is_reduced.begin(), is_reduced.end(), true);
+    const auto end = std::find(first, is_reduced.end(), false);
+    return std::find(end, is_reduced.end(), true) == is_reduced.end()
+               ? std::optional(element_count(
+                     Shape(kept.shape.begin() + (end - is_reduced.begin()), kept.shape.end())))
+               : std::nullopt;
+  }
+
   Strides kept;
   Strides reduced;
   std::vector<bool> is_reduced = std::vector<bool>(kept.shape.size());
@@ -58,6 +70,33 @@ Shape infer_mean(const Setup& setup) {
   return mean_reduction(setup).output_shape(setup.flag("keep_dims"));
 }
 
+/// Over rows of floats. Several are summed side by side, since each sum waits on its last addition.
+Run reduce_rows(std::size_t rows, Summed summed, const AverageOf& average) {
+  return [=](Context& context, Inputs inputs, Buffer output) {
+    constexpr std::size_t kTogether = 8;
+    const auto length = static_cast<std::size_t>(summed.count);
+    share_out(context, rows, static_cast<double>(length),
+              [&](std::size_t begin, std::size_t end, Scratch&) {
+                for (std::size_t first = begin; first < end; first += kTogether) {
+                  std::array<const float*, kTogether> starts{};
+                  for (std::size_t i = 0; i < kTogether; ++i) {
+                    starts[i] = inputs[0].as<float>() + std::min(first + i, end - 1) * length;
+                  }
+                  std::array<double, kTogether> sums{};
+                  for (std::size_t k = 0; k < length; ++k) {
+                    for (std::size_t i = 0; i < kTogether; ++i) {
+                      sums[i] += starts[i][k];
+                    }
+                  }
+                  for (std::size_t row = first; row < std::min(first + kTogether, end); ++row) {
+                    output.set(row,
+                               average({sums[row - first], summed.count, summed.divisor}, nullptr));
+                  }
+                }
+              });
+  };
+}
+
 Computation by_reduction(const Setup& setup, const AverageOf& average, bool divides = true) {
   const Reduction reduction = mean_reduction(setup);
   const auto count = static_cast<std::int64_t>(reduction.count);
@@ -72,6 +111,18 @@ Computation by_reduction(const Setup& setup, const AverageOf& average, bool divi
   });
   computation.cost = static_cast<double>(count);
   computation.doubt = is_float(setup.output.type) ? kFloatDoubt : "";
+  const std::optional<std::size_t> inner = reduction.inner();
+  if (inner == 1U && is_float(setup.output.type) && setup.vectors() != nullptr) {
+    computation.run = reduce_rows(setup.output.size(), {0, count, divides ? count : 1}, average);
+  } else if (inner && pools_in_vectors(setup, computation.cost)) {
+    const Shape& shape = setup.input().shape;
+    if (*inner > 1) {
+      computation.run = mean_run(setup, reduction.count, *inner, average);
+    } else if (reduction.is_reduced == std::vector{false, false, true, true} &&
+               setup.output.shape.size() == 4) {
+      run_on_pixels(setup, false, mean_run(setup, reduction.count, shape[1], average), computation);
+    }
+  }
   return computation;
 }
 

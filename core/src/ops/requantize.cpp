@@ -8,10 +8,8 @@
 namespace zeropoint {
 using namespace ops;
 
-namespace {
-
-void rescale_sums(Context& context, std::span<const std::int32_t> sums, std::size_t columns,
-                  const kernels::Rescale& rescale, void* output) {
+void ops::rescale_sums(Context& context, std::span<const std::int32_t> sums, std::size_t columns,
+                       const kernels::Rescale& rescale, void* output) {
   // Kernels read whole vectors of a tile, so the sums pass through one.
   constexpr std::size_t kTileRows = 16;
   constexpr std::size_t kTileColumns = 4 * kernels::kWidestVector;
@@ -36,8 +34,6 @@ void rescale_sums(Context& context, std::span<const std::int32_t> sums, std::siz
     }
   }
 }
-
-}  // namespace
 
 LayerConstants ops::constants_of(const RequantizeOptions& options, std::size_t columns) {
   const std::vector<double>& scales = options.weight_scale.values;

@@ -73,6 +73,10 @@ class RescalePlan {
   kernels::Rescale view_{};
 };
 
+/// Takes a row-major matrix of final sums to outputs.
+void rescale_sums(Context& context, std::span<const std::int32_t> sums, std::size_t columns,
+                  const kernels::Rescale& rescale, void* output);
+
 /// Checks the options, and the accumulators against them.
 RescalePlan plan_requantize(const Tensor<std::int32_t>& accumulators,
                             const RequantizeOptions& options);

@@ -100,6 +100,9 @@ Computation prepare_reshaping(const Setup& setup) {
                         Context&, Inputs inputs, Buffer output) {
     std::copy_n(static_cast<const char*>(inputs[0].data), bytes, static_cast<char*>(output.data));
   };
+  if (setup.input().shape == setup.output.shape) {
+    computation.channels_last.run = computation.run;
+  }
   return computation;
 }
 

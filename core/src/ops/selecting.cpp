@@ -1,10 +1,12 @@
 // transpose, expand, the slices, split and gather, which pick elements or reorder them.
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 
 #include "ops/formula.hpp"
 #include "ops/memory_layout.hpp"
+#include "ops/walk.hpp"
 
 namespace zeropoint::ops {
 namespace {
@@ -19,8 +21,16 @@ Shape infer_view(const Setup& setup) {
 
 template <View Of>
 Computation prepare_view(const Setup& setup) {
-  return by_copy(setup, [view = Of(setup, Strides(setup.input().shape))](
-                            Inputs /*inputs*/, std::size_t flat) { return Source{0, view(flat)}; });
+  const Strides view = Of(setup, Strides(setup.input().shape));
+  Computation computation =
+      by_copy(setup, [view](Inputs /*inputs*/, std::size_t flat) { return Source{0, view(flat)}; });
+  if (setup.vectors() != nullptr) {
+    computation.run = [walk = Walk(view, Strides(view.shape))](Context& context, Inputs inputs,
+                                                               Buffer output) {
+      copy_along(context, walk, inputs[0], output);
+    };
+  }
+  return computation;
 }
 
 template <View Of>
@@ -176,8 +186,8 @@ Computation prepare_gather(const Setup& setup) {
   if (is_float(setup.input(1).type)) {
     fail("its indices are floats");
   }
-  return by_copy(setup, [=, wraps = setup.flag("counts_from_end"), length = input[axis],
-                         count = setup.input(1).size()](Inputs inputs, std::size_t flat) {
+  const auto source_of = [=, wraps = setup.flag("counts_from_end"), length = input[axis],
+                          count = setup.input(1).size()](Inputs inputs, std::size_t flat) {
     double index = inputs[1][flat / inner % count];
     index += index < 0 && wraps ? static_cast<double>(length) : 0;
     if (index < 0 || index >= static_cast<double>(length)) {
@@ -185,7 +195,15 @@ Computation prepare_gather(const Setup& setup) {
     }
     return Source{0, (flat / inner / count * length + static_cast<std::size_t>(index)) * inner +
                          flat % inner};
-  });
+  };
+  Computation computation = by_copy(setup, source_of);
+  computation.run = [=, size = setup.output.size()](Context&, Inputs inputs, Buffer output) {
+    for (std::size_t flat = 0; flat < size; flat += inner) {
+      std::memcpy(output.from(flat).data, inputs[0].from(source_of(inputs, flat).flat).data,
+                  inner * size_of(output.type));
+    }
+  };
+  return computation;
 }
 
 constexpr AttributeInfo kBegin = {"begin", AttributeKind::integers,

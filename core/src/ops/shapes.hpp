@@ -7,6 +7,21 @@
 
 namespace zeropoint::ops {
 
+struct WindowAxis {
+  /// Where a tap of an output is. Before the input this wraps around, and so is past its end too.
+  std::size_t source(std::size_t position, std::size_t tap) const {
+    return position * stride + tap * dilation - padding;
+  }
+
+  std::size_t input;
+  std::size_t output;
+  std::size_t kernel;
+  std::size_t stride;
+  std::size_t dilation;
+  /// Before the input.
+  std::size_t padding;
+};
+
 /// A convolution's or a pooling's window over [batch, channels, height, width].
 class Window {
  public:
@@ -20,6 +35,16 @@ class Window {
   std::size_t output_area() const { return output_[0] * output_[1]; }
   std::size_t taps() const { return kernel_[0] * kernel_[1]; }
   Shape output_shape(std::size_t channels) const;
+
+  /// Axis 0 is the height, and axis 1 the width.
+  WindowAxis along(std::size_t axis) const {
+    return {input_[axis],
+            output_[axis],
+            kernel_[axis],
+            geometry_.stride[axis],
+            geometry_.dilation[axis],
+            geometry_.padding[axis]};
+  }
 
   /// Calls visit(tap, at) for each tap of one output position, in row-major order. `at` is the
   /// place within an input channel, or nothing in the padding.

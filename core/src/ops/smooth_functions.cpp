@@ -3,23 +3,32 @@
 #include <cmath>
 #include <numbers>
 
+#include "kernels/scalar/curves.hpp"
 #include "ops/memory_layout.hpp"
 #include "ops/through_reals.hpp"
 
 namespace zeropoint::ops {
 namespace {
 
+Computation by_curve(const Setup& setup, RealFunction function, kernels::Curve curve) {
+  function.curve = curve;
+  return by_real_function(setup, function);
+}
+
 Computation prepare_gelu(const Setup& setup) {
-  const auto by_erf = [](double x) { return x * (1 + std::erf(x / std::numbers::sqrt2)) / 2; };
   const auto by_tanh = [](double x) {
     return x * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) / 2;
   };
-  return by_real_function(setup,
-                          smooth_function("gelu", setup.flag("uses_tanh") ? +by_tanh : +by_erf));
+  return setup.flag("uses_tanh")
+             ? by_real_function(setup, smooth_function("gelu", by_tanh))
+             : by_curve(setup,
+                        smooth_function("gelu", [](double x) { return kernels::curves::gelu(x); }),
+                        kernels::Curve::gelu);
 }
 
 Computation prepare_erf(const Setup& setup) {
-  return by_real_function(setup, smooth_function("erf", [](double x) { return std::erf(x); }));
+  return by_curve(setup, smooth_function("erf", [](double x) { return kernels::curves::erf(x); }),
+                  kernels::Curve::erf);
 }
 
 Computation prepare_exp(const Setup& setup) {

@@ -8,6 +8,8 @@
 #include <cmath>
 #include <utility>
 
+#include "base/context_state.hpp"
+#include "kernels/scalar/curves.hpp"
 #include "ops/fixed_point.hpp"
 #include "ops/float_functions.hpp"
 #include "ops/formula.hpp"
@@ -34,7 +36,7 @@ double add_in_float32(double sum, double exponential) {
 }
 
 SoftmaxStages softmax_of_reals(double beta, bool takes_log) {
-  return {[beta](double distance) { return std::exp(distance * beta); },
+  return {[beta](double distance) { return kernels::curves::exp(distance * beta); },
           add_exactly,
           [takes_log](double exponential, double sum, Steps* steps) {
             const double y = takes_log ? std::log(exponential / sum) : exponential / sum;
@@ -297,6 +299,21 @@ struct SoftmaxRow {
   double sum = 0;
 };
 
+Run softmax_in_vectors(const Setup& setup, std::size_t length) {
+  return [length, vectors = setup.vectors(), rows = setup.output.size() / length,
+          beta = static_cast<float>(setup.number("beta", 1))](Context& context, Inputs inputs,
+                                                              Buffer output) {
+    share_out(context, rows, 5 * static_cast<double>(length),
+              [&](std::size_t begin, std::size_t end, Scratch& scratch) {
+                auto* const room = scratch.sums.reserve<double>(length + kernels::kWidestVector);
+                for (std::size_t first = begin * length; first < end * length; first += length) {
+                  vectors->softmax(inputs[0].as<float>() + first, length, beta, room,
+                                   output.as<float>() + first);
+                }
+              });
+  };
+}
+
 Computation prepare_softmax(const Setup& setup) {
   const SoftmaxAxis axis(setup);
   const std::size_t length = axis.length;
@@ -337,7 +354,12 @@ Computation prepare_softmax(const Setup& setup) {
     stages.divide(exponential, row.sum, &trace.steps);
     return trace;
   };
-  return {.run = run, .explain = explain, .doubt = is_float(setup.output.type) ? kFloatDoubt : ""};
+  const bool is_real = is_float(setup.output.type);
+  const bool has_kernel = is_real && axis.step == 1 && length > 0 && !setup.flag("takes_log") &&
+                          setup.vectors() != nullptr;
+  return {.run = has_kernel ? softmax_in_vectors(setup, length) : run,
+          .explain = explain,
+          .doubt = is_real ? kFloatDoubt : ""};
 }
 
 constexpr AttributeInfo kSoftmaxAttributes[] = {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "affine/choose_params.hpp"
+#include "ops/conversion_runs.hpp"
 #include "ops/through_reals.hpp"
 
 namespace zeropoint::ops {
@@ -25,6 +26,9 @@ class StatedParams {
     }
   }
 
+  /// The neighbours that share theirs.
+  std::size_t run() const { return count_ == 1 ? SIZE_MAX : inner_; }
+
   float scale(Inputs inputs, std::size_t flat) const {
     return static_cast<float>(inputs[1][flat / inner_ % count_]);
   }
@@ -38,31 +42,33 @@ class StatedParams {
   bool has_zero_point_;
 };
 
-/// A grid for the output's type, whose scale and zero point the caller sets.
-OutputGrid blank_grid(const Setup& setup) {
-  if (is_float(setup.output.type) || size_of(setup.output.type) > 2 ||
-      !is_float(setup.input().type)) {
+/// A grid for a type of codes, whose scale and zero point the caller sets.
+OutputGrid blank_grid(const Setup& setup, ValueType type) {
+  if (is_float(type) || size_of(type) > 2 || setup.input().type != ValueType::float32) {
     fail("it must take floats, and give codes of 8 or 16 bits");
   }
-  Operand output = setup.output;
-  output.params = Params({.dtype = parse_dtype(type_name(output.type))});
+  Operand output{type};
+  output.params = Params({.dtype = dtype_of(type)});
   return {output, bounds_of(setup)};
 }
 
+kernels::QuantizeMode dividing_mode(const OutputGrid& grid, ValueType type) {
+  return {true,           Ties::to_even,  ZeroPointOrder::after_rounding,
+          grid.range.min, grid.range.max, dtype_of(type)};
+}
+
 /// ONNX's DynamicQuantizeLinear.
-affine::Choice choose_for(Buffer input, std::size_t size) {
-  float least = 0;
-  float greatest = 0;
-  for (std::size_t flat = 0; flat < size; ++flat) {
-    const auto x = static_cast<float>(input[flat]);
-    if (!std::isfinite(x)) {
-      fail("its input has ", x, ", so no scale fits it");
-    }
-    least = std::min(least, x);
-    greatest = std::max(greatest, x);
+affine::Choice choose_for(const kernels::Kernel& kernel, Buffer input, std::size_t size) {
+  const float* const values = input.as<float>();
+  const kernels::Extremes extremes = kernel.elementwise->extremes(values, size);
+  if (!extremes.all_finite) {
+    fail("its input has ",
+         *std::find_if(values, values + size, [](float x) { return !std::isfinite(x); }),
+         ", so no scale fits it");
   }
   return affine::choose_params(
-      least, greatest, {range_of(DType::uint8), ParamsFormula::round_last, 0, false, 0, false});
+      std::min(0.0F, extremes.min), std::max(0.0F, extremes.max),
+      {range_of(DType::uint8), ParamsFormula::round_last, 0, false, 0, false});
 }
 
 Shape infer_dynamic_quantize(const Setup& setup) {
@@ -75,43 +81,47 @@ Computation prepare_dynamic_quantize(const Setup& setup) {
       setup.output.type != (position == 1 ? ValueType::float32 : ValueType::uint8)) {
     fail("it gives uint8 codes, their scale and their zero point");
   }
-  const auto formula =
-      [position, grid = position == 1 ? std::nullopt : std::optional(blank_grid(setup))](
-          const affine::Choice& choice, Inputs inputs, std::size_t flat, Steps* steps) {
-        if (steps != nullptr) {
-          steps->push_back(make_step("choose_scale", "Choose the scale", "({1} − {0}) / 255",
-                                     {float32("min", choice.low), float32("max", choice.high)},
-                                     float32("s_y", choice.scale),
-                                     "The range is that of the whole input, with 0 in it."));
-        }
-        if (!grid) {
-          return choice.scale;
-        }
-        if (steps != nullptr) {
-          steps->push_back(make_step(
-              "choose_zero_point", "Choose the zero point", "round(−{0} / {1})",
-              {float32("min", choice.low), steps->back().result},
-              steps::integer("z_y", choice.zero_point), "This is the code of real zero."));
-        }
-        OutputGrid output = *grid;
-        output.scale = static_cast<float>(choice.scale);
-        output.zero_point = static_cast<std::int32_t>(choice.zero_point);
-        return position == 2 ? choice.zero_point
-                             : output.quantize(static_cast<float>(inputs[0][flat]),
-                                               {.scaling = Scaling::divide}, steps);
-      };
+  const OutputGrid blank = blank_grid(setup, ValueType::uint8);
+  const auto formula = [position, blank](const affine::Choice& choice, Inputs inputs,
+                                         std::size_t flat, Steps* steps) {
+    if (steps != nullptr) {
+      steps->push_back(make_step("choose_scale", "Choose the scale", "({1} − {0}) / 255",
+                                 {float32("min", choice.low), float32("max", choice.high)},
+                                 float32("s_y", choice.scale),
+                                 "The range is that of the whole input, with 0 in it."));
+    }
+    if (position == 1) {
+      return choice.scale;
+    }
+    if (steps != nullptr) {
+      steps->push_back(make_step("choose_zero_point", "Choose the zero point", "round(−{0} / {1})",
+                                 {float32("min", choice.low), steps->back().result},
+                                 steps::integer("z_y", choice.zero_point),
+                                 "This is the code of real zero."));
+    }
+    OutputGrid output = blank;
+    output.scale = static_cast<float>(choice.scale);
+    output.zero_point = static_cast<std::int32_t>(choice.zero_point);
+    return position == 2 ? choice.zero_point
+                         : output.quantize(static_cast<float>(inputs[0][flat]),
+                                           {.scaling = Scaling::divide}, steps);
+  };
   const std::size_t count = setup.input().size();
+  const kernels::Kernel* const kernel = &state_of(setup.context).kernel;
   return {.run =
-              [=, size = setup.output.size()](Context&, Inputs inputs, Buffer output) {
-                const affine::Choice choice = choose_for(inputs[0], count);
-                for (std::size_t flat = 0; flat < size; ++flat) {
-                  output.set(flat, formula(choice, inputs, flat, nullptr));
+              [=](Context& context, Inputs inputs, Buffer output) {
+                const affine::Choice choice = choose_for(*kernel, inputs[0], count);
+                if (position > 0) {
+                  return output.set(0, formula(choice, inputs, 0, nullptr));
                 }
+                quantize_all(context, inputs[0], count, static_cast<float>(choice.scale),
+                             static_cast<float>(choice.zero_point),
+                             dividing_mode(blank, output.type), output);
               },
           .explain =
               [=](Inputs inputs, std::size_t flat) {
                 Trace trace;
-                formula(choose_for(inputs[0], count), inputs, flat, &trace.steps);
+                formula(choose_for(*kernel, inputs[0], count), inputs, flat, &trace.steps);
                 return trace;
               }};
 }
@@ -123,7 +133,7 @@ Computation quantize_as_stated(const Setup& setup) {
     fail("its zero point and its output must have one type");
   }
   return by_element(
-      setup, [params = StatedParams(setup), grid = blank_grid(setup),
+      setup, [params = StatedParams(setup), grid = blank_grid(setup, setup.output.type),
               rule = setup.rules.rule.quantize](Inputs inputs, std::size_t flat, Steps* steps) {
         OutputGrid output = grid;
         output.scale = params.scale(inputs, flat);
@@ -136,8 +146,9 @@ Computation dequantize_as_stated(const Setup& setup) {
   if (is_float(setup.input().type) || !is_float(setup.output.type)) {
     fail("it must take codes, and give float32");
   }
-  return by_element(
-      setup, [params = StatedParams(setup)](Inputs inputs, std::size_t flat, Steps* steps) {
+  const StatedParams params(setup);
+  Computation computation =
+      by_element(setup, [params](Inputs inputs, std::size_t flat, Steps* steps) {
         const double code = inputs[0][flat];
         const double zero_point = params.zero_point(inputs, flat);
         const float scale = params.scale(inputs, flat);
@@ -150,6 +161,19 @@ Computation dequantize_as_stated(const Setup& setup) {
         }
         return x;
       });
+  // With wider codes, q − z is not exact in float32.
+  if (setup.vectors() != nullptr && size_of(setup.input().type) <= 2 &&
+      (!setup.has(2) || size_of(setup.input(2).type) <= 2)) {
+    computation.run = [params, size = setup.output.size()](Context& context, Inputs inputs,
+                                                           Buffer output) {
+      const std::size_t run = std::min(size, params.run());
+      for (std::size_t first = 0; first < size; first += run) {
+        dequantize_all(context, inputs[0].from(first), run, params.scale(inputs, first),
+                       static_cast<float>(params.zero_point(inputs, first)), output.from(first));
+      }
+    };
+  }
+  return computation;
 }
 
 const Operator kDynamicQuantize = {.name = "dynamic_quantize",

@@ -29,7 +29,7 @@ PairFormula add_in_fixed_point(const Setup& setup, int sign) {
   const FixedPoint to_output =
       to_fixed_point(common / (static_cast<double>(headroom) * output.scale));
   const std::array zero_points = {a.zero_point(), b.zero_point()};
-  return [=](double first, double second, Steps* steps) {
+  const auto element = [=](double first, double second, Steps* steps) {
     const auto in_common_steps = [&](double code, std::size_t operand, const char* suffix) {
       const std::int64_t wide = centred(code, zero_points[operand], steps, suffix) * headroom;
       if (steps != nullptr) {
@@ -49,6 +49,14 @@ PairFormula add_in_fixed_point(const Setup& setup, int sign) {
     return output.finish(scale_fixed(left + sign * right, to_output, steps), Ties::away_from_zero,
                          steps);
   };
+  kernels::CodePair constants = code_pair(setup, kernels::CodePairKind::fixed_sum, output);
+  constants.subtracts = sign < 0;
+  for (std::size_t which = 0; which < 3; ++which) {
+    const FixedPoint each = which < 2 ? multipliers[which] : to_output;
+    constants.multipliers[which] = each.multiplier;
+    constants.shifts[which] = each.shift;
+  }
+  return {element, constants};
 }
 
 PairFormula add_with_one_shift(const Setup& setup, int sign, bool ties_go_away) {
@@ -60,7 +68,7 @@ PairFormula add_with_one_shift(const Setup& setup, int sign, bool ties_go_away) 
   const std::array zero_points = {setup.input(0).zero_point(), setup.input(1).zero_point()};
   const std::array multipliers = {std::llrint(std::ldexp(ratios[0], shift)),
                                   std::llrint(std::ldexp(ratios[1], shift))};
-  return [=](double first, double second, Steps* steps) {
+  const auto element = [=](double first, double second, Steps* steps) {
     const auto scaled = [&](double code, std::size_t operand, const char* suffix) {
       const std::int64_t product =
           centred(code, zero_points[operand], steps, suffix) * multipliers[operand];
@@ -87,6 +95,12 @@ PairFormula add_with_one_shift(const Setup& setup, int sign, bool ties_go_away) 
     return ties_go_away ? output.finish(unrounded, Ties::away_from_zero, steps)
                         : output.finish_by_shift(unrounded, steps);
   };
+  kernels::CodePair constants = code_pair(setup, kernels::CodePairKind::one_shift, output);
+  constants.multipliers[0] = static_cast<std::int32_t>(multipliers[0]);
+  constants.multipliers[1] = static_cast<std::int32_t>(sign * multipliers[1]);
+  constants.shifts[0] = shift;
+  constants.ties_go_away = ties_go_away;
+  return {element, shift <= 32 ? std::optional(constants) : std::nullopt};
 }
 
 PairFormula add_with_fused_ratios(const Setup& setup, bool swaps_operands) {
@@ -100,7 +114,7 @@ PairFormula add_with_fused_ratios(const Setup& setup, bool swaps_operands) {
   const float constant =
       raw(output.zero_point) -
       fused_multiply_add(ratios[0], raw(outer.zero_point()), ratios[1] * raw(inner.zero_point()));
-  return [=](double first, double second, Steps* steps) {
+  const auto element = [=](double first, double second, Steps* steps) {
     const float a = raw(swaps_operands ? second : first);
     const float b = raw(swaps_operands ? first : second);
     const float partial = fused_multiply_add(b, ratios[1], constant);
@@ -120,6 +134,13 @@ PairFormula add_with_fused_ratios(const Setup& setup, bool swaps_operands) {
     }
     return output.round_and_clamp(shifted, Ties::to_even, steps, raised);
   };
+  kernels::CodePair constants = code_pair(setup, kernels::CodePairKind::fused_ratios, output);
+  constants.origins[0] = constants.origins[1] = constants.flip - raised;
+  constants.factors[0] = ratios[0];
+  constants.factors[1] = ratios[1];
+  constants.addends[1] = constant;
+  constants.result_origin = output.zero_point + raised;
+  return {element, constants};
 }
 
 }  // namespace zeropoint::ops

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <deque>
 
+#include "base/context_state.hpp"
 #include "base/message.hpp"
 #include "kernels/scalar/reference.hpp"
 #include "ops/memory_layout.hpp"
@@ -33,24 +34,39 @@ bool comes_near_a_tie(const Setup& setup, const RealFunction& function) {
   return false;
 }
 
+std::vector<float> reals_of(const Operand& operand, const Params& params, Buffer codes) {
+  std::vector<float> values(operand.size());
+  // Neighbours share a group for this long, unless there are blocks.
+  const std::size_t run =
+      params.block_size() > 0 ? 1
+      : params.is_per_tensor()
+          ? values.size()
+          : static_cast<std::size_t>(
+                Strides(operand.shape)
+                    .steps[axis_in(params.axis().value_or(0), operand.shape.size())]);
+  codes.visit([&](const auto* code) {
+    for (std::size_t first = 0; first < values.size(); first += run) {
+      const std::size_t group = params.is_per_tensor() ? 0 : params.group_of(operand.shape, first);
+      const double zero_point = params.zero_points()[group];
+      const auto scale = static_cast<float>(params.scales()[group]);
+      for (std::size_t flat = first; flat < first + run; ++flat) {
+        values[flat] = static_cast<float>(static_cast<double>(code[flat]) - zero_point) * scale;
+      }
+    }
+  });
+  return values;
+}
+
 /// A node's operands, with floats in the place of codes.
 struct Dequantized {
   Dequantized(const std::vector<Operand>& operands, Inputs inputs)
       : buffers(inputs.begin(), inputs.end()) {
     for (std::size_t position = 0; position < operands.size(); ++position) {
-      const Operand& operand = operands[position];
-      if (!operand.params) {
-        continue;
+      if (const std::optional<Params>& params = operands[position].params) {
+        buffers[position] = {
+            ValueType::float32,
+            floats.emplace_back(reals_of(operands[position], *params, inputs[position])).data()};
       }
-      std::vector<float>& values = floats.emplace_back(operand.size());
-      for (std::size_t flat = 0; flat < values.size(); ++flat) {
-        const std::size_t group =
-            operand.params->is_per_tensor() ? 0 : operand.params->group_of(operand.shape, flat);
-        values[flat] =
-            static_cast<float>(inputs[position][flat] - operand.params->zero_points()[group]) *
-            static_cast<float>(operand.params->scales()[group]);
-      }
-      buffers[position] = {ValueType::float32, values.data()};
     }
   }
 
@@ -91,6 +107,15 @@ Computation by_real_function(const Setup& setup, const RealFunction& function) {
       return evaluate(function, static_cast<float>(x), false, steps);
     });
     computation.doubt = function.is_approximate ? kFloatDoubt : "";
+    if (const auto* const vectors = setup.vectors(); vectors != nullptr && function.curve) {
+      computation.run_in_any_order([vectors, curve = *function.curve, size = setup.output.size()](
+                                       Context& context, Inputs inputs, Buffer output) {
+        share_out(context, size, 4, [&](std::size_t begin, std::size_t end, Scratch&) {
+          vectors->apply_curve(curve, inputs[0].as<float>() + begin, end - begin,
+                               output.as<float>() + begin);
+        });
+      });
+    }
     return computation;
   }
   QuantizeRule rule = setup.rules.rule.quantize;
@@ -108,6 +133,13 @@ Computation by_real_function(const Setup& setup, const RealFunction& function) {
       return formula(inputs[0][flat], loop.takes(flat), steps);
     });
     computation.remark = loop.remark();
+    if (setup.vectors() != nullptr && is_byte(setup.output.type)) {
+      const auto table = [&](bool in_vectors) {
+        return by_value(
+            setup, [=](double code, Steps* steps) { return formula(code, in_vectors, steps); });
+      };
+      loop.choose_runs(table(true), table(false), computation);
+    }
   } else {
     computation =
         by_value(setup, [=](double code, Steps* steps) { return formula(code, false, steps); });

@@ -3,6 +3,7 @@
 // Many kernels on codes go *through reals*: they dequantize, compute in float32, and quantize.
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "ops/formula.hpp"
@@ -34,6 +35,8 @@ struct RealFunction {
   bool shifts_before_rounding = false;
   /// The engine's own function may be a few ulps away.
   bool is_approximate = false;
+  /// The kernel that gives the same floats, if there is one.
+  std::optional<kernels::Curve> curve = {};
 };
 
 /// A function that is evaluated in double precision, and then rounded.

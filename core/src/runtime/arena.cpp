@@ -59,15 +59,19 @@ ArenaLayout lay_out(std::span<const Lifetime> lifetimes) {
   };
   ArenaLayout layout;
   Gaps gaps;
+  std::uint64_t live = 0;
   std::multimap<std::size_t, std::size_t> by_last_use;
   for (std::size_t block = 0; block < lifetimes.size(); ++block) {
     while (!by_last_use.empty() && by_last_use.begin()->first < lifetimes[block].first) {
       const std::size_t ended = by_last_use.begin()->second;
       gaps.give_back(layout.offsets[ended], room_for(ended));
       by_last_use.erase(by_last_use.begin());
+      live -= lifetimes[ended].bytes;
     }
     layout.offsets.push_back(gaps.take(room_for(block)));
     layout.bytes = std::max(layout.bytes, layout.offsets.back() + room_for(block));
+    live += lifetimes[block].bytes;
+    layout.live_bytes = std::max(layout.live_bytes, live);
     by_last_use.emplace(lifetimes[block].last, block);
   }
   return layout;

@@ -21,6 +21,8 @@ struct ArenaLayout {
   /// One for each lifetime, each on a cache line of its own.
   std::vector<std::uint64_t> offsets;
   std::uint64_t bytes = 0;
+  /// The most that are alive at once, which no layout can do with less than.
+  std::uint64_t live_bytes = 0;
 };
 
 /// Takes the lifetimes in the order in which they start, and gives each the tightest gap that fits.

@@ -73,12 +73,14 @@ AnyTensor fit_tensor(Context& context, const AnyTensor& given, const ops::Operan
   while (misfit < size && (source.type == wanted.type || holds(wanted.type, source[misfit]))) {
     misfit = source.type == wanted.type ? size : misfit + 1;
   }
-  const bool has_fraction = std::visit(
-      [](const auto& all) {
-        return std::any_of(all.begin(), all.end(),
-                           [](auto x) { return !holds(ValueType::int64, static_cast<double>(x)); });
-      },
-      given.elements);
+  const bool has_fraction = wanted.params && source.type == ValueType::float64 &&
+                            std::visit(
+                                [](const auto& all) {
+                                  return std::any_of(all.begin(), all.end(), [](auto x) {
+                                    return !holds(ValueType::int64, static_cast<double>(x));
+                                  });
+                                },
+                                given.elements);
   const bool is_real = wanted.params && (source.type == ValueType::float32 || has_fraction);
   if (misfit < size && !is_real) {
     fail(what, " has ", source[misfit], " at ", unflatten_index(*shape, misfit),
@@ -98,8 +100,12 @@ AnyTensor fit_tensor(Context& context, const AnyTensor& given, const ops::Operan
 
   AnyTensor fitted = zeros_of(is_real ? ValueType::float32 : wanted.type, *shape);
   const Buffer target = buffer_of(fitted);
-  for (std::size_t flat = 0; flat < size; ++flat) {
-    target.set(flat, source[flat]);
+  if (source.type == target.type) {
+    fitted.elements = given.elements;
+  } else {
+    for (std::size_t flat = 0; flat < size; ++flat) {
+      target.set(flat, source[flat]);
+    }
   }
   if (is_real) {
     const Params& grid = wanted.grid();

@@ -1,6 +1,7 @@
 #include "runtime/plan.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <map>
 
 #include "runtime/given_tensors.hpp"
@@ -69,10 +70,9 @@ Plan::Plan(Context& context, std::shared_ptr<const Program> given, const Engine&
                            : nullptr;
   }
   infer_shapes(context, max_bytes_);
-  reusing_ = lay_out_values(false);
-  keeping_ = lay_out_values(true);
-  check_bytes(static_cast<double>(reusing_.bytes), max_bytes_);
   prepare_tasks(context, options.max_operations);
+  reusing_ = Schedule(*program, operands, tasks, false);
+  keeping_ = Schedule(*program, operands, tasks, true);
 }
 
 ops::Setup Plan::setup_of(Context& context, const Task& task, const Engine& under) const {
@@ -203,29 +203,6 @@ void Plan::prepare_tasks(Context& context, double max_operations) {
   }
 }
 
-ArenaLayout Plan::lay_out_values(bool keeps_all) const {
-  std::vector<std::size_t> last_use(operands.size(), keeps_all ? SIZE_MAX : 0);
-  for (std::size_t position = 0; position < tasks.size(); ++position) {
-    for (const std::optional<std::size_t>& value :
-         program->wiring.edges[tasks[position].node].inputs) {
-      if (value) {
-        last_use[*value] = std::max(last_use[*value], position);
-      }
-    }
-  }
-  for (const std::size_t value : program->results) {
-    last_use[value] = SIZE_MAX;
-  }
-  std::vector<Lifetime> lifetimes;
-  lifetimes.reserve(tasks.size());
-  for (const Task& task : tasks) {
-    const ops::Operand& output = operands[task.value];
-    lifetimes.push_back({output.size() * size_of(output.type), lifetimes.size(),
-                         std::max(last_use[task.value], lifetimes.size())});
-  }
-  return lay_out(lifetimes);
-}
-
 bool Plan::serves(std::span<const AnyTensor> inputs) const {
   for (std::size_t input = 0; input < inputs.size(); ++input) {
     const ops::Operand& planned = operands[program->wiring.inputs[input]];
@@ -237,6 +214,25 @@ bool Plan::serves(std::span<const AnyTensor> inputs) const {
   return true;
 }
 
+bool Plan::takes_as_they_are(std::span<const AnyTensor> inputs) const {
+  const std::vector<std::size_t>& values = program->wiring.inputs;
+  if (inputs.size() != values.size()) {
+    return false;
+  }
+  for (std::size_t input = 0; input < inputs.size(); ++input) {
+    const AnyTensor& given = inputs[input];
+    const ops::Operand& planned = operands[values[input]];
+    const bool is_in_place = inputs[0].name.empty()
+                                 ? given.name.empty()
+                                 : program->wiring.find(given.name) == values[input];
+    if (!is_in_place || buffer_of(given).type != planned.type || given.size() != planned.size() ||
+        (given.params && given.params != planned.params)) {
+      return false;
+    }
+  }
+  return serves(inputs);
+}
+
 std::vector<Buffer> Plan::operands_of(const Task& task, std::span<const Buffer> buffers) const {
   std::vector<Buffer> own;
   for (const std::optional<std::size_t>& value : program->wiring.edges[task.node].inputs) {
@@ -245,32 +241,61 @@ std::vector<Buffer> Plan::operands_of(const Task& task, std::span<const Buffer> 
   return own;
 }
 
-void Plan::run(Context& context, Memory& memory, bool keeps_all) const {
-  const ArenaLayout& layout = keeps_all ? keeping_ : reusing_;
-  check_bytes(static_cast<double>(layout.bytes), max_bytes_);
-  auto* const arena = memory.arena.reserve<std::byte>(static_cast<std::size_t>(layout.bytes));
-  memory.buffers.assign(operands.size(), {});
+void Plan::run(Context& context, std::span<const AnyTensor> inputs, Memory& memory, bool keeps_all,
+               std::span<double> seconds) const {
+  const Schedule& schedule = keeps_all ? keeping_ : reusing_;
+  check_bytes(static_cast<double>(schedule.layout.bytes), max_bytes_);
+  auto* const arena =
+      memory.arena.reserve<std::byte>(static_cast<std::size_t>(schedule.layout.bytes));
+  memory.buffers.assign(2 * operands.size(), {});
   for (std::size_t value = 0; value < operands.size(); ++value) {
     if (const std::optional<AnyTensor>& constant = program->constants[value]) {
       memory.buffers[value] = buffer_of(*constant);
     }
   }
-  for (std::size_t input = 0; input < memory.inputs.size(); ++input) {
-    memory.buffers[program->wiring.inputs[input]] = buffer_of(memory.inputs[input]);
+  for (std::size_t input = 0; input < inputs.size(); ++input) {
+    memory.buffers[program->wiring.inputs[input]] = buffer_of(inputs[input]);
   }
-  for (std::size_t position = 0; position < tasks.size(); ++position) {
-    const Task& task = tasks[position];
-    const Buffer output{operands[task.value].type, arena + layout.offsets[position]};
-    memory.buffers[task.value] = output;
-    in_node(program->graph.nodes[task.node],
-            [&] { task.computation.run(context, operands_of(task, memory.buffers), output); });
+  using Clock = std::chrono::steady_clock;
+  for (std::size_t position = 0; position < schedule.steps.size(); ++position) {
+    const Schedule::Step& step = schedule.steps[position];
+    const Clock::time_point start = seconds.empty() ? Clock::time_point() : Clock::now();
+    const Buffer output =
+        memory.buffers[step.output] = {step.type, arena + schedule.layout.offsets[position]};
+    memory.operands.clear();
+    for (const std::size_t slot : step.inputs) {
+      memory.operands.push_back(slot != Schedule::kNoSlot ? memory.buffers[slot] : Buffer{});
+    }
+    if (step.run != nullptr) {
+      in_node(program->graph.nodes[step.task->node],
+              [&] { (*step.run)(context, memory.operands, output); });
+    } else {
+      ops::move_channels(context, step.planes, step.output >= operands.size(),
+                         memory.operands[0].data, output.data);
+    }
+    if (!seconds.empty()) {
+      seconds[step.task->node] += std::chrono::duration<double>(Clock::now() - start).count();
+    }
   }
 }
 
-AnyTensor Plan::tensor_of(std::size_t value, const Memory& memory, std::string name) const {
-  AnyTensor tensor = copy_of(memory.buffers[value], operands[value].shape);
-  tensor.params = operands[value].params;
-  tensor.name = std::move(name);
+void Plan::copy_value(std::size_t value, const Memory& memory, std::string_view name,
+                      AnyTensor& tensor) const {
+  const ops::Operand& operand = operands[value];
+  memory.buffers[value].visit([&]<class T>(T* first) {
+    if (!std::holds_alternative<std::vector<T>>(tensor.elements)) {
+      tensor.elements = std::vector<T>();
+    }
+    std::get<std::vector<T>>(tensor.elements).assign(first, first + operand.size());
+  });
+  tensor.shape = operand.shape;
+  tensor.params = operand.params;
+  tensor.name = name;
+}
+
+AnyTensor Plan::tensor_of(std::size_t value, const Memory& memory, std::string_view name) const {
+  AnyTensor tensor;
+  copy_value(value, memory, name, tensor);
   return tensor;
 }
 

@@ -8,25 +8,21 @@
 
 #include "base/aligned_buffer.hpp"
 #include "ops/operator.hpp"
-#include "runtime/arena.hpp"
 #include "runtime/engines.hpp"
 #include "runtime/program.hpp"
+#include "runtime/schedule.hpp"
 
 namespace zeropoint::runtime {
-
-struct Task {
-  std::size_t node;
-  /// The value that it computes.
-  std::size_t value;
-  ops::Computation computation;
-};
 
 /// Where each value of a run lies.
 struct Memory {
   AlignedBuffer arena;
+  /// Those that had to be converted, or kept.
   std::vector<AnyTensor> inputs;
-  /// One for each value.
+  /// One for each slot.
   std::vector<Buffer> buffers;
+  /// Those of the task that is running.
+  std::vector<Buffer> operands;
 };
 
 /// It never changes once it is made.
@@ -42,8 +38,16 @@ class Plan {
   /// Whether it was made for inputs like these.
   bool serves(std::span<const AnyTensor> inputs) const;
 
-  /// Runs every task on `memory.inputs`. Unless it keeps all values, only the results last.
-  void run(Context& context, Memory& memory, bool keeps_all) const;
+  /// Whether they also need no converting or sorting.
+  bool takes_as_they_are(std::span<const AnyTensor> inputs) const;
+
+  /// Runs every task. Unless it keeps all values, only the results last. `seconds` is empty, or has
+  /// an entry for each node to add its time to.
+  void run(Context& context, std::span<const AnyTensor> inputs, Memory& memory, bool keeps_all,
+           std::span<double> seconds) const;
+
+  /// For a run that does not keep all values.
+  const ArenaLayout& arena() const { return reusing_.layout; }
 
   /// A task's operands, among the buffers of a run.
   std::vector<Buffer> operands_of(const Task& task, std::span<const Buffer> buffers) const;
@@ -53,7 +57,10 @@ class Plan {
                            bool saturate_pairs) const;
 
   /// A copy of a value, with its parameters.
-  AnyTensor tensor_of(std::size_t value, const Memory& memory, std::string name) const;
+  AnyTensor tensor_of(std::size_t value, const Memory& memory, std::string_view name) const;
+  /// The same into a tensor, whose memory is used again.
+  void copy_value(std::size_t value, const Memory& memory, std::string_view name,
+                  AnyTensor& tensor) const;
 
   std::shared_ptr<const Program> program;
   const Engine& engine;
@@ -70,12 +77,11 @@ class Plan {
   void infer_shapes(Context& context, double max_bytes);
   void work_out_sizes(Context& context, const Task& task, const ops::Operator& op);
   void prepare_tasks(Context& context, double max_operations);
-  ArenaLayout lay_out_values(bool keeps_all) const;
 
   /// Short lists of integers that are known before the run, since shapes may depend on them.
   std::deque<AnyTensor> sizes_;
-  ArenaLayout reusing_;
-  ArenaLayout keeping_;
+  Schedule reusing_;
+  Schedule keeping_;
   double max_bytes_;
 };
 

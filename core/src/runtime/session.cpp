@@ -2,6 +2,7 @@
 #include <cmath>
 #include <zeropoint/session.hpp>
 
+#include "base/context_state.hpp"
 #include "runtime/given_tensors.hpp"
 #include "runtime/recording_state.hpp"
 
@@ -9,40 +10,68 @@ namespace zeropoint {
 using namespace runtime;
 namespace {
 
-bool is_finite(const AnyTensor& tensor) {
-  return std::visit(
-      [](const auto& all) {
-        return std::all_of(all.begin(), all.end(), [](auto x) { return std::isfinite(x); });
-      },
-      tensor.elements);
+bool is_finite(const Context& context, const AnyTensor& tensor) {
+  if (const auto* const floats = std::get_if<std::vector<float>>(&tensor.elements)) {
+    return state_of(context)
+        .kernel.elementwise->extremes(floats->data(), floats->size())
+        .all_finite;
+  }
+  const auto* const doubles = std::get_if<std::vector<double>>(&tensor.elements);
+  return doubles == nullptr ||
+         std::all_of(doubles->begin(), doubles->end(), [](double x) { return std::isfinite(x); });
 }
 
 }  // namespace
 
 struct Session::State {
   /// Plans anew only for inputs of other shapes.
-  RunResult run(std::span<const AnyTensor> given, Memory& into, bool keeps_all) {
-    RunResult result{.like = std::string(engine.name)};
-    into.inputs = fit_inputs(*context, *program, engine, given, result.notes);
-    if (!plan || !plan->serves(into.inputs)) {
-      plan = std::make_shared<Plan>(*context, program, engine, into.inputs, options);
+  void run(std::span<const AnyTensor> given, Memory& into, bool keeps_all, RunResult& result) {
+    std::vector<std::string> notes;
+    std::span<const AnyTensor> inputs = given;
+    if (keeps_all || !plan || !plan->takes_as_they_are(given)) {
+      inputs = into.inputs = fit_inputs(*context, *program, engine, given, notes);
+      if (!plan || !plan->serves(inputs)) {
+        plan = std::make_shared<Plan>(*context, program, engine, inputs, options);
+      }
     }
-    plan->run(*context, into, keeps_all);
+    seconds.assign(options.times_layers ? program->graph.nodes.size() : 0, 0);
+    plan->run(*context, inputs, into, keeps_all, seconds);
+    result.like = engine.name;
     result.exact = plan->is_exact;
     result.inexact_layers = plan->inexact_layers;
-    result.notes.insert(result.notes.end(), plan->notes.begin(), plan->notes.end());
-    if (!std::all_of(given.begin(), given.end(), is_finite)) {
+    result.notes = plan->notes;
+    result.notes.insert(result.notes.begin(), notes.begin(), notes.end());
+    if (!std::all_of(given.begin(), given.end(),
+                     [&](const AnyTensor& tensor) { return is_finite(*context, tensor); })) {
       result.exact = false;
       result.notes.emplace_back(
           "An input has a NaN or an infinity, whose code depends on the engine's CPU.");
     }
-    for (const std::size_t value : program->results) {
-      result.outputs.push_back(plan->tensor_of(value, into, program->graph.values[value].name));
+    result.outputs.resize(program->results.size());
+    for (std::size_t output = 0; output < result.outputs.size(); ++output) {
+      const std::size_t value = program->results[output];
+      plan->copy_value(value, into, program->graph.values[value].name, result.outputs[output]);
     }
+    report_costs(result);
     if (!engine.usual.empty() && options.checks_usual_engine.value_or(options.like.empty())) {
       check_usual_engine(given, result);
     }
-    return result;
+  }
+
+  void report_costs(RunResult& result) const {
+    if (!options.times_layers) {
+      result.profile.reset();
+      return;
+    }
+    RunProfile& profile = result.profile.emplace();
+    profile.kernel = context->kernel();
+    profile.arena_bytes = static_cast<double>(plan->arena().bytes);
+    profile.live_bytes = static_cast<double>(plan->arena().live_bytes);
+    for (const std::size_t position : program->order) {
+      const GraphNode& node = program->graph.nodes[position];
+      profile.layers.push_back({node.name, node.op, seconds[position]});
+      profile.seconds += seconds[position];
+    }
   }
 
   void check_usual_engine(std::span<const AnyTensor> given, RunResult& result) {
@@ -53,7 +82,7 @@ struct Session::State {
     const std::string_view title = usual->engine.title;
     RunResult other;
     try {
-      other = usual->run(given, usual->memory, false);
+      usual->run(given, usual->memory, false, other);
     } catch (const Error& error) {
       result.notes.push_back(
           concat("This could not be compared with ", title, ": ", error.what(), "."));
@@ -82,6 +111,7 @@ struct Session::State {
   std::shared_ptr<Context> context;
   std::shared_ptr<const Plan> plan = {};
   Memory memory = {};
+  std::vector<double> seconds = {};
   std::unique_ptr<State> usual = {};
 };
 
@@ -90,7 +120,8 @@ Session::Session(Graph graph, const std::function<AnyTensor(std::size_t)>& const
     : state_(std::make_unique<State>(
           State{options, options.like.empty() ? default_engine(graph) : engine_named(options.like),
                 std::make_shared<Program>(std::move(graph), constant, options.until),
-                std::make_shared<Context>(ContextOptions{.threads = options.threads})})) {
+                std::make_shared<Context>(
+                    ContextOptions{.kernel = options.kernel, .threads = options.threads})})) {
   if (options.saturate_pairs && state_->engine.uint8.rules.rule.layer.pairing == Pairing::none) {
     fail("pair saturation does not arise in ", state_->engine.title);
   }
@@ -101,12 +132,18 @@ Session& Session::operator=(Session&&) noexcept = default;
 Session::~Session() = default;
 
 RunResult Session::run(std::span<const AnyTensor> inputs) {
-  return state_->run(inputs, state_->memory, false);
+  RunResult result;
+  run(inputs, result);
+  return result;
+}
+
+void Session::run(std::span<const AnyTensor> inputs, RunResult& result) {
+  state_->run(inputs, state_->memory, false, result);
 }
 
 Recording Session::record(std::span<const AnyTensor> inputs) {
   auto kept = std::make_shared<Recording::State>();
-  kept->result = state_->run(inputs, kept->memory, true);
+  state_->run(inputs, kept->memory, true, kept->result);
   kept->context = state_->context;
   kept->plan = state_->plan;
   const Program& program = *state_->program;
@@ -135,7 +172,7 @@ AnyTensor Recording::tensor(std::string_view key) const {
          "\" was not computed, since the result does not depend on it, or it lies within a fused "
          "layer");
   }
-  return state_->plan->tensor_of(value, state_->memory, std::string(key));
+  return state_->plan->tensor_of(value, state_->memory, key);
 }
 
 std::vector<AnyTensor> Recording::dump() const {

@@ -1,8 +1,10 @@
 #include "kernels/avx2/isa.hpp"
 #include "kernels/dispatch.hpp"
 #include "kernels/vector/column_tiles.hpp"
+#include "kernels/vector/depthwise.hpp"
 #include "kernels/vector/elementwise.hpp"
 #include "kernels/vector/row_tiles.hpp"
+#include "kernels/vector/winograd.hpp"
 
 namespace zeropoint::kernels {
 namespace {
@@ -31,14 +33,21 @@ struct WideningDot : vector::DotShape<Avx2, std::int16_t, 6, 2> {
   }
 };
 
+/// Without the splitting, the instruction saturates just as it does in the engines.
+struct SaturatingDot : PairDot {
+  static constexpr bool kSplitsPairs = false;
+};
+
 constexpr std::size_t kManyRows = 5;
-constexpr GemmMethod kWidening = vector::column_method<WideningDot>();
+constexpr GemmMethod kWidening = vector::widening_method<WideningDot>();
 constexpr GemmMethod kSplitting =
     vector::column_method<PairDot>(&kWidening, &vector::kRowPath<PairDot, 2>, kManyRows);
+constexpr GemmMethod kSaturating = vector::column_method<SaturatingDot>();
 
 }  // namespace
 
 const ElementwiseKernels kAvx2Elementwise = vector::kElementwise<Avx2>;
-const Kernel kAvx2Kernel = {"avx2", &kAvx2Elementwise, &kSplitting};
+const LayerKernels kAvx2Layers = vector::layer_kernels<Avx2>(&kSaturating);
+const Kernel kAvx2Kernel = {"avx2", &kAvx2Elementwise, &kSplitting, &kAvx2Layers};
 
 }  // namespace zeropoint::kernels

@@ -17,6 +17,6 @@ constexpr GemmMethod kGemm = vector::column_method<VnniDot>();
 
 }  // namespace
 
-const Kernel kAvxVnniKernel = {"avx-vnni", &kAvx2Elementwise, &kGemm};
+const Kernel kAvxVnniKernel = {"avx-vnni", &kAvx2Elementwise, &kGemm, &kAvx2Layers};
 
 }  // namespace zeropoint::kernels

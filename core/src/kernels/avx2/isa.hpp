@@ -29,6 +29,32 @@ struct Avx2 : vector::Lanes<32> {
     _mm_storel_epi64(static_cast<__m128i*>(target), low_bytes(lanes));
   }
 
+  static I16 widen_bytes(const std::uint8_t* p) { return (I16)_mm256_cvtepu8_epi16(load_128(p)); }
+  static I16 widen_bytes(const std::int8_t* p) { return (I16)_mm256_cvtepi8_epi16(load_128(p)); }
+
+  static I32 round_below(F32 x) { return (I32)_mm256_cvtps_epi32(x); }
+
+  static U8 join_bytes(I32 a, I32 b, I32 c, I32 d, I16 add) {
+    const auto halves = [add](I32 first, I32 second) {
+      return _mm256_adds_epi16(_mm256_packs_epi32((__m256i)first, (__m256i)second), (__m256i)add);
+    };
+    return (U8)_mm256_permutevar8x32_epi32(_mm256_packus_epi16(halves(a, b), halves(c, d)),
+                                           _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+  }
+
+  static Halves pair_sums(I16 a, I16 b, I32 low, I32 high) {
+    return {(I32)_mm256_madd_epi16(_mm256_unpacklo_epi16((__m256i)a, (__m256i)b), (__m256i)low),
+            (I32)_mm256_madd_epi16(_mm256_unpackhi_epi16((__m256i)a, (__m256i)b), (__m256i)high)};
+  }
+
+  static U8 pick(const std::uint8_t* table, U8 indices) {
+    return (U8)_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(load_128(table)),
+                                   _mm256_adds_epu8((__m256i)indices, _mm256_set1_epi8(0x70)));
+  }
+
+  static HalfF64 to_doubles(const float* p) { return _mm256_cvtps_pd(_mm_loadu_ps(p)); }
+  static HalfF64 multiply_add(HalfF64 a, HalfF64 b, HalfF64 c) { return _mm256_fmadd_pd(a, b, c); }
+
   static constexpr bool kCanStream = true;
   static void finish_streaming() { _mm_sfence(); }
 

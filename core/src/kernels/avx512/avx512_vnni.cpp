@@ -17,6 +17,6 @@ constexpr GemmMethod kGemm = vector::column_method<VnniDot>();
 
 }  // namespace
 
-const Kernel kAvx512VnniKernel = {"avx512-vnni", &kAvx512Elementwise, &kGemm};
+const Kernel kAvx512VnniKernel = {"avx512-vnni", &kAvx512Elementwise, &kGemm, &kAvx512Layers};
 
 }  // namespace zeropoint::kernels

@@ -1,8 +1,10 @@
 #include "kernels/avx512/isa.hpp"
 #include "kernels/dispatch.hpp"
 #include "kernels/vector/column_tiles.hpp"
+#include "kernels/vector/depthwise.hpp"
 #include "kernels/vector/elementwise.hpp"
 #include "kernels/vector/row_tiles.hpp"
+#include "kernels/vector/winograd.hpp"
 
 namespace zeropoint::kernels {
 namespace {
@@ -31,14 +33,22 @@ struct WideningDot : vector::DotShape<Avx512, std::int16_t, 8, 2> {
   }
 };
 
+/// Without the splitting, the instruction saturates just as it does in the engines.
+struct SaturatingDot : PairDot {
+  static constexpr bool kSplitsPairs = false;
+  static constexpr std::size_t kVectors = 2;
+};
+
 constexpr std::size_t kManyRows = 7;
-constexpr GemmMethod kWidening = vector::column_method<WideningDot>();
+constexpr GemmMethod kWidening = vector::widening_method<WideningDot>();
 constexpr GemmMethod kSplitting =
     vector::column_method<PairDot>(&kWidening, &vector::kRowPath<PairDot, 4>, kManyRows);
+constexpr GemmMethod kSaturating = vector::column_method<SaturatingDot>();
 
 }  // namespace
 
 const ElementwiseKernels kAvx512Elementwise = vector::kElementwise<Avx512>;
-const Kernel kAvx512BwKernel = {"avx512bw", &kAvx512Elementwise, &kSplitting};
+const LayerKernels kAvx512Layers = vector::layer_kernels<Avx512>(&kSaturating);
+const Kernel kAvx512BwKernel = {"avx512bw", &kAvx512Elementwise, &kSplitting, &kAvx512Layers};
 
 }  // namespace zeropoint::kernels

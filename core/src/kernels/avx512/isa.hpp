@@ -31,6 +31,33 @@ struct Avx512 : vector::Lanes<64> {
     _mm_storeu_si128(static_cast<__m128i*>(target), _mm512_cvtepi32_epi8((__m512i)lanes));
   }
 
+  static I16 widen_bytes(const std::uint8_t* p) { return (I16)_mm512_cvtepu8_epi16(load_256(p)); }
+  static I16 widen_bytes(const std::int8_t* p) { return (I16)_mm512_cvtepi8_epi16(load_256(p)); }
+
+  static I32 round_below(F32 x) { return (I32)_mm512_cvtps_epi32(x); }
+
+  static U8 join_bytes(I32 a, I32 b, I32 c, I32 d, I16 add) {
+    const auto halves = [add](I32 first, I32 second) {
+      return _mm512_adds_epi16(_mm512_packs_epi32((__m512i)first, (__m512i)second), (__m512i)add);
+    };
+    const I32 order = {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
+    return (U8)_mm512_permutexvar_epi32((__m512i)order,
+                                        _mm512_packus_epi16(halves(a, b), halves(c, d)));
+  }
+
+  static Halves pair_sums(I16 a, I16 b, I32 low, I32 high) {
+    return {(I32)_mm512_madd_epi16(_mm512_unpacklo_epi16((__m512i)a, (__m512i)b), (__m512i)low),
+            (I32)_mm512_madd_epi16(_mm512_unpackhi_epi16((__m512i)a, (__m512i)b), (__m512i)high)};
+  }
+
+  static U8 pick(const std::uint8_t* table, U8 indices) {
+    return (U8)_mm512_shuffle_epi8(_mm512_broadcast_i32x4(load_128(table)),
+                                   _mm512_adds_epu8((__m512i)indices, _mm512_set1_epi8(0x70)));
+  }
+
+  static HalfF64 to_doubles(const float* p) { return _mm512_cvtps_pd(_mm256_loadu_ps(p)); }
+  static HalfF64 multiply_add(HalfF64 a, HalfF64 b, HalfF64 c) { return _mm512_fmadd_pd(a, b, c); }
+
   static constexpr bool kCanStream = true;
   static void finish_streaming() { _mm_sfence(); }
 

@@ -17,6 +17,6 @@ constexpr GemmMethod kGemm = vector::column_method<SignedDot>();
 
 }  // namespace
 
-const Kernel kNeonDotprodKernel = {"neon-dotprod", &kNeonElementwise, &kGemm};
+const Kernel kNeonDotprodKernel = {"neon-dotprod", &kNeonElementwise, &kGemm, &kNeonLayers};
 
 }  // namespace zeropoint::kernels

@@ -100,11 +100,22 @@ void store_tile(const Tile& tile, const Destination& destination) {
   }
 }
 
-void pack(const Rows& rows, std::size_t depth, std::uint8_t flip, std::size_t stride,
-          std::uint8_t* packed) {
-  for (std::size_t row = 0; row < rows.count; ++row) {
-    for (std::size_t k = 0; k < depth; ++k) {
-      packed[row * stride + k] = rows.data[row * rows.stride + k] ^ flip;
+void transpose(const Transposition& matrix) {
+  for (std::size_t row = 0; row < matrix.rows; ++row) {
+    for (std::size_t column = 0; column < matrix.columns; ++column) {
+      std::memcpy(matrix.target + column * matrix.target_stride + row * matrix.element_bytes,
+                  matrix.source + row * matrix.source_stride + column * matrix.element_bytes,
+                  matrix.element_bytes);
+    }
+  }
+}
+
+void pack(const Pieces& pieces, std::uint8_t flip, std::size_t stride, std::uint8_t* packed) {
+  for (std::size_t piece = 0; piece < pieces.rows * pieces.per_row; ++piece) {
+    std::uint8_t* const target =
+        packed + piece / pieces.per_row * stride + piece % pieces.per_row * pieces.length;
+    for (std::size_t k = 0; k < pieces.length; ++k) {
+      target[k] = pieces.starts[piece][k] ^ flip;
     }
   }
 }
@@ -119,12 +130,12 @@ void multiply(const Rows& rows, const Panel& panel, const Destination& destinati
         sums[column] += input[k] * panel.weights[k * kPanelColumns + column];
       }
     }
-    store_tile({reinterpret_cast<const std::int32_t*>(sums), kPanelColumns, row, 1}, destination);
+    store_tile({reinterpret_cast<std::int32_t*>(sums), kPanelColumns, row, 1}, destination);
   }
 }
 
 constexpr ElementwiseKernels kElementwise = {
-    quantize, dequantize, dequantize_as<double>, extremes, extremes_each, store_tile,
+    quantize, dequantize, dequantize_as<double>, extremes, extremes_each, store_tile, transpose,
 };
 
 constexpr GemmMethod kGemm = {
@@ -140,10 +151,11 @@ constexpr GemmMethod kGemm = {
              .multiply = multiply},
     .many_rows_path = nullptr,
     .many_rows = 0,
+    .winograd = nullptr,
 };
 
 }  // namespace
 
-const Kernel kScalarKernel = {"scalar", &kElementwise, &kGemm};
+const Kernel kScalarKernel = {"scalar", &kElementwise, &kGemm, nullptr};
 
 }  // namespace zeropoint::kernels

@@ -9,6 +9,7 @@ namespace {
 
 struct Simd128 : vector::Lanes<16> {
   static constexpr bool kCanPrefetch = false;
+  static constexpr bool kCanRound = false;
 
   /// V8 builds a literal vector anew at each use, in three instructions. One that was read from
   /// memory stays in its register.
@@ -49,9 +50,33 @@ struct Simd128 : vector::Lanes<16> {
     wasm_v128_store32_lane(target, wasm_i8x16_swizzle(lanes, low_bytes), 0);
   }
 
-  static I32 join_bytes(I32 a, I32 b, I32 c, I32 d) {
-    return wasm_u8x16_narrow_i16x8(wasm_u16x8_narrow_i32x4(a, b), wasm_u16x8_narrow_i32x4(c, d));
+  static I16 widen_bytes(const std::uint8_t* p) { return (I16)wasm_u16x8_load8x8(p); }
+  static I16 widen_bytes(const std::int8_t* p) { return (I16)wasm_i16x8_load8x8(p); }
+
+  static U8 join_bytes(I32 a, I32 b, I32 c, I32 d) {
+    return (U8)wasm_u8x16_narrow_i16x8(wasm_u16x8_narrow_i32x4(a, b),
+                                       wasm_u16x8_narrow_i32x4(c, d));
   }
+
+  static U8 join_bytes(I32 a, I32 b, I32 c, I32 d, I16 add) {
+    return (U8)wasm_u8x16_narrow_i16x8(
+        wasm_i16x8_add_sat(wasm_i16x8_narrow_i32x4(a, b), (v128_t)add),
+        wasm_i16x8_add_sat(wasm_i16x8_narrow_i32x4(c, d), (v128_t)add));
+  }
+
+  static Halves pair_sums(I16 a, I16 b, I32 low, I32 high) {
+    return {wasm_i32x4_dot_i16x8(wasm_i16x8_shuffle(a, b, 0, 8, 1, 9, 2, 10, 3, 11), low),
+            wasm_i32x4_dot_i16x8(wasm_i16x8_shuffle(a, b, 4, 12, 5, 13, 6, 14, 7, 15), high)};
+  }
+
+  static U8 pick(const std::uint8_t* table, U8 indices) {
+    return (U8)wasm_i8x16_swizzle(wasm_v128_load(table), (v128_t)indices);
+  }
+
+  static HalfF64 to_doubles(const float* p) {
+    return (HalfF64)wasm_f64x2_promote_low_f32x4(wasm_v128_load64_zero(p));
+  }
+  static HalfF64 multiply_add(HalfF64 a, HalfF64 b, HalfF64 c) { return a * b + c; }
 
   static void narrow_to_halves(void* target, I32 lanes) {
     wasm_v128_store64_lane(target, wasm_i16x8_shuffle(lanes, lanes, 0, 2, 4, 6, 0, 2, 4, 6), 0);

@@ -27,7 +27,7 @@ struct PairDot : vector::DotShape<Simd128, std::uint8_t, 4, 2> {
 constexpr std::size_t kManyRows = 3;
 constexpr GemmMethod kSplitting =
     vector::column_method<PairDot>(&kSimd128Widening, &vector::kRowPath<PairDot, 2>, kManyRows);
-constexpr Kernel kKernel = {"relaxed-simd", &kSimd128Elementwise, &kSplitting};
+constexpr Kernel kKernel = {"relaxed-simd", &kSimd128Elementwise, &kSplitting, &kSimd128Layers};
 
 }  // namespace
 

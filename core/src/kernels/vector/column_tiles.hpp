@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/vector/pack_rows.hpp"
 #include "kernels/vector/prefetch.hpp"
 #include "kernels/vector/store_tile.hpp"
 
@@ -15,22 +16,6 @@
 //   add(sums, a, w)       sums + the products, lane by lane
 
 namespace zeropoint::kernels::vector {
-
-template <class Dot>
-void pack_rows(const Rows& rows, std::size_t depth, std::uint8_t flip, std::size_t stride,
-               std::uint8_t* packed) {
-  using Input = typename Dot::Input;
-  for (std::size_t row = 0; row < rows.count; ++row) {
-    const std::uint8_t* __restrict source = rows.data + row * rows.stride;
-    Input* __restrict target = reinterpret_cast<Input*>(packed + row * stride);
-    for (std::size_t k = 0; k < depth; ++k) {
-      target[k] = static_cast<Input>(source[k] ^ flip);
-    }
-    for (std::size_t k = depth; k % Dot::kGroup != 0; ++k) {
-      target[k] = 0;
-    }
-  }
-}
 
 /// Adds the products of the weights that packing took out of unsafe pairs.
 template <class Dot>
@@ -48,11 +33,13 @@ void add_splits(const std::uint8_t* input, const Panel& panel, std::size_t colum
   }
 }
 
+// Sums go to `tile`, or where that is null to the destination.
 // Never inlined, so that a wasm engine can swap in optimised code between one tile and the next.
 template <class Dot, std::size_t TileRows, std::size_t Vectors>
 [[gnu::noinline]] void multiply_tile(const Rows& rows, std::size_t first_row, const Panel& panel,
                                      const Destination& destination,
-                                     Lookahead<typename Dot::Isa>& shared_lookahead) {
+                                     Lookahead<typename Dot::Isa>& shared_lookahead,
+                                     std::int32_t* tile) {
   using Isa = typename Dot::Isa;
   constexpr std::size_t kColumns = Vectors * Isa::kLanes;
   constexpr std::size_t kWeightBytes = kColumns * Dot::kGroup;
@@ -60,7 +47,10 @@ template <class Dot, std::size_t TileRows, std::size_t Vectors>
 
   const std::size_t stride = rows.stride;
   const std::uint8_t* const first_input = rows.data + first_row * stride;
-  prefetch_outputs<Isa>(destination, first_row, TileRows);
+  // A shallow product is over before its outputs could arrive.
+  if (panel.groups * Dot::kGroup >= 256) {
+    prefetch_outputs<Isa>(destination, first_row, TileRows);
+  }
   const Dot dot{};
   I32<Isa> sums[TileRows][Vectors] = {};
   const auto step = [&](const std::uint8_t* input, const std::int8_t* weights)
@@ -120,31 +110,31 @@ template <class Dot, std::size_t TileRows, std::size_t Vectors>
       }
     }
   };
-  if (!Dot::kSplitsPairs && destination.rescale->kind == RescaleKind::accumulators &&
-      destination.columns == kColumns && destination.terms.weight_zero_points == nullptr) {
+  if (tile == nullptr) {
     store_sums(destination.data + first_row * destination.stride, destination.stride, true);
     return;
   }
-  alignas(64) std::int32_t tile[TileRows * kColumns];
-  store_sums(reinterpret_cast<std::uint8_t*>(tile), sizeof(tile) / TileRows, false);
+  store_sums(reinterpret_cast<std::uint8_t*>(tile), kColumns * sizeof(*tile), false);
   if constexpr (Dot::kSplitsPairs) {
     for (std::size_t row = 0; row < TileRows; ++row) {
       add_splits<Dot>(first_input + row * stride, panel, destination.columns,
                       tile + row * kColumns);
     }
   }
-  store_tile<Isa>({tile, kColumns, first_row, TileRows}, destination);
 }
 
-/// Covers the rows from `row` on with the tallest tiles that fit.
-template <class Dot, std::size_t TileRows, std::size_t Vectors>
-void multiply_rows(const Rows& rows, std::size_t row, const Panel& panel,
-                   const Destination& destination, Lookahead<typename Dot::Isa> lookahead) {
-  for (; rows.count - row >= TileRows; row += TileRows) {
-    multiply_tile<Dot, TileRows, Vectors>(rows, row, panel, destination, lookahead);
+/// Calls tile<height>(row) for the tallest tiles that cover the rows from `row` up to `end`.
+template <class Isa, std::size_t Height, class Function>
+ZEROPOINT_INLINE void for_each_tile(std::size_t row, std::size_t end, const Function& tile) {
+  for (; end - row >= Height; row += Height) {
+    // Two tiles of middling height are quicker than a full one and a sliver.
+    if (Height > 3 && end - row > Height && end - row <= 2 * Height - 2 && end - row - Height < 3) {
+      break;
+    }
+    tile.template operator()<Height>(row);
   }
-  if constexpr (TileRows > 1) {
-    multiply_rows<Dot, TileRows - 1, Vectors>(rows, row, panel, destination, lookahead);
+  if constexpr (Height > 1) {
+    for_each_tile<Isa, Height - 1>(row, end, tile);
   }
 }
 
@@ -155,8 +145,26 @@ void multiply_panel(const Rows& rows, const Panel& panel, const Destination& des
       return multiply_panel<Dot, Vectors - 1>(rows, panel, destination);
     }
   }
-  const std::size_t tiles = (rows.count + Dot::kRows - 1) / Dot::kRows;
-  multiply_rows<Dot, Dot::kRows, Vectors>(rows, 0, panel, destination, {panel, tiles});
+  using Isa = typename Dot::Isa;
+  constexpr std::size_t kColumns = Vectors * Isa::kLanes;
+  // Several tiles are stored at once, which shares the cost of loading the columns' constants.
+  constexpr std::size_t kStoredRows = 1024 / kColumns / Dot::kRows * Dot::kRows;
+  const bool stores_itself =
+      !Dot::kSplitsPairs && destination.rescale->kind == RescaleKind::accumulators &&
+      destination.columns == kColumns && destination.terms.weight_zero_points == nullptr;
+  Lookahead<Isa> lookahead(panel, (rows.count + Dot::kRows - 1) / Dot::kRows + 1);
+  alignas(64) std::int32_t sums[kStoredRows * kColumns];
+  for (std::size_t first = 0; first < rows.count; first += kStoredRows) {
+    const std::size_t end = smaller<Isa>(rows.count, first + kStoredRows);
+    for_each_tile<Isa, Dot::kRows>(first, end, [&]<std::size_t Height>(std::size_t row) {
+      multiply_tile<Dot, Height, Vectors>(
+          rows, row, panel, destination, lookahead,
+          stores_itself ? nullptr : sums + (row - first) * kColumns);
+    });
+    if (!stores_itself) {
+      store_tile<Isa>({sums, kColumns, first, end - first}, destination);
+    }
+  }
 }
 
 template <class Dot>
@@ -173,10 +181,11 @@ constexpr GemmMethod column_method(const GemmMethod* unsplit = nullptr,
       .path = {.tile_rows = Dot::kRows,
                .input_bytes = sizeof(Input),
                .reads_in_place = sizeof(Input) == 1,
-               .pack = pack_rows<Dot>,
+               .pack = pack_rows<typename Dot::Isa, Input, Dot::kGroup>,
                .multiply = multiply_panel<Dot>},
       .many_rows_path = many_rows_path,
       .many_rows = many_rows,
+      .winograd = nullptr,
   };
 }
 
@@ -199,6 +208,22 @@ struct DotShape {
     std::memcpy(&bits, group, sizeof(bits));
     return splat_int<Isa>(bits);
   }
+};
+
+/// Emulates x86's pair saturation with a dot product that takes two int16 at a time.
+template <class Widening>
+struct ClippingDot : Widening {
+  using Isa = typename Widening::Isa;
+  /// It is for diagnosis, so its code is kept small.
+  static constexpr std::size_t kRows = 2;
+
+  ZEROPOINT_INLINE I32<Isa> add(I32<Isa> sums, I32<Isa> activations, I32<Isa> weights) const {
+    return (I32<Isa>)((U32<Isa>)sums +
+                      (U32<Isa>)clamp_int<Isa>(Widening::products(activations, weights), min, max));
+  }
+
+  I32<Isa> min = Isa::constant(INT16_MIN);
+  I32<Isa> max = Isa::constant(INT16_MAX);
 };
 
 }  // namespace zeropoint::kernels::vector

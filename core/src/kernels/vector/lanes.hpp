@@ -14,7 +14,14 @@
 //   widen(const T*)               one lane from each code
 //   narrow_to_bytes, _to_halves   stores the low 8 or 16 bits of each lane
 //   multiply_high(a, b, nudge)    (a × b + nudge) >> 31 in 64 bits, for b and nudge ≥ 0
-//   join_bytes(a, b, c, d)        packs four vectors of bytes into one, where there are four lanes
+//   round_below(x)                to an int32, ties to even, saturating downwards, where kCanRound
+//   join_bytes(a, b, c, d[, add]) four vectors, plus an I16, saturated to uint8 and in one
+//   widen_bytes(const T*)         an I16 from as many bytes
+//   pair_sums(a, b, low, high)    a × w0 + b × w1 in 32 bits, in DepthwiseBlock's order of channels
+
+//   pick(table, indices)          bytes from 16 of a table, and 0 for an index beyond them
+//   to_doubles(const float*)      a HalfF64
+//   multiply_add(a, b, c)         for a HalfF64, fused or not: it is used on exact products alone
 //   stream, finish_streaming      stores around the caches, where kCanStream
 //
 // Every function here is a template on a type of internal linkage; kernel.hpp says why.
@@ -30,11 +37,23 @@ struct Lanes {
   static constexpr std::size_t kLanes = Bytes / 4;
   static constexpr bool kCanStream = false;
   static constexpr bool kCanPrefetch = true;
+  static constexpr bool kCanRound = true;
   // GCC drops the attribute from a `using` that depends on a template parameter.
   typedef float F32 __attribute__((vector_size(Bytes)));
   typedef std::int32_t I32 __attribute__((vector_size(Bytes)));
   typedef std::uint32_t U32 __attribute__((vector_size(Bytes)));
+  typedef std::int16_t I16 __attribute__((vector_size(Bytes)));
+  typedef std::uint8_t U8 __attribute__((vector_size(Bytes)));
+  /// Half as many lanes, so that doubles fill one register.
+  typedef float HalfF32 __attribute__((vector_size(Bytes / 2)));
+  typedef double HalfF64 __attribute__((vector_size(Bytes)));
+  typedef std::uint64_t HalfU64 __attribute__((vector_size(Bytes)));
   typedef double F64 __attribute__((vector_size(2 * Bytes)));
+
+  struct Halves {
+    I32 low;
+    I32 high;
+  };
 
   /// A vector that a loop will use again and again.
   ZEROPOINT_INLINE static I32 constant(std::int32_t bits) { return bits + I32{}; }
@@ -46,6 +65,10 @@ template <class Isa>
 using I32 = typename Isa::I32;
 template <class Isa>
 using U32 = typename Isa::U32;
+template <class Isa>
+using I16 = typename Isa::I16;
+template <class Isa>
+using U8 = typename Isa::U8;
 
 template <class Isa>
 ZEROPOINT_INLINE F32<Isa> load(const float* source) {
@@ -64,6 +87,31 @@ ZEROPOINT_INLINE I32<Isa> load_bits(const void* source) {
 template <class Isa, class Vector>
 ZEROPOINT_INLINE void store(void* target, Vector lanes) {
   std::memcpy(target, &lanes, sizeof(lanes));
+}
+
+template <class Isa>
+ZEROPOINT_INLINE void store_halves(void* first, void* second, U8<Isa> bytes) {
+  if constexpr (Isa::kLanes == 4) {
+    typedef std::uint64_t Words __attribute__((vector_size(16)));
+    store<Isa>(first, ((Words)bytes)[0]);
+    store<Isa>(second, ((Words)bytes)[1]);
+  } else {
+    typedef std::int32_t Half __attribute__((vector_size(2 * Isa::kLanes)));
+    Half halves[2];
+    std::memcpy(halves, &bytes, sizeof(bytes));
+    store<Isa>(first, halves[0]);
+    store<Isa>(second, halves[1]);
+  }
+}
+
+/// Picks lanes by number, from those of `a` and then those of `b`.
+template <class Isa, std::size_t... Lane, class Vector>
+ZEROPOINT_INLINE Vector shuffled(Vector a, Vector b) {
+#ifdef __clang__
+  return __builtin_shufflevector(a, b, Lane...);
+#else
+  return __builtin_shuffle(a, b, Vector{Lane...});
+#endif
 }
 
 /// Stores the low `Bytes` bytes of each lane.
@@ -94,10 +142,27 @@ ZEROPOINT_INLINE F32<Isa> to_float(I32<Isa> lanes) {
   return __builtin_convertvector(lanes, F32<Isa>);
 }
 
+template <class Isa, class Vector>
+ZEROPOINT_INLINE Vector lesser(Vector a, Vector b) {
+#ifdef __clang__
+  return __builtin_elementwise_min(a, b);
+#else
+  return a < b ? a : b;
+#endif
+}
+
+template <class Isa, class Vector>
+ZEROPOINT_INLINE Vector greater(Vector a, Vector b) {
+#ifdef __clang__
+  return __builtin_elementwise_max(a, b);
+#else
+  return a > b ? a : b;
+#endif
+}
+
 template <class Isa>
 ZEROPOINT_INLINE I32<Isa> clamp_int(I32<Isa> lanes, I32<Isa> min, I32<Isa> max) {
-  lanes = lanes < min ? min : lanes;
-  return lanes > max ? max : lanes;
+  return lesser<Isa>(greater<Isa>(lanes, min), max);
 }
 
 template <class Isa>

@@ -3,9 +3,58 @@
 #include "kernels/vector/lanes.hpp"
 
 // One functor for each RescaleKind. It holds the constants of one vector of columns, and maps their
-// accumulators to lanes whose low bytes are the outputs.
+// accumulators to outputs. For codes it gives *steps*, which a CodeWriter finishes: they count from
+// the zero point, and are clamped only at the top.
 
 namespace zeropoint::kernels::vector {
+
+/// Rounds floats to steps, with ties to even.
+template <class Isa>
+struct StepRounder {
+  StepRounder(std::int32_t lowest, std::int32_t highest)
+      : offset(Isa::constant(kRoundingOffsetBits)),
+        min(splat<Isa>(static_cast<float>(lowest))),
+        max(splat<Isa>(static_cast<float>(highest))) {}
+
+  ZEROPOINT_INLINE I32<Isa> operator()(F32<Isa> value) const {
+    if constexpr (Isa::kCanRound) {
+      return Isa::round_below(Isa::min(value, max));
+    } else {
+      return (I32<Isa>)(Isa::min(Isa::max(value, min), max) + (F32<Isa>)offset) - offset;
+    }
+  }
+
+  I32<Isa> offset;
+  F32<Isa> min;
+  F32<Isa> max;
+};
+
+/// Takes steps to codes.
+template <class Isa>
+struct CodeWriter {
+  CodeWriter(std::int32_t own_zero_point, std::int32_t lowest)
+      : zero_point(splat_int<Isa>(own_zero_point)),
+        least_step(splat_int<Isa>(lowest - own_zero_point)),
+        // Bytes saturate as uint8, so codes that can be negative are raised by 128 meanwhile.
+        raised_zero_point(static_cast<std::int16_t>(own_zero_point + (lowest < 0 ? 128 : 0)) +
+                          I16<Isa>{}),
+        flip(static_cast<std::uint8_t>(lowest < 0 ? 128 : 0) + U8<Isa>{}),
+        raised_min((static_cast<std::uint8_t>(lowest) + U8<Isa>{}) ^ flip) {}
+
+  ZEROPOINT_INLINE I32<Isa> codes(I32<Isa> steps) const {
+    return greater<Isa>(steps, least_step) + zero_point;
+  }
+
+  ZEROPOINT_INLINE U8<Isa> bytes(I32<Isa> a, I32<Isa> b, I32<Isa> c, I32<Isa> d) const {
+    return greater<Isa>(Isa::join_bytes(a, b, c, d, raised_zero_point), raised_min) ^ flip;
+  }
+
+  I32<Isa> zero_point;
+  I32<Isa> least_step;
+  I16<Isa> raised_zero_point;
+  U8<Isa> flip;
+  U8<Isa> raised_min;
+};
 
 template <class Isa>
 struct KeepAccumulators {
@@ -22,18 +71,21 @@ struct FloatRescale {
         factor(splat<Isa>(rescale.factor)),
         first_multiplier(splat<Isa>(rescale.first_multiplier)),
         zero_point(splat<Isa>(static_cast<float>(rescale.zero_point))),
-        range(rescale.min, rescale.max),
+        round(rescale.min - (Kind == RescaleKind::two_stage ? 0 : rescale.zero_point),
+              rescale.max - (Kind == RescaleKind::two_stage ? 0 : rescale.zero_point)),
+        whole_zero_point(splat_int<Isa>(rescale.zero_point)),
         relu(rescale.relu) {}
 
   ZEROPOINT_INLINE I32<Isa> operator()(I32<Isa> sums) const {
     const F32<Isa> sum = to_float<Isa>(sums);
     if constexpr (Kind == RescaleKind::scaled) {
-      return range.round((sum + addend) * multiplier, zero_point);
+      return round((sum + addend) * multiplier);
     } else if constexpr (Kind == RescaleKind::fused_bias) {
-      return range.round(Isa::fma(addend, factor, sum) * multiplier, zero_point);
+      return round(Isa::fma(addend, factor, sum) * multiplier);
     } else if constexpr (Kind == RescaleKind::two_stage) {
-      return range.round((sum * first_multiplier * multiplier + addend) * factor + zero_point,
-                         F32<Isa>{});
+      const F32<Isa> shifted = (sum * first_multiplier * multiplier + addend) * factor + zero_point;
+      // Far below the range this would wrap around.
+      return round(Isa::max(shifted, round.min)) - whole_zero_point;
     } else {
       const F32<Isa> real = Kind == RescaleKind::fused_real
                                 ? Isa::fma(sum * first_multiplier, multiplier, addend)
@@ -47,7 +99,8 @@ struct FloatRescale {
   F32<Isa> factor;
   F32<Isa> first_multiplier;
   F32<Isa> zero_point;
-  OffsetRange<Isa> range;
+  StepRounder<Isa> round;
+  I32<Isa> whole_zero_point;
   bool relu;
 };
 
@@ -56,8 +109,7 @@ struct WideRescale {
   using F64 = typename Isa::F64;
 
   WideRescale(const Rescale& rescale, std::size_t column)
-      : zero_point(splat<Isa>(static_cast<float>(rescale.zero_point))),
-        range(rescale.min, rescale.max) {
+      : round(rescale.min - rescale.zero_point, rescale.max - rescale.zero_point) {
     std::memcpy(&multiplier, rescale.wide_multipliers + column, sizeof(multiplier));
   }
 
@@ -74,37 +126,33 @@ struct WideRescale {
     const F32<Isa> whole = (near + kRoundingOffset) - kRoundingOffset;
     const F64 rest = magnitude - __builtin_convertvector(whole, F64);
     const F32<Isa> floor = __builtin_convertvector(rest, F32<Isa>) < 0.0F ? whole - 1.0F : whole;
-    return range.round(floor * sign, zero_point);
+    return round(floor * sign);
   }
 
   F64 multiplier;
-  F32<Isa> zero_point;
-  OffsetRange<Isa> range;
+  StepRounder<Isa> round;
 };
 
 /// Single rounding is double rounding with the first step truncated and the second's ties going up,
 /// because nested floors make one floor.
 template <class Isa>
-struct FixedPointRescale {
-  FixedPointRescale(const Rescale& rescale, std::size_t column)
-      : multiplier(load_bits<Isa>(rescale.fixed_multipliers + column)),
-        zero_point(splat_int<Isa>(rescale.zero_point)),
-        min(splat_int<Isa>(rescale.min) - zero_point),
-        max(splat_int<Isa>(rescale.max) - zero_point),
-        ties_go_away(splat_int<Isa>(rescale.rounding == Rescaling::fixed_twice ? -1 : 0)) {
+struct FixedPointScale {
+  FixedPointScale(I32<Isa> multipliers, I32<Isa> shift, Rescaling rounding)
+      : multiplier(multipliers),
+        ties_go_away(splat_int<Isa>(rounding == Rescaling::fixed_twice ? -1 : 0)) {
     const I32<Isa> none = {};
     const I32<Isa> one = splat_int<Isa>(1);
-    const I32<Isa> shift = load_bits<Isa>(rescale.shifts + column);
+
     const I32<Isa> left = shift > 0 ? shift : none;
     right = shift < 0 ? -shift : none;
     left_factor = one << left;
     limit = left > 0 ? splat_int<Isa>(1 << 30) >> left : splat_int<Isa>(INT32_MAX);
     floor = left > 0 ? -limit : splat_int<Isa>(INT32_MIN);
     remainder_mask = (I32<Isa>)(((U32<Isa>)one << (U32<Isa>)right) - 1);
-    const std::int32_t rounds_twice = rescale.rounding == Rescaling::fixed_once ? 0 : -1;
+    const std::int32_t rounds_twice = rounding == Rescaling::fixed_once ? 0 : -1;
     nudge = (rounds_twice | (right == 0)) & (1 << 30);
     for (std::size_t lane = 0; lane < Isa::kLanes; ++lane) {
-      shifts_left = shifts_left || rescale.shifts[column + lane] > 0;
+      shifts_left = shifts_left || shift[lane] > 0;
     }
   }
 
@@ -114,14 +162,10 @@ struct FixedPointRescale {
     }
     const I32<Isa> high = Isa::multiply_high(sums, multiplier, nudge);
     const I32<Isa> threshold = (remainder_mask >> 1) - ((high >> 31) & ties_go_away);
-    const I32<Isa> rounded = (high >> right) - ((high & remainder_mask) > threshold);
-    return clamp_int<Isa>(rounded, min, max) + zero_point;
+    return (high >> right) - ((high & remainder_mask) > threshold);
   }
 
   I32<Isa> multiplier;
-  I32<Isa> zero_point;
-  I32<Isa> min;
-  I32<Isa> max;
   I32<Isa> ties_go_away;
   I32<Isa> right;
   I32<Isa> left_factor;
@@ -130,6 +174,21 @@ struct FixedPointRescale {
   I32<Isa> remainder_mask;
   I32<Isa> nudge;
   bool shifts_left = false;
+};
+
+template <class Isa>
+struct FixedPointRescale {
+  FixedPointRescale(const Rescale& rescale, std::size_t column)
+      : scale(load_bits<Isa>(rescale.fixed_multipliers + column),
+              load_bits<Isa>(rescale.shifts + column), rescale.rounding),
+        max(splat_int<Isa>(rescale.max - rescale.zero_point)) {}
+
+  ZEROPOINT_INLINE I32<Isa> operator()(I32<Isa> sums) const {
+    return lesser<Isa>(scale(sums), max);
+  }
+
+  FixedPointScale<Isa> scale;
+  I32<Isa> max;
 };
 
 }  // namespace zeropoint::kernels::vector

@@ -20,20 +20,22 @@ ZEROPOINT_INLINE std::size_t vectors_from(std::size_t row, std::size_t count) {
   return smaller<Isa>(MostVectors, (count - row + Isa::kLanes - 1) / Isa::kLanes);
 }
 
-/// Transposes up to one vector of rows into `target`, a group every `group_stride` bytes.
+/// Transposes a piece of one vector of rows into `target`, a group every `group_stride` bytes.
 template <class Isa>
-void interleave_rows(const std::uint8_t* source, std::size_t stride, std::size_t count,
-                     std::size_t depth, std::uint8_t flip, std::uint8_t* target,
-                     std::size_t group_stride) {
+ZEROPOINT_INLINE void interleave_rows(const std::uint8_t* const (&rows)[Isa::kLanes],
+                                      std::size_t length, std::uint8_t flip, std::uint8_t* target,
+                                      std::size_t group_stride) {
   constexpr std::size_t kBytes = Isa::kLanes * 4;
   const auto flips = static_cast<std::int32_t>(flip * 0x01010101U);
-  for (std::size_t k = 0; k < depth; k += kBytes, target += Isa::kLanes * group_stride) {
-    const std::size_t bytes = smaller<Isa>(kBytes, depth - k);
+  for (std::size_t next = 0; next < length; next += kBytes) {
+    const std::size_t k =
+        length >= kBytes && length % 4 == 0 ? smaller<Isa>(next, length - kBytes) : next;
+    const std::size_t bytes = smaller<Isa>(kBytes, length - k);
     I32<Isa> square[Isa::kLanes];
     ZEROPOINT_UNROLL
     for (std::size_t row = 0; row < Isa::kLanes; ++row) {
-      // What stands in for missing rows is never stored, and missing depth meets zero weights.
-      const std::uint8_t* codes = source + smaller<Isa>(row, count - 1) * stride + k;
+      // Missing depth meets zero weights.
+      const std::uint8_t* codes = rows[row] + k;
       square[row] =
           (bytes == kBytes ? load_bits<Isa>(codes) : Isa::load_first(codes, bytes)) ^ flips;
     }
@@ -41,22 +43,32 @@ void interleave_rows(const std::uint8_t* source, std::size_t stride, std::size_t
     ZEROPOINT_UNROLL
     for (std::size_t group = 0; group < Isa::kLanes; ++group) {
       if (group * 4 < bytes) {
-        store<Isa>(target + group * group_stride, square[group]);
+        store<Isa>(target + (k / 4 + group) * group_stride, square[group]);
       }
     }
   }
 }
 
+/// Several pieces to a row must be whole groups each.
 template <class Isa, std::size_t MostVectors>
-void pack_interleaved(const Rows& rows, std::size_t depth, std::uint8_t flip, std::size_t stride,
+void pack_interleaved(const Pieces& pieces, std::uint8_t flip, std::size_t stride,
                       std::uint8_t* packed) {
   constexpr std::size_t kBytes = Isa::kLanes * 4;
-  for (std::size_t first = 0; first < rows.count; first += MostVectors * Isa::kLanes) {
-    const std::size_t vectors = vectors_from<Isa, MostVectors>(first, rows.count);
+  for (std::size_t first = 0; first < pieces.rows; first += MostVectors * Isa::kLanes) {
+    const std::size_t vectors = vectors_from<Isa, MostVectors>(first, pieces.rows);
     for (std::size_t v = 0; v < vectors; ++v) {
-      const std::size_t row = first + v * Isa::kLanes;
-      interleave_rows<Isa>(rows.data + row * rows.stride, rows.stride, rows.count - row, depth,
-                           flip, packed + first * stride + v * kBytes, vectors * kBytes);
+      for (std::size_t piece = 0; piece < pieces.per_row; ++piece) {
+        const std::uint8_t* rows[Isa::kLanes];
+        for (std::size_t lane = 0; lane < Isa::kLanes; ++lane) {
+          // What stands in for missing rows is never stored.
+          const std::size_t row = smaller<Isa>(first + v * Isa::kLanes + lane, pieces.rows - 1);
+          rows[lane] = pieces.starts[row * pieces.per_row + piece];
+        }
+        interleave_rows<Isa>(
+            rows, pieces.length, flip,
+            packed + first * stride + (piece * pieces.length / 4 * vectors + v) * kBytes,
+            vectors * kBytes);
+      }
     }
   }
 }
