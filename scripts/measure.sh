@@ -32,6 +32,7 @@ run_benchmarks() {
   need_npm_packages bench/wasm
   configure_peers
   compile build/peers zeropoint_peers
+  build_native zeropoint_networks
   say "Side by side with the peers"
   "$TOOLCHAIN/frameworks/bin/python" -m bench.peers.compare
 }

@@ -20,24 +20,26 @@ set(module_options
   -sINCOMING_MODULE_JS_API=instantiateWasm,locateFile
 )
 
-# Writes js/NAME.wasm and its glue, js/NAME.js, with the kernels that follow linked in.
-function(zeropoint_add_module name)
-  set(target zeropoint_module_${name})
-  add_executable(${target})
-  zeropoint_configure_target(${target})
-  target_link_libraries(${target} PRIVATE zeropoint_bindings ${ARGN})
-  set_target_properties(${target} PROPERTIES
-    OUTPUT_NAME ${name}
-    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/js
-  )
-  target_link_options(${target} PRIVATE ${module_options} -sTOTAL_STACK=1MB)
-  add_dependencies(zeropoint_wasm ${target})
+# Writes js/NAME.wasm and its glue, js/NAME.js, with the link options that follow, and the same as
+# NAME-relaxed with that kernel. An older Emscripten makes the second without it, so the package has
+# the same files.
+function(zeropoint_add_modules name bindings)
+  foreach(module ${name} ${name}-relaxed)
+    set(target zeropoint_module_${module})
+    add_executable(${target})
+    zeropoint_configure_target(${target})
+    target_link_libraries(${target} PRIVATE ${bindings})
+    set_target_properties(${target} PROPERTIES
+      OUTPUT_NAME ${module}
+      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/js
+    )
+    target_link_options(${target} PRIVATE ${module_options} ${ARGN})
+    add_dependencies(zeropoint_wasm ${target})
+  endforeach()
+  target_link_libraries(${target} PRIVATE $<TARGET_NAME_IF_EXISTS:zeropoint_relaxed_simd>)
 endfunction()
 
-zeropoint_add_module(zeropoint)
-
-# An older Emscripten makes the second module without that kernel, so the package has the same files.
-zeropoint_add_module(zeropoint-relaxed $<TARGET_NAME_IF_EXISTS:zeropoint_relaxed_simd>)
+zeropoint_add_modules(zeropoint zeropoint_bindings -sTOTAL_STACK=1MB)
 
 add_subdirectory(models)
 add_subdirectory(typescript)

@@ -1,6 +1,8 @@
 """Measures zeropoint beside its peers, and prints one table.
 
-python -m bench.peers.compare [best] [no-vnni] [avx2] [amx] [wasm]
+python -m bench.peers.compare [best] [no-vnni] [avx2] [amx] [wasm] [wasm-models]
+    [convolutions] [tflite] [vision] [resnet] [transformer]
+
 """
 
 import json
@@ -13,8 +15,8 @@ import numpy as np
 
 from tests.frameworks import cpu
 
-from . import onnx_peer, table, workload
-from .modules import BUILD, Peak
+from . import model_files, networks, onnx_peer, table, workload
+from .modules import BUILD, Peak, Session
 from .timing import Row, rates
 
 
@@ -73,11 +75,29 @@ def _wasm_peaks() -> dict[str, float]:
 def _wasm_rows() -> list[Row]:
     _write_wasm_data(BUILD / "data")
     before = _wasm_peaks()
-    rows = _run(["node", "bench/wasm/compare.js"], dict(os.environ))
+    rows = _run(["node", "bench/wasm/compare.js", "rows"], dict(os.environ))
     after = _wasm_peaks()
     for row in rows:
         row.peak = max(before[row.kernel], after[row.kernel]) if row.unit == "GOPS" else 0
     return rows
+
+
+def _wasm_model_rows() -> list[Row]:
+    image = np.load(model_files.images())["input_0"]
+    image.tofile(model_files.FOLDER / "image.input")
+    for name in ("resnet18", "mobilenet_v2"):
+        model = model_files.as_onnx(name)
+        expected = Session(model, model_files.images(), "onnxruntime", kernel="scalar").output()
+        expected.astype(np.float32).tofile(model.with_suffix(".expected"))
+    return _run(["node", "bench/wasm/compare.js", "models"], dict(os.environ))
+
+
+def _rows_of(part: str) -> list[Row]:
+    if part in networks.PARTS:
+        return _run([sys.executable, "-m", f"{__package__}.networks", part], dict(os.environ))
+    if part == "wasm-models":
+        return _wasm_model_rows()
+    return _wasm_rows() if part == "wasm" else _native_rows(part)
 
 
 def main() -> None:
@@ -87,6 +107,8 @@ def main() -> None:
         "avx2",
         *(["amx"] if "amx_int8" in cpu.flags() else []),
         "wasm",
+        "wasm-models",
+        *networks.PARTS,
     ]
     parts = sys.argv[1:] or everything
     if unknown := set(parts) - set(everything):
@@ -96,7 +118,7 @@ def main() -> None:
     rows = []
     for part in parts:
         print(f"Measuring: {part}", file=sys.stderr)
-        rows += _wasm_rows() if part == "wasm" else _native_rows(part)
+        rows += _rows_of(part)
     print(f"\n{cpu.description()}\n\n{table.render(rows)}")
 
 

@@ -1,6 +1,7 @@
 """Calls the C++ modules of this folder through ctypes."""
 
 import ctypes
+import os
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,8 @@ BUILD = Path(__file__).resolve().parents[2] / "build" / "peers"
 
 @cache
 def module(name: str) -> ctypes.CDLL:
-    return ctypes.CDLL(str(BUILD / "bench" / "peers" / f"{name}.so"))
+    folder = BUILD.parent / "bench" if name == "networks" else BUILD / "bench" / "peers"
+    return ctypes.CDLL(str(folder / f"{name}.so"))
 
 
 def call(name: str, function: str, result: Any, *arguments: Any) -> Any:
@@ -28,6 +30,8 @@ def call(name: str, function: str, result: Any, *arguments: Any) -> Any:
 def _to_c(argument: Any) -> Any:
     if isinstance(argument, np.ndarray):
         return ctypes.c_void_p(argument.ctypes.data)
+    if isinstance(argument, str | Path):
+        return os.fsencode(argument)
     return ctypes.c_size_t(argument) if isinstance(argument, int) else argument
 
 
@@ -56,8 +60,34 @@ class Gemm(Contender):
         super().__init__(name, maker, problem, *more)
 
 
-def our_kernel() -> str:
-    return str(call("ours", "kernel_name", ctypes.c_char_p).decode())
+class Session(Contender):
+    """Runs a model on the tensors of an .npz file."""
+
+    def __init__(
+        self,
+        model: Path,
+        inputs: Path,
+        like: str,
+        *,
+        threads: int = 1,
+        saturates: bool = False,
+        kernel: str = "",
+        is_profiled: bool = False,
+    ) -> None:
+        super().__init__(
+            "networks", "make_session", model, inputs, like, threads, saturates, kernel, is_profiled
+        )
+
+    def output(self) -> NDArray[np.float64]:
+        """Runs once, and gives the first output, flat."""
+        self()
+        values = np.empty(call("networks", "first_output", ctypes.c_size_t, self.handle, None))
+        call("networks", "first_output", ctypes.c_size_t, self.handle, values)
+        return values
+
+
+def our_kernel(name: str = "ours") -> str:
+    return str(call(name, "kernel_name", ctypes.c_char_p).decode())
 
 
 class Peak:

@@ -9,7 +9,6 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 import torch
@@ -18,19 +17,14 @@ from numpy.typing import NDArray
 from . import workload
 from .modules import Contender, Gemm, Peak, call, our_kernel
 from .onnx_peer import OnnxGemm, gemm_models
-from .timing import OURS, Row, Run, best_seconds, rates
+from .timing import OURS, Row, Run, best_seconds, rates, require_equal
 from .workload import SCALE, SIZES, ZERO_POINT, Product, aligned, name_of
-
-
-def _require_equal(actual: NDArray[Any], expected: NDArray[Any], what: str) -> None:
-    if not np.array_equal(actual, expected):
-        sys.exit(f"zeropoint is not exact: {what}")
 
 
 def _our_gemm(product: Product, maker: str = "make_gemm") -> Gemm:
     gemm = Gemm("ours", product, maker)
     gemm()
-    _require_equal(gemm.sums, product.expected, f"GEMM {name_of(product.size)}")
+    require_equal(gemm.sums, product.expected, f"GEMM {name_of(product.size)}")
     return gemm
 
 
@@ -62,7 +56,7 @@ def linear_row(product: Product) -> Row:
     linear()
     sums = product.expected - 128 * product.weights.sum(axis=0, dtype=np.int32)
     expected = np.rint((sums.astype(np.float32) + bias / scales) * scales) + 128
-    _require_equal(output, expected.clip(0, 255), f"Linear {name_of(product.size)}")
+    require_equal(output, expected.clip(0, 255), f"Linear {name_of(product.size)}")
     measured = rates({OURS: linear, "bare GEMM": _our_gemm(product)}, product.operations)
     return Row("linear", name_of(product.size), "GOPS", measured, kernel=our_kernel())
 
@@ -121,7 +115,7 @@ def quantize_rows() -> Iterator[Row]:
     for (case, peer), own_scales in zip(peers.items(), (scales[:1], scales), strict=True):
         codes = aligned(np.zeros(values.shape, np.uint8))
         ours = _our_quantize(values, codes, own_scales)
-        _require_equal(codes, peer().int_repr().numpy(), f"quantize {case}")
+        require_equal(codes, peer().int_repr().numpy(), f"quantize {case}")
         measured = rates({OURS: ours, "PyTorch": peer}, values.size)
         yield Row(case, "256x256", "G values/s", measured, {"PyTorch": 0}, our_kernel())
 
@@ -135,8 +129,8 @@ def bandwidth_rows() -> Iterator[Row]:
         "dequantize": _our_quantize(restored, codes, scales, inverse=True),
     }
     expected = torch.quantize_per_tensor(torch.from_numpy(values), SCALE, ZERO_POINT, torch.quint8)
-    _require_equal(codes, expected.int_repr().numpy(), "quantize 16M")
-    _require_equal(restored, expected.dequantize().numpy(), "dequantize 16M")
+    require_equal(codes, expected.int_repr().numpy(), "quantize 16M")
+    require_equal(restored, expected.dequantize().numpy(), "dequantize 16M")
 
     # Each value is 4 bytes on one side and 1 on the other; a copy reads and writes half of that.
     source, target = (aligned(np.ones(values.size * 5 // 2, np.uint8)) for _ in range(2))

@@ -1,5 +1,6 @@
 """ONNX Runtime's models, and a way to run them natively without copies."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -49,3 +50,22 @@ class OnnxGemm:
 
     def __call__(self) -> None:
         self._session.run_with_iobinding(self._binding)
+
+
+class OnnxModel:
+    """A default session on one thread, on the tensors of an .npz file."""
+
+    def __init__(self, model: Path, inputs: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 3
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        with np.load(inputs) as tensors:
+            self._feeds = {
+                source.name: tensors[f"input_{position}"]
+                for position, source in enumerate(self._session.get_inputs())
+            }
+
+    def __call__(self) -> NDArray[np.float32]:
+        output: NDArray[np.float32] = self._session.run(None, self._feeds)[0]
+        return output

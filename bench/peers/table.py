@@ -81,6 +81,20 @@ TARGETS = [
     Target("16M values", "bandwidth", least=0.8),
     Target("Two threads", "threads", least=1.7),
     Target("Packed Gaussian weights", "memory", most=1.25),
+    Target("Convolutions, channels last", "channels last", mean=1, least=0.8),
+    Target("The same through the channels-first `Layer::run`", "channels first", mean=0.75),
+    Target("TFLite models like `litert`", "litert", least=1),
+    Target("The same like `tflite`", "tflite", least=30),
+    Target("Vision models from ONNX", "vision ONNX", mean=1.1, least=0.9),
+    Target("The same from TorchScript", "vision TorchScript", mean=1.1, least=0.9),
+    Target("Whole models in Node", "wasm model Node", least=1.25),
+    Target("Whole models in Chromium", "wasm model Chromium", least=1.5),
+    Target("A transformer", "transformer", least=0.7),
+    Target("A whole model on two threads", "model threads", least=1.6),
+    Target("With pair saturation", "saturation", least=1 / 3),
+    Target("From the file to the first output", "first output", most=1),
+    Target("The memory that this takes", "first memory", most=1),
+    Target("The arena", "arena", most=1.2),
 ]
 
 

@@ -1,8 +1,13 @@
 """Times contenders side by side, and holds the results."""
 
+import sys
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 OURS = "zeropoint"
 Run = Callable[[], object]
@@ -22,6 +27,11 @@ class Row:
     wrong: dict[str, float] = field(default_factory=dict)
     kernel: str = ""
     peak: float = 0
+
+
+def require_equal(actual: NDArray[Any], expected: NDArray[Any], what: str) -> None:
+    if not np.array_equal(actual, expected):
+        sys.exit(f"zeropoint is not exact: {what}")
 
 
 def _seconds_each(run: Run, calls: int) -> float:

@@ -12,11 +12,19 @@ export interface Compiled {
 }
 
 /** Whether the engine takes a module with a SIMD function type, followed by these sections. */
-export function acceptsSimd(...sections: number[]): boolean {
+function acceptsSimd(...sections: number[]): boolean {
   return (
     typeof WebAssembly !== "undefined" &&
     WebAssembly.validate(Uint8Array.of(...HEADER, ...SIMD_TYPE, ...sections))
   );
+}
+
+// One function, which applies i16x8.relaxed_dot_i8x16_i7x16_s to its argument.
+const RELAXED_FUNCTION = [3, 2, 1, 0, 10, 11, 1, 9, 0, 32, 0, 32, 0, 253, 146, 2, 11];
+
+/** An engine refuses a module with any instruction that it lacks, so each has two builds. */
+export function hasRelaxedSimd(): boolean {
+  return acceptsSimd(...RELAXED_FUNCTION);
 }
 
 async function readModule(url: URL): Promise<BufferSource> {

@@ -1,16 +1,12 @@
 /** Chooses and starts the main WebAssembly module. */
 
 import type { Bindings } from "./bindings.js";
-import { acceptsSimd, compile, type Compiled, start } from "./instance.js";
-
-// One function, which applies i16x8.relaxed_dot_i8x16_i7x16_s to its argument.
-const RELAXED_FUNCTION = [3, 2, 1, 0, 10, 11, 1, 9, 0, 32, 0, 32, 0, 253, 146, 2, 11];
+import { compile, type Compiled, hasRelaxedSimd, start } from "./instance.js";
 
 let compiled: Compiled | undefined;
 
-/** An engine refuses a module with any instruction that it lacks, so there are two to choose from. */
 function compileBest(): Promise<Compiled> {
-  return acceptsSimd(...RELAXED_FUNCTION)
+  return hasRelaxedSimd()
     ? compile(
         new URL("./zeropoint-relaxed.wasm", import.meta.url),
         () => import("./zeropoint-relaxed.js"),

@@ -209,7 +209,8 @@ std::string write_module(Comments comments) {
                  FaultCampaign>();
   module.results<ModelTensor, ActivationRecord, WindowRecord, OutputClamp, ModelLayer, Evidence,
                  ModelDescription, LayerRun, Change, LayerAudit, Verdict, Audit, ExportReport>();
-  module.results<GraphValue, GraphNode, Graph, AnyTensor, RunResult, Difference, DumpComparison>();
+  module.results<GraphValue, GraphNode, Graph, AnyTensor, LayerTime, RunProfile, RunResult,
+                 Difference, DumpComparison>();
   module.interface<ConvGeometry, false>("Geometry");
   return module.text();
 }

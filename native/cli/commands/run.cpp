@@ -51,6 +51,23 @@ void report_trace(Invocation& invocation, const Recording& recording) {
   });
 }
 
+/// A first run is cold, and a short one is easily disturbed.
+RunResult quickest_run(Session& session, std::span<const AnyTensor> inputs) {
+  const auto seconds_of = [](const RunResult& run) {
+    return run.profile ? run.profile->seconds : 0;
+  };
+  RunResult best = session.run(inputs);
+  double spent = 0;
+  for (int runs = 0; runs < 100 && spent < 0.5; ++runs) {
+    RunResult next = session.run(inputs);
+    spent += seconds_of(next);
+    if (seconds_of(next) < seconds_of(best)) {
+      best = std::move(next);
+    }
+  }
+  return best;
+}
+
 void run_whole_model(Invocation& invocation) {
   Arguments& arguments = invocation.arguments();
   if (arguments.has("--dump")) {
@@ -71,9 +88,11 @@ void run_whole_model(Invocation& invocation) {
     }
   }
   if (!compares && !arguments.has("--dump") && !arguments.has("--trace")) {
-    invocation.result(session.run(inputs));
+    invocation.result(options.times_layers ? quickest_run(session, inputs) : session.run(inputs));
     return;
   }
+  arguments.refuse({"--times-layers"},
+                   "times a plain run, and this one keeps every tensor; ask for them apart");
 
   const Recording recording = session.record(inputs);
   invocation.result(recording.result());

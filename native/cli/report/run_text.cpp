@@ -1,6 +1,7 @@
 #include "report/run_text.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <zeropoint/numbers.hpp>
 
@@ -97,6 +98,23 @@ std::string format_output(const AnyTensor& output) {
             std::to_string(best) + ".\n";
   }
   return text;
+}
+
+std::string format_profile(const RunProfile& profile) {
+  const auto tenths = [](double number) {
+    const auto whole = std::llround(number * 10);
+    return std::to_string(whole / 10) + "." + std::to_string(whole % 10);
+  };
+  std::vector<Cells> rows = {{"layer", "operator", "µs", "%"}};
+  const auto add_row = [&](const std::string& layer, const std::string& op, double seconds) {
+    rows.push_back({printable(layer), op, tenths(seconds * 1e6),
+                    tenths(profile.seconds > 0 ? 100 * seconds / profile.seconds : 0)});
+  };
+  for (const LayerTime& each : profile.layers) {
+    add_row(each.layer, each.op, each.seconds);
+  }
+  add_row("all", "", profile.seconds);
+  return "Time of each layer, on the kernel " + profile.kernel + "\n" + format_table(rows, "llrr");
 }
 
 std::string format_comparison(const DumpComparison& comparison) {

@@ -157,6 +157,9 @@ class TextReport final : public Report {
     for (const AnyTensor& output : run.outputs) {
       outputs_ += '\n' + format_output(output);
     }
+    if (run.profile) {
+      outputs_ += '\n' + format_profile(*run.profile);
+    }
   }
 
   void sole_output(const AnyTensor& /*output*/) override {}  // run() has shown it

@@ -1,10 +1,14 @@
 """torchvision's quantizable models, with seeded weights."""
 
+from pathlib import Path
 from typing import Any
 
 import torch
 import torchvision
+from onnxruntime import quantization
 from torch import nn
+
+from ..cases import Array
 
 NAMES = ("googlenet", "resnet18", "mobilenet_v2", "mobilenet_v3_large", "shufflenet_v2_x0_5")
 
@@ -26,3 +30,32 @@ def float_model(name: str, side: int) -> tuple[Any, torch.Tensor]:
     # Random weights need the statistics of their own activations, or the signal dies out.
     torch.optim.swa_utils.update_bn([images], model)
     return model.eval(), images
+
+
+class _Images(quantization.CalibrationDataReader):  # type: ignore[misc]
+    def __init__(self, images: Array) -> None:
+        self._left = ({"image": image[None]} for image in images)
+
+    def get_next(self) -> dict[str, Array] | None:
+        return next(self._left, None)
+
+
+def quantize_for_onnx(name: str, form: str, dtype: str, path: Path) -> Array:
+    """Per channel, by ONNX Runtime's quantizer. Returns one of the images."""
+    model, images = float_model(name, 224)
+    torch.onnx.export(
+        model, (images[:1],), path, input_names=["image"], opset_version=17, dynamo=False
+    )
+    quantization.quantize_static(
+        path,
+        path,
+        _Images(images.numpy()),
+        per_channel=True,
+        quant_format=quantization.QuantFormat.QDQ
+        if form == "qdq"
+        else quantization.QuantFormat.QOperator,
+        activation_type=quantization.QuantType.QUInt8
+        if dtype == "uint8"
+        else quantization.QuantType.QInt8,
+    )
+    return images[:1].numpy()

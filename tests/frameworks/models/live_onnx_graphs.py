@@ -6,9 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-import torch
 from huggingface_hub import hf_hub_download
-from onnxruntime import quantization
 
 from ..cases import Array
 from ..cpu import has_vnni
@@ -47,35 +45,12 @@ def _generated(form: str, dtype: str, path: Path) -> Iterator[Outcome]:
         yield chained
 
 
-class _Images(quantization.CalibrationDataReader):  # type: ignore[misc]
-    def __init__(self, images: Array) -> None:
-        self._left = ({"image": image[None]} for image in images)
-
-    def get_next(self) -> dict[str, Array] | None:
-        return next(self._left, None)
-
-
 def _vision(name: str, folder: Path) -> Iterator[Outcome]:
-    model, images = vision_models.float_model(name, 224)
-    exported, quantized = folder / "float.onnx", folder / "quantized.onnx"
-    torch.onnx.export(
-        model, (images[:1],), exported, input_names=["image"], opset_version=17, dynamo=False
-    )
+    quantized = folder / "quantized.onnx"
     for form, dtype in FORMS[:3]:
-        quantization.quantize_static(
-            exported,
-            quantized,
-            _Images(images.numpy()),
-            per_channel=True,
-            quant_format=quantization.QuantFormat.QDQ
-            if form == "qdq"
-            else quantization.QuantFormat.QOperator,
-            activation_type=quantization.QuantType.QUInt8
-            if dtype == "uint8"
-            else quantization.QuantType.QInt8,
-        )
+        image = vision_models.quantize_for_onnx(name, form, dtype, quantized)
         outcome = Outcome("")
-        run = _check(outcome, name, quantized.read_bytes(), form, [images[:1].numpy()], quantized)
+        run = _check(outcome, name, quantized.read_bytes(), form, [image], quantized)
         outcome.subject = f"onnxruntime, {form}, {dtype}: torchvision's {name}" + (
             "" if run.result["exact"] else ", up to its first inexact layer"
         )

@@ -1,7 +1,7 @@
 /** The entry point "zeropoint/models": a second WebAssembly module, which reads model files. */
 
 import type { Native } from "../bindings.js";
-import { compile, type Compiled, start } from "../instance.js";
+import { compile, type Compiled, hasRelaxedSimd, start } from "../instance.js";
 import { checked } from "../options.js";
 import type { Model } from "./api.js";
 import type { ModelBindings } from "./bindings.js";
@@ -17,6 +17,18 @@ const COPYING_SHARE = 0.8;
 
 let compiled: Compiled | undefined;
 
+function compileBest(): Promise<Compiled> {
+  return hasRelaxedSimd()
+    ? compile(
+        new URL("../zeropoint-models-relaxed.wasm", import.meta.url),
+        () => import("../zeropoint-models-relaxed.js"),
+      )
+    : compile(
+        new URL("../zeropoint-models.wasm", import.meta.url),
+        () => import("../zeropoint-models.js"),
+      );
+}
+
 /**
  * Opens a PyTorch, TorchScript, ONNX, TFLite, safetensors, .npy or .npz file, recognised by its
  * content. Each model has an instance of its own, so disposing of it gives all of its memory back.
@@ -28,10 +40,7 @@ export async function openModel(content: FileContent, options?: OpenOptions): Pr
   let copied = 0;
   const onRead = (bytes: number) => report((COPYING_SHARE * (copied += bytes)) / total);
 
-  compiled ??= await compile(
-    new URL("../zeropoint-models.wasm", import.meta.url),
-    () => import("../zeropoint-models.js"),
-  );
+  compiled ??= await compileBest();
   const call = await start<ModelBindings>(compiled);
 
   // The files live as long as the instance, so nothing frees them one by one.

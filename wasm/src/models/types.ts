@@ -14,6 +14,8 @@ export type {
   GraphNode,
   GraphValue,
   ModelOutput,
+  LayerTime,
+  RunProfile,
   RunResult,
   SessionOptions,
   ExportFormat,
