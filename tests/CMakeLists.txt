@@ -42,7 +42,10 @@ target_compile_definitions(zeropoint_test_main PRIVATE
 
 set(core_folders affine base conformance explain gemm kernels ops runtime)
 list(TRANSFORM core_folders APPEND /*_test.cpp)
-zeropoint_add_tests(zeropoint_core_cases ${core_folders} support/helpers.cpp)
+zeropoint_add_tests(zeropoint_core_cases ${core_folders} support/graph_builder.cpp support/helpers.cpp)
+if(ZEROPOINT_SANITIZE)
+  target_compile_definitions(zeropoint_core_cases PRIVATE ZEROPOINT_SANITIZED)
+endif()
 
 zeropoint_add_tests(zeropoint_formats_cases
   io/*_test.cpp model/*_test.cpp support/model_exercise.cpp support/zip_builder.cpp)

@@ -1,6 +1,6 @@
 #include <thread>
 
-#include "support/helpers.hpp"
+#include "support/graph_builder.hpp"
 
 namespace zeropoint::test {
 namespace {
@@ -30,6 +30,11 @@ TEST_CASE("every thread count gives the same sums") {
                       threads);
     }
   }
+}
+
+TEST_CASE("every thread count gives a network the same outputs") {
+  Random random(12);
+  check_against_formulas(image_network(random, "uint8", 24, 37), {.like = "fbgemm", .threads = 3});
 }
 
 TEST_CASE("every thread count gives the same codes and values") {

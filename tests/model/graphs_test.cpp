@@ -65,9 +65,10 @@ struct RecordedGraph : GraphCase {
         tensors(read_dump(open_model_file("graphs/" + dump + ".safetensors"))) {}
 
   /// They were recorded on x86 without VNNI.
-  Session session(const std::string& like) const {
-    return opened.session(
-        {.like = like, .saturate_pairs = !model.ends_with(".tflite") && like != "qnnpack"});
+  Session session(const std::string& like, std::string_view kernel = {}) const {
+    return opened.session({.like = like,
+                           .saturate_pairs = !model.ends_with(".tflite") && like != "qnnpack",
+                           .kernel = std::string(kernel)});
   }
   Recording record(const std::string& like) const { return session(like).record(tensors); }
 
@@ -183,6 +184,22 @@ TEST_CASE("a run that reuses its memory gives what one that keeps all gives") {
     for (int repeat = 0; repeat < 2; ++repeat) {
       for (const AnyTensor& output : session.run(graph.tensors).outputs) {
         CHECK(output.elements == kept.tensor(output.name).elements);
+      }
+    }
+  });
+}
+
+TEST_CASE("every kernel gives the recorded graphs the tensors that the formulas give") {
+  for_each_recorded_graph([](const RecordedGraph& graph) {
+    const std::vector<AnyTensor> expected =
+        graph.session(graph.engine, "scalar").record(graph.tensors).dump();
+    const std::vector<std::string_view> kernels = available_kernels();
+    // The last is the scalar one.
+    for (const std::string_view kernel : std::span(kernels).first(kernels.size() - 1)) {
+      const Recording run = graph.session(graph.engine, kernel).record(graph.tensors);
+      for (const AnyTensor& tensor : expected) {
+        INFO(tensor.name, " on ", kernel);
+        CHECK_EQ(greatest_gap(run.tensor(tensor.name), tensor), 0);
       }
     }
   });

@@ -12,49 +12,34 @@
 namespace zeropoint {
 namespace {
 
-/// The caller's weights, a column at a time and as int8, whatever their type and layout.
-class Source {
- public:
-  Source(const kernels::Kernel& kernel, ConstCodeSpan codes, std::size_t depth, std::size_t columns,
-         WeightLayout layout)
-      : kernel_(kernel),
-        bytes_(static_cast<const std::uint8_t*>(codes.data())),
-        flip_(codes.storage() == DType::uint8 ? 0x80 : 0),
-        depth_(depth),
-        columns_(columns),
-        strip_(layout == WeightLayout::k_by_n ? std::min(kStrip, columns) * depth : 0),
-        column_(depth + kWidestGroup) {}
-
-  /// Zeros follow it to the end of a group. Columns must be taken in order.
-  std::int8_t* column(std::size_t position) {
-    const std::uint8_t* codes = bytes_ + position * depth_;
-    if (!strip_.empty()) {
-      if (position % kStrip == 0) {
-        kernel_.elementwise->transpose({bytes_ + position, columns_, depth_,
-                                        std::min(kStrip, columns_ - position), 1, strip_.data(),
-                                        depth_});
-      }
-      codes = strip_.data() + position % kStrip * depth_;
+/// The caller's weights, read as int8 whatever their type and layout.
+struct Source {
+  /// Copies columns into rows that are `stride` apart.
+  void read(const PackedWeights::State& state, std::size_t first, std::size_t count,
+            std::int8_t* rows, std::size_t stride) const {
+    const std::size_t depth = state.depth;
+    auto* const target = reinterpret_cast<std::uint8_t*>(rows);
+    if (is_k_first) {
+      state.kernel->elementwise->transpose(
+          {bytes + first, state.columns, depth, count, 1, target, stride});
     }
-    std::transform(codes, codes + depth_, column_.data(), [flip = flip_](std::uint8_t code) {
-      return static_cast<std::int8_t>(code ^ flip);
-    });
-    return column_.data();
+    for (std::size_t column = 0; column < count; ++column) {
+      std::uint8_t* const row = target + column * stride;
+      if (read_column != nullptr) {
+        (*read_column)(first + column, row);
+      }
+      const std::uint8_t* const codes =
+          is_k_first || read_column != nullptr ? row : bytes + (first + column) * depth;
+      std::transform(codes, codes + depth, row,
+                     [mask = flip](std::uint8_t code) { return code ^ mask; });
+    }
   }
 
-  std::int32_t lowered_by() const { return flip_; }
-
- private:
-  static constexpr std::size_t kStrip = 64;
-  static constexpr std::size_t kWidestGroup = 4;
-
-  const kernels::Kernel& kernel_;
-  const std::uint8_t* bytes_;
-  std::uint8_t flip_;
-  std::size_t depth_;
-  std::size_t columns_;
-  std::vector<std::uint8_t> strip_;
-  std::vector<std::int8_t> column_;
+  const std::uint8_t* bytes;
+  bool is_k_first;
+  /// This lowers uint8 by as much.
+  std::uint8_t flip;
+  const gemm::ColumnReader* read_column;
 };
 
 /// 255 × (first + second) fits 16 bits exactly when the sum is within ±128.
@@ -77,16 +62,34 @@ void split_unsafe_pairs(std::int8_t* column, std::size_t groups,
   }
 }
 
-template <std::size_t Group>
-void deal_groups(const std::int8_t* column, std::size_t groups, std::size_t width,
-                 std::int8_t* target) {
-  for (std::size_t group = 0; group < groups; ++group) {
-    std::memcpy(target + group * width * Group, column + group * Group, Group);
+/// Σ (b − zb) and Σ |b − zb|.
+struct ColumnSums {
+  std::int64_t sum = 0;
+  std::int64_t magnitude = 0;
+};
+
+ColumnSums sum_column(std::span<const std::int8_t> weights, std::int32_t zero_point) {
+  // Stretches of this length add up in 16 bits, which vectorizes best.
+  constexpr std::size_t kStretch = 128;
+  ColumnSums sums;
+  for (std::size_t first = 0; first < weights.size(); first += kStretch) {
+    std::int16_t sum = 0;
+    std::int16_t magnitude = 0;
+    for (const std::int8_t code :
+         weights.subspan(first, std::min(kStretch, weights.size() - first))) {
+      const auto weight = static_cast<std::int16_t>(code - zero_point);
+      sum = static_cast<std::int16_t>(sum + weight);
+      magnitude = static_cast<std::int16_t>(magnitude +
+                                            std::max(weight, static_cast<std::int16_t>(-weight)));
+    }
+    sums.sum += sum;
+    sums.magnitude += magnitude;
   }
+  return sums;
 }
 
 /// Returns false if so many pairs must be split that widening is faster or smaller.
-bool lay_out(PackedWeights::State& state, Source& source) {
+bool lay_out(PackedWeights::State& state, const Source& source) {
   const kernels::GemmMethod& method = *state.method;
   state.groups = divide_up(state.depth, method.group);
   const std::size_t padded_columns = round_up(state.columns, method.lanes);
@@ -96,28 +99,31 @@ bool lay_out(PackedWeights::State& state, Source& source) {
   state.weights = {};
   auto* const weights =
       state.weights.reserve<std::int8_t>(element_count({padded_columns, column_bytes}));
-  std::memset(weights, 0, padded_columns * column_bytes);
   state.splits.clear();
   state.split_starts.assign(method.unsplit != nullptr ? 1 : 0, 0);
-  for (std::size_t position = 0; position < state.columns; ++position) {
-    std::int8_t* const column = source.column(position);
-    const gemm::ColumnSums sums =
-        gemm::sum_column({column, state.depth}, state.zero_points[position]);
-    state.column_sums[position] = static_cast<std::int32_t>(sums.sum);
-    state.greatest_magnitude = std::max(state.greatest_magnitude, sums.magnitude);
-    if (method.unsplit != nullptr) {
-      split_unsafe_pairs(column, state.groups, state.splits);
-      state.split_starts.push_back(static_cast<std::uint32_t>(state.splits.size()));
-      if (state.splits.size() > most_splits) {
-        return false;
+  std::vector<std::int8_t> panel(std::min(method.panel_columns, padded_columns) * column_bytes);
+  for (std::size_t first = 0; first < state.columns; first += method.panel_columns) {
+    const std::size_t count = std::min(method.panel_columns, state.columns - first);
+    const std::size_t width = round_up(count, method.lanes);
+    source.read(state, first, count, panel.data(), column_bytes);
+    std::fill(panel.data() + count * column_bytes, panel.data() + width * column_bytes, 0);
+    for (std::size_t i = 0; i < count; ++i) {
+      std::int8_t* const column = panel.data() + i * column_bytes;
+      const ColumnSums sums = sum_column({column, state.depth}, state.zero_points[first + i]);
+      state.column_sums[first + i] = static_cast<std::int32_t>(sums.sum);
+      state.greatest_magnitude = std::max(state.greatest_magnitude, sums.magnitude);
+      if (method.unsplit != nullptr) {
+        split_unsafe_pairs(column, state.groups, state.splits);
+        state.split_starts.push_back(static_cast<std::uint32_t>(state.splits.size()));
       }
     }
-    const std::size_t first = position / method.panel_columns * method.panel_columns;
-    const auto deal = method.group == 4   ? deal_groups<4>
-                      : method.group == 2 ? deal_groups<2>
-                                          : deal_groups<1>;
-    deal(column, state.groups, std::min(method.panel_columns, padded_columns - first),
-         weights + first * column_bytes + (position - first) * method.group);
+    if (state.splits.size() > most_splits) {
+      return false;
+    }
+    state.kernel->elementwise->transpose(
+        {reinterpret_cast<std::uint8_t*>(panel.data()), column_bytes, width, state.groups,
+         method.group, reinterpret_cast<std::uint8_t*>(weights + first * column_bytes),
+         width * method.group});
   }
   if (method.unsplit != nullptr) {
     state.split_starts.resize(padded_columns + 1, state.split_starts.back());
@@ -139,7 +145,7 @@ std::vector<std::int32_t> checked_zero_points(std::span<const double> given, DTy
   std::vector<std::int32_t> zero_points(columns + kernels::kWidestVector);
   for (std::size_t column = 0; column < columns; ++column) {
     const double zero_point = given[given.size() == 1 ? 0 : column];
-    zero_points[column] = static_cast<std::int32_t>(zero_point) - source.lowered_by();
+    zero_points[column] = static_cast<std::int32_t>(zero_point) - source.flip;
   }
   return zero_points;
 }
@@ -167,33 +173,16 @@ void gemm::check_byte_zero_point(double zero_point, DType dtype) {
   }
 }
 
-gemm::ColumnSums gemm::sum_column(std::span<const std::int8_t> weights, std::int32_t zero_point) {
-  // Stretches of this length add up in 16 bits, which vectorizes best.
-  constexpr std::size_t kStretch = 128;
-  ColumnSums sums;
-  for (std::size_t first = 0; first < weights.size(); first += kStretch) {
-    std::int16_t sum = 0;
-    std::int16_t magnitude = 0;
-    for (const std::int8_t code :
-         weights.subspan(first, std::min(kStretch, weights.size() - first))) {
-      const auto weight = static_cast<std::int16_t>(code - zero_point);
-      sum = static_cast<std::int16_t>(sum + weight);
-      magnitude = static_cast<std::int16_t>(magnitude +
-                                            std::max(weight, static_cast<std::int16_t>(-weight)));
-    }
-    sums.sum += sum;
-    sums.magnitude += magnitude;
-  }
-  return sums;
-}
-
 PackedWeights::State gemm::pack_weights(const kernels::Kernel& kernel,
                                         const kernels::GemmMethod& method, ConstCodeSpan codes,
-                                        const PackOptions& options) {
+                                        const PackOptions& options,
+                                        const ColumnReader& read_column) {
   if (options.shape.size() != 2) {
     fail("the weights have shape ", options.shape, ", but a matrix has two axes");
   }
-  check_size(codes.size(), options.shape, "the buffer of weights");
+  if (!read_column) {
+    check_size(codes.size(), options.shape, "the buffer of weights");
+  }
   check_byte_codes(codes.storage(), "the weight matrix");
 
   PackedWeights::State state;
@@ -203,7 +192,9 @@ PackedWeights::State gemm::pack_weights(const kernels::Kernel& kernel,
   state.depth = options.shape[k_first ? 0 : 1];
   state.columns = options.shape[k_first ? 1 : 0];
 
-  Source source(kernel, codes, state.depth, state.columns, options.layout);
+  const Source source{static_cast<const std::uint8_t*>(codes.data()), k_first,
+                      static_cast<std::uint8_t>(codes.storage() == DType::uint8 ? 0x80 : 0),
+                      read_column ? &read_column : nullptr};
   state.zero_points =
       checked_zero_points(options.zero_point.values, codes.storage(), state.columns, source);
   state.column_sums.resize(state.columns + kernels::kWidestVector);

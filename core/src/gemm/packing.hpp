@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <span>
+#include <functional>
 #include <vector>
 #include <zeropoint/matmul.hpp>
 
@@ -48,19 +48,16 @@ inline const PackedWeights::State& state_of(const PackedWeights& weights) {
 
 namespace gemm {
 
-/// With `method`, or else with its `unsplit` one.
+/// Writes the codes of one column.
+using ColumnReader = std::function<void(std::size_t column, std::uint8_t* codes)>;
+
+/// With `method`, or else with its `unsplit` one. Given a reader, `codes` tells only their type.
 PackedWeights::State pack_weights(const kernels::Kernel& kernel, const kernels::GemmMethod& method,
-                                  ConstCodeSpan codes, const PackOptions& options);
+                                  ConstCodeSpan codes, const PackOptions& options,
+                                  const ColumnReader& read_column = {});
 
 /// Throws unless the context runs the kernel that some weights were packed for.
 void check_packed_for(const kernels::Kernel& kernel, const Context& context);
-
-/// Σ (b − zb) and Σ |b − zb|.
-struct ColumnSums {
-  std::int64_t sum = 0;
-  std::int64_t magnitude = 0;
-};
-ColumnSums sum_column(std::span<const std::int8_t> weights, std::int32_t zero_point);
 
 /// Throws unless codes held this way are int8 or uint8.
 void check_byte_codes(DType storage, std::string_view what);

@@ -77,21 +77,22 @@ void pack_matrices(const QuantizedTensor& weight, std::size_t groups,
   const std::size_t depth = taps * packed.tap_depth;
   const std::size_t columns = weight.shape()[0] / groups;
   const bool is_in_order = depth == inputs * taps && (taps == 1 || inputs == 1);
-  std::vector<std::uint8_t> reordered(is_in_order ? 0 : columns * depth);
+
   for (std::size_t group = 0; group < groups; ++group) {
     const std::uint8_t* const codes =
         static_cast<const std::uint8_t*>(weight.codes().data()) + group * columns * inputs * taps;
     const std::span<const double> zero_points =
         params.is_per_tensor() ? params.zero_points()
                                : params.zero_points().subspan(group * columns, columns);
-    for (std::size_t column = 0; !is_in_order && column < columns; ++column) {
-      packed.kernel->elementwise->transpose({codes + column * inputs * taps, taps, inputs, taps, 1,
-                                             reordered.data() + column * depth, packed.tap_depth});
-    }
-    packed.matrices.push_back(gemm::pack_weights(
-        *packed.kernel, method,
-        ConstCodeSpan(is_in_order ? codes : reordered.data(), columns * depth, params.dtype()),
-        {{columns, depth}, WeightLayout::n_by_k, zero_points}));
+    const auto reorder = [&](std::size_t column, std::uint8_t* target) {
+      std::fill_n(target, depth, 0);
+      packed.kernel->elementwise->transpose(
+          {codes + column * inputs * taps, taps, inputs, taps, 1, target, packed.tap_depth});
+    };
+    packed.matrices.push_back(
+        gemm::pack_weights(*packed.kernel, method, {codes, columns * inputs * taps, params.dtype()},
+                           {{columns, depth}, WeightLayout::n_by_k, zero_points},
+                           is_in_order ? gemm::ColumnReader() : reorder));
     packed.greatest_magnitude =
         std::max(packed.greatest_magnitude, packed.matrices.back().greatest_magnitude);
   }

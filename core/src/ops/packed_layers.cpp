@@ -177,8 +177,8 @@ Run packed_sums_run(const Setup& setup, const Operand& rows, const AxisOrder& we
   const kernels::GemmMethod* const saturating =
       gemm::saturating_method(setup.context, rows.shape[1]);
   if (saturating == nullptr || setup.output.type != ValueType::int32 || !is_byte(rows.type) ||
-      rows.params || weight.params || !has_constant_bytes(setup) || setup.has(2) ||
-      !is_zero_point_of(0) || !is_zero_point_of(1) ||
+      rows.params || (weight.params && !setup.has(4)) || !has_constant_bytes(setup) ||
+      setup.has(2) || !is_zero_point_of(0) || !is_zero_point_of(1) ||
       (setup.has(4) && setup.input(4).constant == nullptr)) {
     return {};
   }

@@ -1,6 +1,7 @@
 #include "runtime/arena.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
 #include <utility>
@@ -50,31 +51,73 @@ class Gaps {
   std::set<std::pair<std::uint64_t, std::uint64_t>> by_size_ = {{kEndless, 0}};
 };
 
-}  // namespace
-
-ArenaLayout lay_out(std::span<const Lifetime> lifetimes) {
+std::uint64_t room_for(const Lifetime& lifetime) {
   constexpr std::uint64_t kCacheLine = 64;
-  const auto room_for = [&](std::size_t block) {
-    return (lifetimes[block].bytes / kCacheLine + 1) * kCacheLine;
-  };
+  return (lifetime.bytes / kCacheLine + 1) * kCacheLine;
+}
+
+/// Gives each, as it starts, the tightest gap that fits.
+ArenaLayout lay_out_by_time(std::span<const Lifetime> lifetimes) {
   ArenaLayout layout;
   Gaps gaps;
   std::uint64_t live = 0;
   std::multimap<std::size_t, std::size_t> by_last_use;
-  for (std::size_t block = 0; block < lifetimes.size(); ++block) {
-    while (!by_last_use.empty() && by_last_use.begin()->first < lifetimes[block].first) {
+  for (const Lifetime& lifetime : lifetimes) {
+    while (!by_last_use.empty() && by_last_use.begin()->first < lifetime.first) {
       const std::size_t ended = by_last_use.begin()->second;
-      gaps.give_back(layout.offsets[ended], room_for(ended));
-      by_last_use.erase(by_last_use.begin());
+      gaps.give_back(layout.offsets[ended], room_for(lifetimes[ended]));
       live -= lifetimes[ended].bytes;
+      by_last_use.erase(by_last_use.begin());
     }
-    layout.offsets.push_back(gaps.take(room_for(block)));
-    layout.bytes = std::max(layout.bytes, layout.offsets.back() + room_for(block));
-    live += lifetimes[block].bytes;
+    by_last_use.emplace(lifetime.last, layout.offsets.size());
+    layout.offsets.push_back(gaps.take(room_for(lifetime)));
+    layout.bytes = std::max(layout.bytes, layout.offsets.back() + room_for(lifetime));
+    live += lifetime.bytes;
     layout.live_bytes = std::max(layout.live_bytes, live);
-    by_last_use.emplace(lifetimes[block].last, block);
   }
   return layout;
+}
+
+/// Gives each, from the largest down, the lowest place that is free all its life.
+ArenaLayout lay_out_by_size(std::span<const Lifetime> lifetimes) {
+  std::multimap<std::size_t, std::size_t, std::greater<>> by_size;
+  for (std::size_t block = 0; block < lifetimes.size(); ++block) {
+    by_size.emplace(lifetimes[block].bytes, block);
+  }
+  ArenaLayout layout{std::vector<std::uint64_t>(lifetimes.size())};
+  std::vector<std::size_t> by_offset;
+  for (const auto& [bytes, block] : by_size) {
+    const Lifetime& own = lifetimes[block];
+    std::uint64_t& offset = layout.offsets[block];
+    for (const std::size_t placed : by_offset) {
+      const Lifetime& other = lifetimes[placed];
+      if (other.first <= own.last && own.first <= other.last &&
+          layout.offsets[placed] < offset + room_for(own)) {
+        offset = std::max(offset, layout.offsets[placed] + room_for(other));
+      }
+    }
+    by_offset.insert(
+        std::partition_point(by_offset.begin(), by_offset.end(),
+                             [&](std::size_t placed) { return layout.offsets[placed] <= offset; }),
+        block);
+    layout.bytes = std::max(layout.bytes, offset + room_for(own));
+  }
+  return layout;
+}
+
+}  // namespace
+
+ArenaLayout lay_out(std::span<const Lifetime> lifetimes) {
+  // Going by size mostly packs better, but takes time in the square of the count.
+  constexpr std::size_t kMostBySize = 2048;
+  ArenaLayout by_time = lay_out_by_time(lifetimes);
+  if (lifetimes.size() > kMostBySize ||
+      by_time.bytes - by_time.live_bytes <= by_time.live_bytes / 32) {
+    return by_time;
+  }
+  ArenaLayout by_size = lay_out_by_size(lifetimes);
+  by_size.live_bytes = by_time.live_bytes;
+  return by_size.bytes < by_time.bytes ? by_size : by_time;
 }
 
 }  // namespace zeropoint::runtime

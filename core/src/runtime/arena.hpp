@@ -25,7 +25,7 @@ struct ArenaLayout {
   std::uint64_t live_bytes = 0;
 };
 
-/// Takes the lifetimes in the order in which they start, and gives each the tightest gap that fits.
+/// The lifetimes must be in the order in which they start.
 ArenaLayout lay_out(std::span<const Lifetime> lifetimes);
 
 }  // namespace zeropoint::runtime

@@ -10,18 +10,19 @@
 
 namespace zeropoint::kernels::curves {
 
-/// Even and odd powers go apart, which halves the chain of dependent steps.
-template <class Real, std::size_t Count>
-[[gnu::always_inline]] inline Real polynomial(Real x, const double (&coefficients)[Count]) {
-  static_assert(Count % 2 == 0);
-  const Real square = x * x;
-  Real even = coefficients[Count - 2] - Real{};
-  Real odd = coefficients[Count - 1] - Real{};
-  for (std::size_t power = Count - 2; power > 0; power -= 2) {
-    even = even * square + coefficients[power - 2];
-    odd = odd * square + coefficients[power - 1];
+/// Estrin's scheme: neighbouring terms pair up, so that few steps wait for one another.
+template <class Real, class Coefficient, std::size_t Count>
+[[gnu::always_inline]] inline Real polynomial(Real x, const Coefficient (&coefficients)[Count]) {
+  if constexpr (Count == 1) {
+    return coefficients[0];
+  } else {
+    Real pairs[(Count + 1) / 2];
+    pairs[(Count - 1) / 2] = coefficients[Count - 1] - Real{};
+    for (std::size_t i = 0; i < Count / 2; ++i) {
+      pairs[i] = coefficients[2 * i] + coefficients[2 * i + 1] * x;
+    }
+    return polynomial(x * x, pairs);
   }
-  return even + odd * x;
 }
 
 /// For x ≤ 0. What would be subnormal is 0.

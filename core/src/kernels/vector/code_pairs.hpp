@@ -50,13 +50,15 @@ void combine_in_integers(const PairRows& rows, const CodePair& formula) {
       return lesser<Isa>(to_output(a * b), max);
     });
   }
-  const FixedPointScale<Isa> first = scale(0);
-  const FixedPointScale<Isa> second = scale(1);
+  // The operand with the greater scale has a multiplier of exactly a half.
+  const bool halves_first = formula.multipliers[0] == 1 << 30 && formula.shifts[0] == 0;
+  const FixedPointScale<Isa> other = scale(halves_first ? 1 : 0);
   const Ints sign = splat_int<Isa>(formula.subtracts ? -1 : 0);
   combine_as<Isa>(rows, formula, [=](Ints a, Ints b) ZEROPOINT_INLINE_LAMBDA {
     constexpr std::int32_t kHeadroom = 1 << 20;
-    return lesser<Isa>(to_output(first(a * kHeadroom) + ((second(b * kHeadroom) ^ sign) - sign)),
-                       max);
+    const Ints first = halves_first ? a * (kHeadroom / 2) : other(a * kHeadroom);
+    const Ints second = halves_first ? other(b * kHeadroom) : b * (kHeadroom / 2);
+    return lesser<Isa>(to_output(first + ((second ^ sign) - sign)), max);
   });
 }
 

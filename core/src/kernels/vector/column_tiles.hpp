@@ -47,12 +47,19 @@ template <class Dot, std::size_t TileRows, std::size_t Vectors>
 
   const std::size_t stride = rows.stride;
   const std::uint8_t* const first_input = rows.data + first_row * stride;
-  // A shallow product is over before its outputs could arrive.
-  if (panel.groups * Dot::kGroup >= 256) {
-    prefetch_outputs<Isa>(destination, first_row, TileRows);
-  }
+  prefetch_outputs<Isa>(destination, first_row, TileRows);
   const Dot dot{};
-  I32<Isa> sums[TileRows][Vectors] = {};
+  // Adding the offsets afterwards, in another type, makes GCC keep each sum twice and spill.
+  I32<Isa> sums[TileRows][Vectors];
+  ZEROPOINT_UNROLL
+  for (std::size_t v = 0; v < Vectors; ++v) {
+    const auto offsets =
+        tile == nullptr ? (I32<Isa>)column_offsets<Isa>(destination, v * Isa::kLanes) : I32<Isa>{};
+    ZEROPOINT_UNROLL
+    for (std::size_t row = 0; row < TileRows; ++row) {
+      sums[row][v] = offsets;
+    }
+  }
   const auto step = [&](const std::uint8_t* input, const std::int8_t* weights)
                         ZEROPOINT_INLINE_LAMBDA {
                           decltype(Dot::load_weights(weights)) columns[Vectors];
@@ -97,24 +104,16 @@ template <class Dot, std::size_t TileRows, std::size_t Vectors>
   }
   shared_lookahead = lookahead;
 
-  const auto store_sums = [&](std::uint8_t* target, std::size_t target_stride,
-                              bool with_offsets) ZEROPOINT_INLINE_LAMBDA {
+  std::uint8_t* const target = tile != nullptr ? reinterpret_cast<std::uint8_t*>(tile)
+                                               : destination.data + first_row * destination.stride;
+  const std::size_t target_stride = tile != nullptr ? sizeof(sums[0]) : destination.stride;
+  ZEROPOINT_UNROLL
+  for (std::size_t row = 0; row < TileRows; ++row) {
     ZEROPOINT_UNROLL
     for (std::size_t v = 0; v < Vectors; ++v) {
-      const U32<Isa> offsets =
-          with_offsets ? column_offsets<Isa>(destination, v * Isa::kLanes) : U32<Isa>{};
-      ZEROPOINT_UNROLL
-      for (std::size_t row = 0; row < TileRows; ++row) {
-        store<Isa>(target + row * target_stride + v * sizeof(offsets),
-                   (U32<Isa>)sums[row][v] + offsets);
-      }
+      store<Isa>(target + row * target_stride + v * sizeof(sums[0][0]), sums[row][v]);
     }
-  };
-  if (tile == nullptr) {
-    store_sums(destination.data + first_row * destination.stride, destination.stride, true);
-    return;
   }
-  store_sums(reinterpret_cast<std::uint8_t*>(tile), kColumns * sizeof(*tile), false);
   if constexpr (Dot::kSplitsPairs) {
     for (std::size_t row = 0; row < TileRows; ++row) {
       add_splits<Dot>(first_input + row * stride, panel, destination.columns,

@@ -15,9 +15,11 @@ ZEROPOINT_INLINE void prefetch_outputs(const Destination& destination, std::size
                                        std::size_t rows) {
   if constexpr (Isa::kCanPrefetch) {
     const std::size_t bytes = destination.columns * destination.rescale->output_bytes;
-    for (std::size_t row = first_row; row < first_row + rows; ++row) {
-      for (std::size_t offset = 0; offset < bytes; offset += 64) {
-        __builtin_prefetch(destination.data + row * destination.stride + offset, 0, kToSecondLevel);
+    const std::uint8_t* const first = destination.data + first_row * destination.stride;
+    for (std::size_t offset = 0; offset < bytes; offset += 64) {
+      ZEROPOINT_UNROLL
+      for (std::size_t row = 0; row < rows; ++row) {
+        __builtin_prefetch(first + row * destination.stride + offset, 0, kToSecondLevel);
       }
     }
   }

@@ -139,41 +139,47 @@ template <class Isa>
 struct FixedPointScale {
   FixedPointScale(I32<Isa> multipliers, I32<Isa> shift, Rescaling rounding)
       : multiplier(multipliers),
-        ties_go_away(splat_int<Isa>(rounding == Rescaling::fixed_twice ? -1 : 0)) {
+        shifts_right(shift < 0),
+        ties_go_away(rounding == Rescaling::fixed_twice) {
     const I32<Isa> none = {};
-    const I32<Isa> one = splat_int<Isa>(1);
-
-    const I32<Isa> left = shift > 0 ? shift : none;
-    right = shift < 0 ? -shift : none;
-    left_factor = one << left;
+    const I32<Isa> left = greater<Isa>(shift, none);
+    all_but_last = greater<Isa>(-1 - shift, none);
+    left_factor = splat_int<Isa>(1) << left;
     limit = left > 0 ? splat_int<Isa>(1 << 30) >> left : splat_int<Isa>(INT32_MAX);
     floor = left > 0 ? -limit : splat_int<Isa>(INT32_MIN);
-    remainder_mask = (I32<Isa>)(((U32<Isa>)one << (U32<Isa>)right) - 1);
     const std::int32_t rounds_twice = rounding == Rescaling::fixed_once ? 0 : -1;
-    nudge = (rounds_twice | (right == 0)) & (1 << 30);
-    for (std::size_t lane = 0; lane < Isa::kLanes; ++lane) {
-      shifts_left = shifts_left || shift[lane] > 0;
+    nudge = (rounds_twice | ~shifts_right) & (1 << 30);
+    std::uint64_t words[Isa::kLanes / 2];
+    store<Isa>(words, ~shifts_right);
+    for (const std::uint64_t word : words) {
+      all_shift_right = all_shift_right && word == 0;
     }
   }
 
   ZEROPOINT_INLINE I32<Isa> operator()(I32<Isa> sums) const {
-    if (shifts_left) {
+    if (!all_shift_right) [[unlikely]] {
       sums = clamp_int<Isa>(sums, floor, limit) * left_factor;
     }
     const I32<Isa> high = Isa::multiply_high(sums, multiplier, nudge);
-    const I32<Isa> threshold = (remainder_mask >> 1) - ((high >> 31) & ties_go_away);
-    return (high >> right) - ((high & remainder_mask) > threshold);
+    // Adding the half before the shift could overflow.
+    const I32<Isa> rounded =
+        (((ties_go_away ? high + (high >> 31) : high) >> all_but_last) + 1) >> 1;
+    if (!all_shift_right) [[unlikely]] {
+      return shifts_right ? rounded : high;
+    }
+    return rounded;
   }
 
   I32<Isa> multiplier;
-  I32<Isa> ties_go_away;
-  I32<Isa> right;
+  I32<Isa> shifts_right;
+  /// Of the bits to shift right by.
+  I32<Isa> all_but_last;
   I32<Isa> left_factor;
   I32<Isa> limit;
   I32<Isa> floor;
-  I32<Isa> remainder_mask;
   I32<Isa> nudge;
-  bool shifts_left = false;
+  bool ties_go_away;
+  bool all_shift_right = true;
 };
 
 template <class Isa>
@@ -181,7 +187,10 @@ struct FixedPointRescale {
   FixedPointRescale(const Rescale& rescale, std::size_t column)
       : scale(load_bits<Isa>(rescale.fixed_multipliers + column),
               load_bits<Isa>(rescale.shifts + column), rescale.rounding),
-        max(splat_int<Isa>(rescale.max - rescale.zero_point)) {}
+        max(splat_int<Isa>(rescale.max - rescale.zero_point)) {
+    // After a ReLU it is all the same where a negative tie goes.
+    scale.ties_go_away = scale.ties_go_away && rescale.min < rescale.zero_point;
+  }
 
   ZEROPOINT_INLINE I32<Isa> operator()(I32<Isa> sums) const {
     return lesser<Isa>(scale(sums), max);

@@ -85,6 +85,25 @@ std::size_t interleave_planes(const Transposition matrix) {
   return column;
 }
 
+/// Dense rows of fewer than 16 bytes, such as a filter's taps. A square reads on into the next
+/// rows.
+template <class Isa>
+void transpose_narrow_rows(const Transposition matrix) {
+  std::uint8_t last_rows[16 * 16] = {};
+  for (std::size_t next = 0; next < matrix.rows; next += 16) {
+    const std::size_t row = smaller<Isa>(next, matrix.rows - 16);
+    const std::uint8_t* source = matrix.source + row * matrix.columns;
+    if ((matrix.rows - row - 15) * matrix.columns < 16) {
+      source = static_cast<std::uint8_t*>(std::memcpy(last_rows, source, 16 * matrix.columns));
+    }
+    std::uint8_t square[16 * 16];
+    transpose_strip<Isa, std::uint8_t, 16>(source, matrix.columns, 16, square, 16);
+    for (std::size_t column = 0; column < matrix.columns; ++column) {
+      std::memcpy(matrix.target + column * matrix.target_stride + row, square + 16 * column, 16);
+    }
+  }
+}
+
 template <class Isa, class Element>
 void transpose_elements(const Transposition matrix, std::size_t first_column) {
   for (std::size_t column = first_column; column < matrix.columns; ++column) {
@@ -100,12 +119,15 @@ template <class Isa>
 void transpose(const Transposition& matrix) {
   const bool has_squares = smaller<Isa>(matrix.rows, matrix.columns) * matrix.element_bytes >= 16;
   if (matrix.element_bytes == 2) {
-    transpose_elements<Isa, std::uint16_t>(matrix, 0);
+    has_squares ? transpose_squares<Isa, std::uint16_t>(matrix)
+                : transpose_elements<Isa, std::uint16_t>(matrix, 0);
   } else if (matrix.element_bytes == 4) {
     has_squares ? transpose_squares<Isa, std::uint32_t>(matrix)
                 : transpose_elements<Isa, std::uint32_t>(matrix, 0);
   } else if (has_squares) {
     transpose_squares<Isa, std::uint8_t>(matrix);
+  } else if (matrix.rows >= 16 && matrix.source_stride == matrix.columns && matrix.columns > 0) {
+    transpose_narrow_rows<Isa>(matrix);
   } else {
     const bool is_few_planes =
         matrix.rows > 0 && matrix.rows <= 4 && matrix.target_stride == matrix.rows;
