@@ -131,7 +131,7 @@ ZEROPOINT_TABLE(OutputClamp, FIELD(min), FIELD(max));
 ZEROPOINT_TABLE(ModelLayer,
     FIELD(name), FIELD(op), FIELD(source_op), FIELD(form), FIELD(obstacle), FIELD(weight).custom(),
     FIELD(bias).custom(), FIELD(weight_axes), FIELD(input), FIELD(output), FIELD(clamp),
-    FIELD(window), FIELD(reduce_range));
+    FIELD(window), FIELD(reduce_range), FIELD(is_unconverted));
 
 ZEROPOINT_TABLE(Evidence,
     FIELD(is_proof), FIELD(subject).one_of("engine|reduce_range"), FIELD(text), FIELD(engines));

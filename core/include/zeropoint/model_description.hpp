@@ -109,6 +109,8 @@ struct ModelLayer {
   WindowRecord window = {};
   /// Of a dynamic layer's input.
   std::optional<bool> reduce_range = {};
+  /// It is quantized, but in a form that is not read: by fake quantization, or with PT2E.
+  bool is_unconverted = false;
 };
 
 /// One fact about how a model was made.

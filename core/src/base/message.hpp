@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -57,6 +58,14 @@ std::string join(const Items& items, Name name, std::string_view separator = ", 
     text += name(item);
   }
   return text;
+}
+
+/// "a, b, c and 5 more". One name is shown in place of "1 more".
+template <class Names>
+std::string join_some(const Names& names, std::size_t most_named = 3) {
+  const std::size_t named = names.size() <= most_named + 1 ? names.size() : most_named;
+  return join(std::span(names).first(named), [](const auto& name) { return name; }) +
+         (named < names.size() ? concat(" and ", names.size() - named, " more") : "");
 }
 
 /// The entry of a table whose `name` is this, or an error that lists the valid names.

@@ -3,10 +3,13 @@
 // Small tools for UTF-8 text, none of which depends on the locale.
 
 #include <algorithm>
+#include <charconv>
 #include <cstddef>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/message.hpp"
 
@@ -32,6 +35,17 @@ bool is_digits(std::string_view text);
 
 std::string_view trim(std::string_view text);
 std::string to_lower(std::string_view text);
+std::vector<std::string_view> split_lines(std::string_view text);
+
+/// Unset unless all of `text` is digits of an integer that fits.
+template <class Integer>
+std::optional<Integer> whole_text_as(std::string_view text, int base = 10) {
+  Integer value = 0;
+  const char* const begin = text.data();
+  const char* const end = begin + text.size();
+  const auto result = std::from_chars(begin, end, value, base);
+  return result.ec == std::errc() && result.ptr == end ? std::optional(value) : std::nullopt;
+}
 
 /// Valid UTF-8, in which each byte that was not has become `replacement(byte)`.
 std::string mend_utf8(std::string_view text, std::string (*replacement)(unsigned char));

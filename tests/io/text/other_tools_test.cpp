@@ -49,6 +49,7 @@ TEST_CASE("text: an empty row may follow a title, and a shape may have points") 
   check_reads("Layer report\n\"\"\n0.5\n2\n", {2, 1}, {0.5, 2});
   check_refuses("weight\n\"\"\n0.5\n2\n", "this cell is empty");
   check_reads(R"({"shape": [2.0, 1.0], "data": [1, 2]})", {2, 1}, {1, 2});
+  check_reads(R"({"shape": ["2", "1"], "data": ["1", "2"]})", {2, 1}, {1, 2});
   check_notes(R"({"shape": [-1, 2], "data": [1, 2]})", "Left out the shape");
 }
 

@@ -228,9 +228,11 @@ void mark_unconverted_layers(Contents& contents) {
   for (ModelLayer& layer : description.layers) {
     if (layer.form == LayerForm::floating && is_pt2e) {
       only_list(layer, "it is quantized with PT2E, whose operators are not read");
+      layer.is_unconverted = true;
     } else if (layer.form == LayerForm::floating &&
                names.contains(layer.name + ".weight_fake_quant.scale")) {
       only_list(layer, "it is fake-quantized for training: convert() the model, and save that");
+      layer.is_unconverted = true;
     }
   }
 }

@@ -25,35 +25,31 @@ std::optional<std::string_view> exponent_in(std::string_view line) {
              : std::nullopt;
 }
 
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return trim(line);
-}
-
-/// The next line that is neither empty nor the "A =" at the top.
-std::string_view take_filled_line(std::string_view& text) {
-  std::string_view line;
-  while (!text.empty() && (line.empty() || line.ends_with('=') || line.starts_with(">>"))) {
-    line = take_line(text);
-  }
-  return line;
+/// Whether a line is empty, or the "A =" at the top.
+bool precedes_values(std::string_view line) {
+  line = trim(line);
+  return line.empty() || line.ends_with('=') || line.starts_with(">>");
 }
 
 }  // namespace
 
 std::optional<ParsedTensor> read_matlab_printout(const Source& source) {
-  std::string_view rest = source.text();
-  std::string_view line = take_filled_line(rest);
-  const std::optional<std::string_view> exponent = exponent_in(line);
+  // Most text is no printout, which its start shows.
+  constexpr std::size_t kLongestStart = 4096;
+  const std::vector<std::string_view> start = split_lines(source.text().substr(0, kLongestStart));
+  const auto filled = std::find_if_not(start.begin(), start.end(), precedes_values);
+  const std::string_view top = filled == start.end() ? "" : trim(*filled);
+  const std::optional<std::string_view> exponent = exponent_in(top);
   // "Column 1" may head a spreadsheet, but MATLAB's first block has several.
-  if (!exponent && !(line.starts_with("Columns") && first_column_in(line) == 1U)) {
+  if (!exponent && !(top.starts_with("Columns") && first_column_in(top) == 1U)) {
     return std::nullopt;
   }
+  const std::vector<std::string_view> lines = split_lines(source.text());
   std::vector<std::vector<double>> rows;
   std::size_t row = 0;
-  for (line = exponent ? take_line(rest) : line; !line.empty() || !rest.empty();
-       line = take_line(rest)) {
+  for (auto each = lines.begin() + (filled - start.begin()) + (exponent ? 1 : 0);
+       each != lines.end(); ++each) {
+    const std::string_view line = trim(*each);
     if (const std::optional<std::size_t> first = first_column_in(line)) {
       if (*first != 1 + (rows.empty() ? 0 : rows.back().size())) {
         source.fail(line, "these columns do not follow the last ones; a part may be missing");

@@ -89,8 +89,7 @@ class NestedReader {
 
   /// Which values they leave in depends on the build.
   void refuse_directives(std::string_view list) const {
-    while (!list.empty()) {
-      const std::string_view whole = list.substr(0, list.find('\n'));
+    for (const std::string_view whole : split_lines(list)) {
       const std::string_view line = trim(whole);
       const std::string_view word =
           line.starts_with('#') ? Scanner(line.substr(1)).take_token() : "";
@@ -99,7 +98,6 @@ class NestedReader {
             line,
             concat("#", word, " decides which values there are; keep only the lines that count"));
       }
-      list.remove_prefix(std::min(whole.size() + 1, list.size()));
     }
   }
 
@@ -347,10 +345,11 @@ class NestedReader {
     return ahead.accept('{') && !ahead.take_token().empty() && ahead.peek() == ':';
   }
 
-  /// Some writers of JSON give every number a point.
+  /// Some writers of JSON give every number a point, or quotes.
   std::optional<Shape> read_shape() {
     const std::string_view written = scanner_.take_expression();
     std::string text(written.substr(0, 1000));
+    std::erase(text, '"');
     for (std::size_t at = 0; (at = text.find(".0", at)) != std::string::npos; ++at) {
       text.replace(at, 2, is_digit(text[at + 2]) ? ".0" : "  ");
     }

@@ -43,15 +43,6 @@ std::string_view without_c_suffix(std::string_view text) {
   return text;
 }
 
-template <class Integer>
-std::optional<Integer> whole_text_as(std::string_view text, int base) {
-  Integer value = 0;
-  const char* const begin = text.data();
-  const char* const end = begin + text.size();
-  const auto result = std::from_chars(begin, end, value, base);
-  return result.ec == std::errc() && result.ptr == end ? std::optional(value) : std::nullopt;
-}
-
 Reading read_integer(std::string_view digits, int base) {
   const auto value = whole_text_as<std::uint64_t>(digits, base);
   if (!value) {

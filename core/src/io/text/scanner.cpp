@@ -1,7 +1,6 @@
 #include "io/text/scanner.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "io/strings.hpp"
 
@@ -95,11 +94,7 @@ std::optional<std::size_t> try_length(std::string_view text) {
   if (text.ends_with('L')) {  // Python 2 wrote "(2L, 3L)"
     text.remove_suffix(1);
   }
-  std::size_t length = 0;
-  const char* const begin = text.data();
-  const char* const end = begin + text.size();
-  const auto result = std::from_chars(begin, end, length);
-  return result.ec == std::errc() && result.ptr == end ? std::optional(length) : std::nullopt;
+  return whole_text_as<std::size_t>(text);
 }
 
 std::optional<Shape> try_shape(std::string_view text) {

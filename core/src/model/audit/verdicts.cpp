@@ -110,14 +110,6 @@ std::string places(const std::vector<Verdict>& verdicts, std::string_view safety
   return join(found, [](const std::string& where) { return where; }, "; ");
 }
 
-std::string some_names(std::vector<std::string> names) {
-  constexpr std::size_t most_named = 3;
-  const std::size_t others = names.size() - std::min(names.size(), most_named);
-  names.resize(names.size() - others);
-  return join(names, [](const std::string& name) { return name; }) +
-         (others > 0 ? concat(" and ", others, " more") : "");
-}
-
 template <class Predicate>
 std::string names_where(const std::vector<LayerFacts>& layers, Predicate holds) {
   std::vector<std::string> names;
@@ -126,7 +118,7 @@ std::string names_where(const std::vector<LayerFacts>& layers, Predicate holds) 
       names.push_back(layer.audit.name);
     }
   }
-  return some_names(std::move(names));
+  return join_some(names);
 }
 
 /// The layers that multiply by quantized weights, and have no facts.
@@ -140,9 +132,7 @@ std::vector<std::string> unexamined_layers(const ModelDescription& model,
   for (const ModelLayer& layer : model.layers) {
     const bool has_codes =
         layer.weight && model.tensors[*layer.weight].dtype.find("int") != std::string::npos;
-    const bool is_unconverted =
-        layer.obstacle.starts_with("it is quantized") || layer.obstacle.starts_with("it is fake-");
-    if ((has_codes || is_unconverted) && !layer.op.starts_with("embedding") &&
+    if ((has_codes || layer.is_unconverted) && !layer.op.starts_with("embedding") &&
         layer.op != "gather" && !examined.contains(&layer)) {
       names.push_back(layer.name);
     }
@@ -181,7 +171,7 @@ void judge_safety(const ModelDescription& model, const std::vector<LayerFacts>& 
                   Audit& audit) {
   const std::vector<std::string> unexamined = unexamined_layers(model, layers);
   const std::string gap =
-      unexamined.empty() ? "" : concat(some_names(unexamined), " could not be examined.");
+      unexamined.empty() ? "" : concat(join_some(unexamined), " could not be examined.");
   if (layers.empty()) {
     audit.summary =
         gap.empty()

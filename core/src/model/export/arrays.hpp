@@ -16,6 +16,8 @@
 
 namespace zeropoint::model::exports {
 
+enum class Origin : std::uint8_t { other, stored_without_scale, dequantized };
+
 struct Array {
   /// What follows the name of its group, such as ".weight".
   std::string suffix;
@@ -25,6 +27,7 @@ struct Array {
   std::string about;
   /// The elements, little-endian, each in whole bytes. A model's tensors are read only now.
   std::function<std::string()> read;
+  Origin origin = Origin::other;
 };
 
 /// A length or a switch that follows from the arrays, and that C code needs as it compiles.

@@ -33,19 +33,21 @@ Shape small_image(Shape shape, const ModelLayer& layer, const Shape& weight) {
   return shape;
 }
 
-/// At most so many outputs come of an image of this shape.
-double most_outputs(const Shape& shape, const ModelLayer& layer, const Shape& weight) {
+/// How many outputs an input of this shape gives. It is a double, since padding can make it vast.
+double output_count(const Shape& shape, const ModelLayer& layer, const Shape& weight) {
   const WindowRecord& window = layer.window;
-  auto count = static_cast<double>(shape[0]) *
-               static_cast<double>(weight[layer.weight_axes == WeightAxes::depthwise ? 3 : 0]);
-  for (std::size_t side = 0; side < 2; ++side) {
+  const WeightLayout layout = layout_of(layer.weight_axes);
+  double count = static_cast<double>(shape[0]) * static_cast<double>(weight[layout.output]);
+  for (std::size_t side = 0; side < 2 && layer.op == "conv2d"; ++side) {
     auto length = static_cast<double>(shape[(window.channels_last ? 1 : 2) + side]);
     if (window.padding) {
+      const double gaps = static_cast<double>(weight[side == 0 ? layout.row : layout.column]) - 1;
       length += static_cast<double>((*window.padding)[side]) +
-                static_cast<double>((*window.padding)[2 + side]);
+                static_cast<double>((*window.padding)[2 + side]) -
+                gaps * static_cast<double>(window.dilation ? (*window.dilation)[side] : 1);
     }
-    count *= std::ceil(length / static_cast<double>(std::max<std::size_t>(
-                                    window.stride ? (*window.stride)[side] : 1, 1)));
+    count *= std::ceil(std::max(length, 1.0) / static_cast<double>(std::max<std::size_t>(
+                                                   window.stride ? (*window.stride)[side] : 1, 1)));
   }
   return count;
 }
@@ -58,7 +60,7 @@ Shape input_shape(const Model& model, const ModelLayer& layer, const RunOptions&
   }
   const Shape& weight = model.description().tensors[layer.weight.value_or(0)].shape;
   const bool is_modest = element_count(shape) <= max_image_elements &&
-                         most_outputs(shape, layer, weight) <= max_image_elements;
+                         output_count(shape, layer, weight) <= max_image_elements;
   return is_alone && is_modest ? shape : small_image(shape, layer, weight);
 }
 
@@ -83,17 +85,21 @@ double unclamped_share(const LayerRun& run) {
 bool has_room_for_golden_run(const Model& model, const ModelLayer& layer,
                              const RunOptions& options) {
   return layer.op != "conv2d" ||
-         most_outputs(input_shape(model, layer, options, false), layer,
+         output_count(input_shape(model, layer, options, false), layer,
                       model.description().tensors[layer.weight.value_or(0)].shape) <=
              max_image_elements;
 }
 
 LayerRun golden_run(Context& context, const Model& model, const ModelLayer& layer,
-                    const ExportOptions& options, bool is_alone, std::size_t batches) {
+                    const ExportOptions& options, bool is_alone, std::size_t least_outputs) {
   if (options.input) {
     return {context, model, layer.name, *options.input, options.run};
   }
   Shape shape = input_shape(model, layer, options.run, is_alone);
+  const Shape& weight = model.description().tensors[layer.weight.value_or(0)].shape;
+  const auto batches =
+      1 + static_cast<std::size_t>(static_cast<double>(least_outputs) /
+                                   std::max(output_count(shape, layer, weight), 1.0));
   shape[0] *= std::clamp<std::size_t>(
       max_image_elements / std::max<std::size_t>(element_count(shape), 1), 1, batches);
   Tensor<double> input = example_input(model, layer.name, shape, options.seed, options.run);

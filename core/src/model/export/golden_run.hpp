@@ -9,8 +9,8 @@ bool has_room_for_golden_run(const Model& model, const ModelLayer& layer,
                              const RunOptions& options);
 
 /// Runs a layer on the input of `options`, or else on one that is drawn so as to test it well, with
-/// `batches` times the usual rows or images.
+/// rows or images enough for `least_outputs`.
 LayerRun golden_run(Context& context, const Model& model, const ModelLayer& layer,
-                    const ExportOptions& options, bool is_alone, std::size_t batches = 1);
+                    const ExportOptions& options, bool is_alone, std::size_t least_outputs = 0);
 
 }  // namespace zeropoint::model::exports

@@ -19,16 +19,6 @@ std::string listed(const Strings& names) {
   return join(names, [](const std::string& name) { return name; });
 }
 
-/// "a, b, c and 5 more".
-std::string some_of(const Strings& names) {
-  constexpr std::size_t shown = 3;
-  if (names.size() <= shown + 1) {
-    return listed(names);
-  }
-  return concat(listed({names.begin(), names.begin() + shown}), " and ", names.size() - shown,
-                " more");
-}
-
 /// "they need the input scale, input zero point".
 std::string need_for(const Strings& missing) {
   std::string text = "they need the " + listed(missing);
@@ -106,7 +96,7 @@ class Selection {
     add_other_tensors(groups, model_, options_.dequantize, notes_);
     for (const auto& [reason, layers] : left_out_) {
       notes_.push_back(
-          concat("no constants or golden vectors for ", some_of(layers), ": ", reason));
+          concat("no constants or golden vectors for ", join_some(layers), ": ", reason));
     }
     return groups;
   }
@@ -129,7 +119,7 @@ class Selection {
     if (candidates.size() != 1) {
       fail("got a layer's ", listed(given), ", but ",
            candidates.empty() ? "no layer of the model runs on codes"
-                              : "not which layer: name one of " + some_of(candidates));
+                              : "not which layer: name one of " + join_some(candidates));
     }
     return described;
   }
@@ -235,15 +225,15 @@ void report_undequantized(const Groups& groups, Strings& notes) {
   for (const Group& group : groups) {
     for (const Array& array : group.arrays) {
       const io::ElementTraits& traits = io::traits_of(array.type);
-      has_dequantized = has_dequantized || array.about.starts_with("dequantized");
-      if (traits.dtype && array.shape.size() > 1 && array.about == "as the file stores it" &&
+      has_dequantized = has_dequantized || array.origin == Origin::dequantized;
+      if (traits.dtype && array.shape.size() > 1 && array.origin == Origin::stored_without_scale &&
           !group.name.ends_with("zero_point")) {
         left.push_back(group.name + array.suffix);
       }
     }
   }
   const std::string reason = concat(
-      some_of(left),
+      join_some(left),
       ": no scale was found for those integers, or they are packed in a way that is not read");
   if (!left.empty() && !has_dequantized) {
     fail("cannot dequantize ", reason);

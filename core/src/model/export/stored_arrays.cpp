@@ -50,12 +50,19 @@ void add_params(Group& group, const std::string& suffix, const Params& params, c
 Array tensor_array(const Model& model, const ModelTensor& tensor, std::string suffix,
                    bool dequantize) {
   if (dequantize && (tensor.params || tensor.has_negative_scales)) {
-    return {std::move(suffix), float32, tensor.shape, "dequantized from " + tensor.dtype,
-            [&model, &tensor] { return bytes_of(model.values(tensor.name).values, float32); }};
+    return {std::move(suffix),
+            float32,
+            tensor.shape,
+            "dequantized from " + tensor.dtype,
+            [&model, &tensor] { return bytes_of(model.values(tensor.name).values, float32); },
+            Origin::dequantized};
   }
-  return {std::move(suffix), element_type_of(tensor.dtype), tensor.shape,
+  return {std::move(suffix),
+          element_type_of(tensor.dtype),
+          tensor.shape,
           tensor.params ? tensor.dtype + " codes" : "as the file stores it",
-          [&model, &tensor] { return model.bytes(tensor.name); }};
+          [&model, &tensor] { return model.bytes(tensor.name); },
+          tensor.params ? Origin::other : Origin::stored_without_scale};
 }
 
 void add_tensor(Group& group, const Model& model, const ModelTensor& tensor,
@@ -83,7 +90,9 @@ Array bias_array(const Model& model, const ModelLayer& layer, const ModelTensor&
   for (std::size_t channel = 0; channel < values.size(); ++channel) {
     values[channel] *= *layer.input.scale * scales[channel % scales.size()];
   }
-  return array_of(".bias", float32, bias.shape, values, "dequantized from int32");
+  Array array = array_of(".bias", float32, bias.shape, values, "dequantized from int32");
+  array.origin = Origin::dequantized;
+  return array;
 }
 
 void add_activation(Group& group, const std::string& side, const ActivationRecord& record) {

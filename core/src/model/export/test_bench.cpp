@@ -204,11 +204,7 @@ Group group_with_test_bench(Context& context, const Model& model, ModelLayer lay
     const auto draw_more = [&](std::size_t outputs) {
       ExportOptions drawn = options;
       drawn.input.reset();
-
-      const std::size_t each =
-          element_count(golden_run(context, model, layer, drawn, false).shape());
-      return golden_run(context, model, layer, drawn, false,
-                        outputs / std::max<std::size_t>(each, 1) + 1);
+      return golden_run(context, model, layer, drawn, false, outputs);
     };
     add_rescaling(group, *built, *sums, channels_first ? 1 : sums->shape.size() - 1, *codes,
                   is_alone, draw_more, notes);
