@@ -50,7 +50,7 @@ ZEROPOINT_TABLE(CalibrationOptions,
 ZEROPOINT_TABLE(DynamicOptions,
     FIELD(dtype).flag(), FIELD(reduce_range).flag(), FIELD(rule).merged());
 
-ZEROPOINT_TABLE(ReadOptions, FIELD(dtype), FIELD(radix));
+ZEROPOINT_TABLE(ReadOptions, FIELD(dtype), FIELD(radix), FIELD(array));
 
 // Products and layers
 

@@ -133,14 +133,21 @@ ParsedTensor Arguments::parse(std::string_view name, const std::string& word,
                               const ReadOptions& options) {
   std::string origin(name);
   std::string content = word;
-  if (word == "-") {
+  ReadOptions own = options;
+  constexpr std::string_view kBeforeArray = ".hex:";
+  std::error_code ignored;
+  if (const std::size_t at = word.find(kBeforeArray);
+      at != std::string::npos && !std::filesystem::exists(word, ignored)) {
+    origin = word.substr(0, at + kBeforeArray.size() - 1);
+    content = read_file(origin);
+    own.array = word.substr(origin.size() + 1);
+  } else if (word == "-") {
     origin = "standard input";
     content = read_standard_input_once();
   } else if (names_file(word)) {
     origin = word;
     content = read_file(word);
   }
-  ReadOptions own = options;
   if (has("--radix") && origin != name) {
     own.radix = naming("--radix",
                        [&] { return as_integer(as_number(read_tensor(text("--radix")).tensor)); });

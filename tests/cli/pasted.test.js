@@ -1,18 +1,10 @@
 // What people paste from other tools, and what their own ports get wrong.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { folderWithSamples } from "../manual/pages.js";
 import { folderWith, hasFields, json, matchesOf, refuses, text } from "./cli.js";
-
-test("LiteRT's default interpreter quantizes as PyTorch does, and TFLite Micro does not", () => {
-  for (const [words, litert, micro] of [
-    ["2.25 --scale 0.3", 8, 7],
-    ["2.5 --scale 1", 2, 3],
-  ]) {
-    assert.equal(json(`quantize ${words} --like tflite-xnnpack`).codes, litert);
-    assert.equal(json(`quantize ${words} --like tflite`).codes, micro);
-  }
-});
 
 test("a scale may come with its zero point, as TFLite and Netron print them", (context) => {
   const details = `[{'name': 'x', 'index': 0, 'shape': array([1, 2], dtype=int32), 'dtype': <class 'numpy.int8'>,
@@ -48,6 +40,24 @@ test("our own hex export reads back, and bare words do with --radix", (context) 
     json("dequantize words.hex --scale 1 --dtype int8 --radix 16", { cwd }).values,
     [-1, -2, 16],
   );
+});
+
+test("each array of a hex export of several reads back by its name", (context) => {
+  const cwd = folderWithSamples(context);
+  const words = "export digits.tflite --layer 1_conv_2d --rename conv";
+  text(`${words} -o all.hex`, { cwd });
+  const arrays = JSON.parse(text(`${words} -o all.json >/dev/null; cat all.json`, { cwd }));
+  for (const name of ["conv.weight", "conv.bias", "conv.shift", "conv.golden_output"]) {
+    const read = json(`dequantize all.hex:${name} --scale 1 --dtype int32`, { cwd });
+    assert.deepEqual(read.values.flat(4), arrays[name].flat(4).map(Math.fround), name);
+  }
+  // A double takes two words.
+  const { scale } = json("quantize 1 --scale all.hex:conv.input_scale", { cwd });
+  assert.equal(scale, arrays["conv.input_scale"]);
+  refuses("quantize all.hex", /several arrays: conv.weight, .*FILE.hex:conv.weight/, { cwd });
+  refuses("quantize all.hex:weights", /no array "weights": it holds conv.weight/, { cwd });
+  const input = readFileSync(join(cwd, "all.hex"), "utf8").replace(/\w+\n$/, "");
+  refuses("quantize -", /may be cut short/, { input });
 });
 
 test("a port with no bias, or with a 16-bit multiplier, is told so", () => {

@@ -37,6 +37,8 @@ struct ReadOptions {
   std::optional<DType> dtype = {};
   /// 16 or 2 for a memory image that does not say so: words of bare digits, as $readmemh takes.
   int radix = 10;
+  /// Which array to take from a hex export that holds several.
+  std::string array = {};
 };
 
 /// Reads a tensor from text or from the bytes of a .npy file, which it recognises by content.

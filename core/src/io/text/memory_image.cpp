@@ -1,7 +1,6 @@
 #include "io/text/memory_image.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
 
 #include "io/elements.hpp"
@@ -20,10 +19,7 @@ constexpr std::string_view kOwnHeader = "// Written by zeropoint. Load it with $
 std::optional<std::uint64_t> try_word(std::string_view word, int radix) {
   std::string digits(word);
   std::erase(digits, '_');
-  std::uint64_t value = 0;
-  const char* const end = digits.data() + digits.size();
-  const auto result = std::from_chars(digits.data(), end, value, radix);
-  return result.ec == std::errc() && result.ptr == end ? std::optional(value) : std::nullopt;
+  return whole_text_as<std::uint64_t>(digits, radix);
 }
 
 std::uint64_t read_memory_word(const Source& source, std::string_view word, int radix) {
@@ -125,33 +121,101 @@ std::optional<ParsedTensor> read_coe(const Source& source, const ReadOptions& op
                     options);
 }
 
-/// The index of an export has a line for each array: "// 0 6 fc.weight: int8 [2, 3]".
-ParsedTensor read_own_export(const Source& source) {
+/// A line of an export's index: "// 0 6 fc.weight: int8 [2, 3]".
+struct IndexedArray {
+  std::string_view name;
+  std::size_t address;
+  std::size_t words;
+  ElementType type;
+  Shape shape;
+};
+
+std::optional<IndexedArray> try_index_line(std::string_view line) {
+  const std::size_t colon = line.rfind(": ");
+  if (!line.starts_with("//") || colon == std::string_view::npos) {
+    return std::nullopt;
+  }
+  std::string_view name = line.substr(2, colon - 2);
+  const auto take_length = [&] {
+    name = trim(name);
+    const std::string_view digits = name.substr(0, name.find(' '));
+    name.remove_prefix(digits.size());
+    return try_length(digits);
+  };
+  const std::optional<std::size_t> address = take_length();
+  const std::optional<std::size_t> words = take_length();
+  Scanner kind(line.substr(colon + 1));
+  const std::optional<ElementType> type = element_type_named(kind.take_token());
+  const std::optional<Shape> shape = try_shape(kind.rest());
+  if (!address || !words || !type || !shape) {
+    return std::nullopt;
+  }
+  return IndexedArray{trim(name), *address, *words, *type, *shape};
+}
+
+/// The arrays of the index, which must account for every word.
+std::vector<IndexedArray> read_index(const Source& source, std::size_t word_count) {
   const std::string_view text = source.text();
-  const std::size_t heading_end = text.find('\n', text.find("words  array"));
-  const std::string_view index =
-      text.substr(heading_end == std::string_view::npos ? text.size() : heading_end + 1);
-  const std::string_view line = index.substr(0, index.find('\n'));
-  if (index.substr(line.size()).starts_with("\n//  ")) {
-    source.fail(index, "this export holds several arrays; export one alone, with --array");
+  const std::size_t start = std::min(text.find("words  array"), text.size());
+  // Nothing but comments comes before the first word.
+  const std::size_t end = std::max(start, text.size() - Scanner(text).rest().size());
+  std::vector<IndexedArray> arrays;
+  std::size_t address = 0;
+  for (const std::string_view line : split_lines(text.substr(start, end - start))) {
+    if (const std::optional<IndexedArray> array = try_index_line(trim(line));
+        array && array->address == address && array->words <= word_count - address) {
+      address += array->words;
+      arrays.push_back(*array);
+    }
   }
-  const std::string_view kind = line.substr(std::min(line.rfind(": "), line.size()));
-  Scanner scanner(kind.substr(std::min<std::size_t>(kind.size(), 1)));
-  const std::optional<ElementType> type = element_type_named(scanner.take_token());
-  const std::optional<Shape> shape = try_shape(scanner.rest());
-  const Words words = words_of(text);
-  if (!type || !shape || element_count(*shape) != words.size()) {
-    source.fail(line, "this export's index does not fit its words; it may be cut short");
+  if (arrays.empty() || address != word_count) {
+    source.fail(text.substr(start),
+                "this export's index does not fit its words; it may be cut short");
   }
-  const ElementTraits& traits = traits_of(*type);
-  ParsedTensor parsed{.tensor = {*shape, {}}, .notes = {}, .dtype = traits.dtype};
+  return arrays;
+}
+
+IndexedArray chosen_array(const std::vector<IndexedArray>& arrays, std::string_view wanted) {
+  std::vector<std::string_view> names;
+  for (const IndexedArray& array : arrays) {
+    if (array.name == wanted || (wanted.empty() && arrays.size() == 1)) {
+      return array;
+    }
+    names.push_back(array.name);
+  }
+  constexpr std::size_t kMostListed = 24;
+  if (!wanted.empty()) {
+    fail("this export has no array ", quote(wanted), ": it holds ", join_some(names, kMostListed));
+  }
+  fail("this export holds several arrays: ", join_some(names, kMostListed),
+       ". Name one, as in FILE.hex:", names.front(), ", or export it alone with --array");
+}
+
+ParsedTensor read_own_export(const Source& source, std::string_view wanted) {
+  const Words words = words_of(source.text());
+  const IndexedArray array = chosen_array(read_index(source, words.size()), wanted);
+  const ElementTraits& traits = traits_of(array.type);
+  const std::size_t count = element_count(array.shape);
+  const bool takes_two = traits.bits == 64 && array.words != count;
+  if (array.words / (takes_two ? 2 : 1) != count) {
+    source.fail(array.name, "this array's shape does not fit its words");
+  }
+  ParsedTensor parsed{.tensor = {array.shape, {}}, .notes = {}, .dtype = traits.dtype};
   parsed.is_float = traits.kind == 'f';
-  for (const std::string_view word : words) {
-    std::uint64_t bits = read_memory_word(source, word, 16);
-    if (traits.kind == 'i' && traits.bits < 8 && bits >> (traits.bits - 1) == 1) {
+  for (std::size_t flat = 0; flat < count; ++flat) {
+    const std::size_t at = array.address + flat * (takes_two ? 2 : 1);
+    std::uint64_t bits = read_memory_word(source, words[at], 16);
+    bits |= takes_two ? read_memory_word(source, words[at + 1], 16) << 32U : 0;
+    if (traits.kind == 'i' && traits.bits < 8 && (bits >> (traits.bits - 1) & 1U) != 0) {
       bits |= ~std::uint64_t{0} << traits.bits;
     }
-    parsed.tensor.values.push_back(decode_element(reinterpret_cast<const char*>(&bits), *type));
+    const bool is_negative = traits.kind == 'i' && bits >> 63U != 0;
+    if (traits.kind != 'f' && !fits_double(is_negative ? 0 - bits : bits)) {
+      source.fail(words[at],
+                  "this integer cannot be held exactly; a double has 53 significant bits");
+    }
+    parsed.tensor.values.push_back(
+        decode_element(reinterpret_cast<const char*>(&bits), array.type));
   }
   return parsed;
 }
@@ -177,7 +241,11 @@ std::optional<ParsedTensor> read_memory_image(const Source& source, const ReadOp
   }
   const std::string_view text = source.text();
   if (text.starts_with(kOwnHeader)) {
-    return read_own_export(source);
+    return read_own_export(source, options.array);
+  }
+  if (!options.array.empty()) {
+    fail("the array ", quote(options.array),
+         " was asked for, but this is no hex export of zeropoint's");
   }
   if (std::optional<ParsedTensor> coe = read_coe(source, options)) {
     return coe;
