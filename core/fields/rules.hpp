@@ -18,7 +18,8 @@ template <> inline constexpr auto names<ZeroPointOrder> =
 template <> inline constexpr auto names<Dequantizing> =
     std::array{"float32", "exact_difference", "double_product", "float64"};
 template <> inline constexpr auto names<ParamsFormula> = std::array{
-    "observer", "round_last", "round_last_away", "round_last_wide", "nearer_end", "nearer_end_away"};
+    "observer", "round_last", "round_last_away", "round_last_wide", "nearer_end", "nearer_end_away",
+    "fused_observer", "by_reciprocal"};
 template <> inline constexpr auto names<Rescaling> = std::array{
     "none", "float32", "float64", "through_real", "fixed_twice", "fixed_twice_up", "fixed_once"};
 template <> inline constexpr auto names<MultiplierFormula> =
@@ -55,7 +56,8 @@ ZEROPOINT_TABLE(DynamicRule,
 ZEROPOINT_TABLE(Rule,
     FIELD(name), FIELD(title), FIELD(variation_of), FIELD(fused), FIELD(allows_float_zero_point),
     FIELD(quantizes_to_int32), FIELD(quantize), FIELD(dequantize), FIELD(calibration), FIELD(layer),
-    FIELD(symmetric_convolution), FIELD(dynamic), FIELD(sigmoid));
+    FIELD(symmetric_convolution), FIELD(dynamic), FIELD(sigmoid), FIELD(per_channel_quantize),
+    FIELD(qint8_layer));
 
 // clang-format on
 

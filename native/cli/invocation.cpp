@@ -24,6 +24,12 @@ Invocation::Invocation(Arguments::Values values, Saves saves)
   }
 }
 
+void Invocation::note_caveat(std::string_view caveat) {
+  if (!caveat.empty()) {
+    note(std::string(caveat));
+  }
+}
+
 void Invocation::note(const std::string& text) {
   write_standard_error("note: " + printable(text));
   report_->note(text);

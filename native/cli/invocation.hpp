@@ -33,6 +33,8 @@ class Invocation {
 
   /// Tells the user what was skipped or assumed.
   void note(const std::string& text);
+  /// The same for a rule's caveat, which may be empty.
+  void note_caveat(std::string_view caveat);
 
   /// Reports the main result under `key`, and keeps it for -o.
   void result(std::string_view key, const Tensor<float>& tensor);

@@ -25,6 +25,22 @@ void check_static_layer(const std::string& op, const Json& test, Check& check) {
   const QuantizedTensor output = layer.run(context, input);
   check.codes(output.to_vector(), test.at("expected"));
 
+  if (op == "linear") {
+    const Params& weight = options.weight.params();
+    const RequantizeOptions alone{.input_scale = options.input.scale(),
+                                  .weight_scale = weight.options().scale,
+                                  .per_channel = !weight.is_per_tensor(),
+                                  .bias = options.bias,
+                                  .integer_bias = options.integer_bias,
+                                  .output = options.output,
+                                  .relu = options.relu,
+                                  .rule = options.rule};
+    if (requantize(context, layer.accumulate(context, input), alone).to_vector() !=
+        output.to_vector()) {
+      check.mismatch("requantizing the sums gives other codes than the layer");
+    }
+  }
+
   // The steps must tell the same story as the kernel.
   const std::size_t last = output.size() - 1;
   const Steps steps = explain_layer(layer, input, last).steps;

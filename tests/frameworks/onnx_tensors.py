@@ -75,6 +75,20 @@ def _dynamic_quantize(draw: Draw) -> Case:
     }
 
 
+def _calibrate_as_dynamic(draw: Draw) -> Case:
+    (batch,) = draw.batches(None, 255, count=1)
+    node = make_node("DynamicQuantizeLinear", ["x"], ["y", "scale", "zero_point"])
+    _, scale, zero_point = models.run([node], {"x": batch}, {})
+    options = {"method": "min_max", "dtype": "uint8", "symmetric": False, "reduce_range": False}
+    return {
+        "op": "calibrate",
+        "like": "onnxruntime",
+        "batches": [batch],
+        "options": options,
+        "expected": {"scale": [scale.item()], "zero_point": [zero_point.item()]},
+    }
+
+
 def _calibrate(draw: Draw) -> Case:
     dtype = draw.cycle(["uint8", "int8", "uint8", "int8", "uint16", "int16", "uint4", "int4"], 2)
     symmetric, reduce_range = draw.cycle([False, True]), draw.chance(0.25)
@@ -112,6 +126,7 @@ def rules() -> list[Rule]:
         *(Rule(f"QuantizeLinear {name}", partial(_quantize, name), 16) for name in _SCHEMES),
         *(Rule(f"DequantizeLinear {name}", partial(_dequantize, name), 9) for name in _SCHEMES),
         Rule("DynamicQuantizeLinear", _dynamic_quantize, 12),
+        Rule("DynamicQuantizeLinear's parameters", _calibrate_as_dynamic, 12),
         Rule("compute_data_quant_params", _calibrate, 48),
         Rule("QLinearSigmoid", _sigmoid, 8),
     ]

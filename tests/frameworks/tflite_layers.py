@@ -9,7 +9,7 @@ from ai_edge_litert import schema_py_generated as schema
 from .cases import Array, Case, Flat, Params
 from .draw import Draw
 from .layers import Geometry, Kind, Layer, random_bias, random_layer, random_weight
-from .tflite_models import Runner, Tensor, build
+from .tflite_models import Runner, Tensor, build, run_default
 
 
 def run_layer(run: Runner, layer: Layer) -> Array:
@@ -72,12 +72,23 @@ def int8_kind(op: str, *, per_channel: bool) -> Kind:
     return Kind(op, per_channel, "int8", bias="integer", narrow_weights=True, padding="same")
 
 
+def _leaves_input_unreached(layer: Layer) -> bool:
+    """XNNPACK gives wrong results where "same" padding would have to be negative."""
+    if layer.geometry is None or not any(layer.geometry.padding):
+        return False
+    reach = np.subtract(layer.weight.codes.shape[2:], 1) * layer.geometry.dilation
+    left_over = np.subtract(layer.input.codes.shape[2:], 1) % layer.geometry.stride
+    return bool((left_over > reach).any())
+
+
 def static_layer(run: Runner, like: str, kind: Kind, draw: Draw) -> Case:
     layer = random_layer(draw, kind)
+    while run is run_default and _leaves_input_unreached(layer):
+        layer = random_layer(draw, kind)
     return layer.case(like, run_layer(run, layer))
 
 
-def hybrid_linear(run: Runner, draw: Draw) -> Case:
+def hybrid_linear(run: Runner, like: str, draw: Draw) -> Case:
     """Float inputs and int8 weights. Each row of the input gets its own parameters."""
     depth = draw.size(2, 19, 70)
     x = np.stack([draw.dynamic_input((depth,), 255) for _ in range(draw.size(1, 3, 40))])
@@ -96,7 +107,7 @@ def hybrid_linear(run: Runner, draw: Draw) -> Case:
     model = build("FULLY_CONNECTED", inputs, Tensor((len(x), len(w.codes))), options)
     return {
         "op": "dynamic_linear",
-        "like": "tflite",
+        "like": like,
         "input": x,
         "weight": w,
         "bias": bias,

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch.ao.quantization import observer
+from torch.ao.quantization import fake_quantize, observer
 
 from .cases import Array, Case, Flat, code_range
 from .draw import Draw
@@ -84,6 +84,35 @@ def _calibrate(method: str, scheme: str, draw: Draw) -> Case:
                 raise
 
 
+def _fused(draw: Draw) -> Case:
+    """The parameters that training uses. convert() chooses again, as the plain observers do."""
+    dtype, symmetric = draw.cycle(["uint8", "int8"]), draw.cycle([False, True], every=2)
+    axis = draw.cycle([None, 0], every=4)
+    low, high = draw.pick([(-128, 127), (-127, 127)] if dtype == "int8" else [(0, 255), (0, 127)])
+    scheme = f"per_{'tensor' if axis is None else 'channel'}_"
+    module = fake_quantize.FusedMovingAvgObsFakeQuantize(
+        _OBSERVERS["moving_average", axis is not None],
+        low,
+        high,
+        dtype=DTYPES[dtype],
+        qscheme=getattr(torch, scheme + ("symmetric" if symmetric else "affine")),
+    )
+    batches = draw.batches(axis, high - low)
+    for batch in batches:
+        module(torch.from_numpy(batch))
+    options = {"method": "moving_average", "dtype": dtype, "symmetric": symmetric, "axis": axis}
+    return {
+        "op": "calibrate",
+        "like": "pytorch-qat",
+        "batches": batches,
+        "options": options | {"reduce_range": False, "quant_min": low, "quant_max": high},
+        "expected": {
+            "scale": Flat(module.scale.double().numpy()),
+            "zero_point": Flat(module.zero_point.numpy()),
+        },
+    }
+
+
 def _histogram(draw: Draw) -> Case:
     name = draw.cycle(list(_DISTRIBUTIONS))
     symmetric = draw.cycle([False, True], every=len(_DISTRIBUTIONS))
@@ -108,4 +137,5 @@ def rules() -> list[Rule]:
             for scheme, count in [("per tensor", 24), ("per channel", 12), ("float zero point", 4)]
         ),
         Rule("histogram", _histogram, 12),
+        Rule("fused QAT observer", _fused, 32),
     ]

@@ -78,12 +78,20 @@ def _quantize_with(values: Array, params: Params) -> torch.Tensor:
     return torch.quantize_per_channel(x, *_channel_params(params), params.axis, dtype)
 
 
+def _take_next_engine(draw: Draw) -> str:
+    """Makes each engine the current one in turn, and returns the name of its rule."""
+    like = draw.cycle(["pytorch", "qnnpack", "onednn", "fbgemm", "x86"])
+    torch.backends.quantized.engine = "x86" if like == "pytorch" else like
+    return like
+
+
 def _quantize(scheme: str, draw: Draw) -> Case:
+    like = _take_next_engine(draw)
     x, params = _random_input(draw, scheme, draw.cycle(_SCHEMES[scheme]), doubles=True)
     result = _quantize_with(x, params)
     return {
         "op": "quantize",
-        "like": "pytorch",
+        "like": like,
         "input": x,
         "params": params,
         "expected": Flat(from_torch(result).codes),
@@ -92,12 +100,13 @@ def _quantize(scheme: str, draw: Draw) -> Case:
 
 
 def _dequantize(scheme: str, draw: Draw) -> Case:
+    like = _take_next_engine(draw)
     # Quantizing is the only way to make a 4-bit tensor.
     x, params = _random_input(draw, scheme, draw.cycle(_SCHEMES[scheme]), doubles=True)
     tensor = _quantize_with(x, params)
     return {
         "op": "dequantize",
-        "like": "pytorch",
+        "like": like,
         "input": Quantized(from_torch(tensor).codes, params),
         "expected": Flat(tensor.dequantize().numpy()),
     }
@@ -132,7 +141,7 @@ def _fake_quantize(scheme: str, draw: Draw) -> Case:
 
 def _decomposed(op: str, scheme: str, draw: Draw) -> Case:
     dtype = draw.cycle(["uint8", "int8", "int16"])
-    x, params = _random_input(draw, scheme, dtype, doubles=scheme == "per tensor")
+    x, params = _random_input(draw, scheme, dtype, doubles=True)
     operator = getattr(torch.ops.quantized_decomposed, f"{op}_{scheme.replace(' ', '_')}")
     arguments: tuple[object, ...]
     if params.axis is None:
@@ -168,16 +177,32 @@ def _dynamic_quantize(draw: Draw) -> Case:
     x = draw.dynamic_input((draw.length() // (8 if draw.live else 1) + 1,), 255 >> reduce_range)
     if draw.index % 100 == 4:
         x[:] = 0
-    # Under qnnpack this function would ignore reduce_range.
-    torch.backends.quantized.engine = "fbgemm"
+    like = _take_next_engine(draw)
     result = torch.quantize_per_tensor_dynamic(torch.from_numpy(x), DTYPES[dtype], reduce_range)
     return {
         "op": "dynamic_quantize",
-        "like": "pytorch",
+        "like": like,
         "input": x,
         "dtype": dtype,
         "reduce_range": reduce_range,
         "expected": from_torch(result),
+    }
+
+
+def _decomposed_dynamic(draw: Draw) -> Case:
+    dtype = draw.cycle(["uint8", "int8"])
+    x = draw.dynamic_input((draw.length() // (8 if draw.live else 1) + 1,), 255)
+    ops, given, kind = torch.ops.quantized_decomposed, torch.from_numpy(x), getattr(torch, dtype)
+    scale, zero_point = ops.choose_qparams.tensor(given, *code_range(dtype), 2.0**-23, kind)
+    codes = ops.quantize_per_tensor.tensor(given, scale, zero_point, *code_range(dtype), kind)
+    params = Params.per_tensor(dtype, scale.item(), zero_point.item())
+    return {
+        "op": "dynamic_quantize",
+        "like": "pytorch-decomposed",
+        "input": x,
+        "dtype": dtype,
+        "reduce_range": False,
+        "expected": Quantized(codes.numpy(), params),
     }
 
 
@@ -199,4 +224,5 @@ def rules() -> list[Rule]:
         ),
         Rule("multiply", _multiply, 6),
         Rule("dynamic quantize", _dynamic_quantize, 16),
+        Rule("decomposed dynamic quantize", _decomposed_dynamic, 6),
     ]

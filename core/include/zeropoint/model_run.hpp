@@ -69,7 +69,8 @@ class LayerRun {
   /// Of the output.
   const Shape& shape() const;
 
-  /// The input's codes. Unset for a dynamic Linear.
+  /// The input's codes. Unset for a dynamic Linear. Under TFLite's rules, a dynamic convolution
+  /// gives each image of a batch its own parameters, along axis 0.
   const std::optional<QuantizedTensor>& input() const;
   /// The int32 sums before bias and rescaling. Unset for a dynamic Linear.
   const std::optional<Tensor<std::int32_t>>& accumulators() const;
@@ -79,7 +80,7 @@ class LayerRun {
   const std::optional<Tensor<float>>& values() const;
 
   /// The layer that ran, in this library's order of axes and in dtypes that the rule takes. Unset
-  /// for a dynamic Linear.
+  /// for a dynamic Linear, and for such a batch.
   const std::optional<Layer>& layer() const;
   /// Its window, if it is a convolution.
   const std::optional<ConvGeometry>& geometry() const;

@@ -60,6 +60,8 @@ enum class ParamsFormula : std::uint8_t {
   round_last_wide,  ///< the same in double precision, ties to even
   nearer_end,       ///< in double precision, from whichever end of the range is more precise
   nearer_end_away,  ///< the same with ties away from zero, and no least scale
+  fused_observer,   ///< as nearer_end with a float32 scale; a symmetric range is −128 s to 127 s
+  by_reciprocal,    ///< chooses 1 / s and not s, in float32
 };
 
 /// How observers choose parameters.
@@ -184,6 +186,10 @@ struct Rule {
   std::optional<LayerRule> symmetric_convolution = {};
   DynamicRule dynamic = {};
   SigmoidFormula sigmoid = SigmoidFormula::float32;
+  /// Where set, takes over from `quantize` for parameters along an axis.
+  std::optional<QuantizeRule> per_channel_quantize = {};
+  /// Where set, takes over for the layers of a PyTorch model whose activations are qint8.
+  std::optional<LayerRule> qint8_layer = {};
 };
 
 /// The presets: pytorch, fbgemm, x86, qnnpack, onednn, onnxruntime, tflite and tflite-single, then

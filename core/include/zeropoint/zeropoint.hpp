@@ -4,6 +4,7 @@
 
 #include <zeropoint/any_tensor.hpp>
 #include <zeropoint/calibration.hpp>
+#include <zeropoint/caveats.hpp>
 #include <zeropoint/codes.hpp>
 #include <zeropoint/constants.hpp>
 #include <zeropoint/context.hpp>

@@ -33,8 +33,8 @@ Choice with_float_zero_point(float min, float max, const Target& target) {
 Choice symmetric(float magnitude, const Target& target) {
   const float raw_scale = magnitude / static_cast<float>(code_span(target) / 2);
   const double zero_point = target.symmetric_zero_point;
-  return {-magnitude, magnitude,  raw_scale, with_least_scale(raw_scale, target.eps),
-          false,      zero_point, zero_point};
+  return {-magnitude, magnitude,  raw_scale,  with_least_scale(raw_scale, target.eps),
+          false,      zero_point, zero_point, true};
 }
 
 Choice from_low_end(float low, float high, const Target& target) {
@@ -58,7 +58,7 @@ Choice from_low_end(float low, float high, const Target& target) {
 Choice in_double_precision(float low, float high, const Target& target) {
   const double raw_scale = static_cast<double>(high - low) / code_span(target);
   if (raw_scale < std::numeric_limits<float>::min()) {
-    return {low, high, raw_scale, 1, false, 0, 0};
+    return {low, high, raw_scale, 1, false, 0, 0, target.symmetric};
   }
   const double scale = std::max(raw_scale, target.eps);
   const double raw_zero_point =
@@ -69,7 +69,8 @@ Choice in_double_precision(float low, float high, const Target& target) {
           static_cast<float>(scale),
           false,
           raw_zero_point,
-          clamped(std::nearbyint(raw_zero_point), target)};
+          clamped(std::nearbyint(raw_zero_point), target),
+          target.symmetric};
 }
 
 /// Keeps the scale within what a half-precision float can hold, and stretches the range to match.
@@ -97,12 +98,14 @@ void apply_half_precision_floor(Choice& choice, const Target& target) {
 
 Choice from_nearer_end(float low, float high, const Target& target) {
   const bool ties_away = target.formula == ParamsFormula::nearer_end_away;
+  const bool is_fused = target.formula == ParamsFormula::fused_observer;
   Choice choice{low, high, 0, 0, false, 0, 0};
   const double width = ties_away ? high - low : static_cast<double>(high) - low;
   choice.raw_scale = width / code_span(target);
-  choice.scale = choice.raw_scale;
+  choice.scale = is_fused ? static_cast<float>(choice.raw_scale) : choice.raw_scale;
   if (!ties_away) {
     apply_half_precision_floor(choice, target);
+    choice.scale = is_fused ? static_cast<float>(std::max(choice.scale, target.eps)) : choice.scale;
   } else if (low == high) {
     choice.scale = 1;
     return choice;
@@ -110,7 +113,7 @@ Choice from_nearer_end(float low, float high, const Target& target) {
   const double low_steps = choice.low / choice.scale;
   const double high_steps = choice.high / choice.scale;
   // Each framework has its own estimate of the rounding error at either end.
-  const double sign = ties_away ? 1 : -1;
+  const double sign = ties_away || is_fused ? 1 : -1;
   const double low_error = std::abs(target.range.min) + sign * std::fabs(low_steps);
   const double high_error = std::abs(target.range.max) + sign * std::fabs(high_steps);
   choice.from_high_end = !(low_error < high_error);
@@ -124,9 +127,45 @@ Choice from_nearer_end(float low, float high, const Target& target) {
   return choice;
 }
 
+/// FBGEMM's ChooseQuantizationParams, which centres a range only if it has both signs.
+Choice as_fused_observer(float min, float max, const Target& target) {
+  if (!target.symmetric || min >= 0 || max <= 0) {
+    return from_nearer_end(std::min(min, 0.0F), std::max(max, 0.0F), target);
+  }
+  const double above = std::floor(code_span(target) / 2);
+  const double below = -above - 1;
+  const double step = std::max(min / static_cast<float>(below), max / static_cast<float>(above));
+  Choice choice =
+      from_nearer_end(static_cast<float>(step * below), static_cast<float>(step * above), target);
+  choice.raw_zero_point = target.range.min + code_span(target) / 2;
+  choice.zero_point = std::nearbyint(choice.raw_zero_point);
+  choice.is_centred = true;
+  return choice;
+}
+
+/// XNNPACK's xnn_f32_qd8_asymmetric_quantization_params. The scale is a double, so that its
+/// reciprocal gives the float32 factor back.
+Choice by_reciprocal(float low, float high, const Target& target) {
+  const float factor = low == high ? 1 : static_cast<float>(code_span(target)) / (high - low);
+  const auto lowest = static_cast<float>(target.range.min);
+  const auto highest = static_cast<float>(target.range.max);
+  const bool from_high_end = !((lowest + low * factor) + (highest + high * factor) > 0);
+  const float raw_zero_point = from_high_end ? highest - high * factor : lowest - low * factor;
+  return {low,
+          high,
+          1.0 / factor,
+          1.0 / factor,
+          from_high_end,
+          raw_zero_point,
+          std::nearbyint(clamped(raw_zero_point, target))};
+}
+
 Choice by_formula(float min, float max, const Target& target) {
   if (target.float_zero_point) {
     return with_float_zero_point(min, max, target);
+  }
+  if (target.formula == ParamsFormula::fused_observer) {
+    return as_fused_observer(min, max, target);
   }
   const float magnitude = std::max(-min, max);
   const float low = target.symmetric ? -magnitude : std::min(min, 0.0F);
@@ -136,6 +175,9 @@ Choice by_formula(float min, float max, const Target& target) {
   }
   if (target.symmetric) {
     return symmetric(magnitude, target);
+  }
+  if (target.formula == ParamsFormula::by_reciprocal) {
+    return by_reciprocal(low, high, target);
   }
   const bool picks_an_end = target.formula == ParamsFormula::nearer_end ||
                             target.formula == ParamsFormula::nearer_end_away;

@@ -27,6 +27,8 @@ struct Choice {
   bool from_high_end;
   double raw_zero_point;
   double zero_point;
+  /// Whether z is the middle code of a symmetric range.
+  bool is_centred = false;
 };
 
 Choice choose_params(float min, float max, const Target& target);
@@ -46,5 +48,9 @@ struct DynamicChoice {
 
 DynamicChoice choose_dynamic_params(Context& context, std::span<const float> values,
                                     const Shape& shape, const DynamicOptions& options);
+
+/// The codes that a dynamic layer makes of its input, which is given as [rows, depth].
+QuantizedTensor quantize_dynamic_input(Context& context, std::span<const float> values,
+                                       const Shape& shape, const Params& params, Rule rule);
 
 }  // namespace zeropoint::affine

@@ -10,6 +10,11 @@
 
 namespace zeropoint::affine {
 
+inline const QuantizeRule& quantize_rule(const Params& params, const Rule& rule) {
+  return rule.per_channel_quantize && !params.is_per_tensor() ? *rule.per_channel_quantize
+                                                              : rule.quantize;
+}
+
 /// Throws if the rule's framework refuses these parameters.
 kernels::QuantizeMode quantize_mode(const Params& params, const Rule& rule);
 

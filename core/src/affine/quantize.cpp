@@ -27,16 +27,17 @@ kernels::QuantizeMode affine::quantize_mode(const Params& params, const Rule& ru
   if (params.dtype() == DType::int32 && !rule.quantizes_to_int32) {
     fail("quantizing to int32 does not exist in ", rule.title, ": its codes have at most 16 bits");
   }
-  ZeroPointOrder order = rule.quantize.order;
+  const QuantizeRule& own = quantize_rule(params, rule);
+  ZeroPointOrder order = own.order;
   if (order == ZeroPointOrder::after_rounding && params.has_float_zero_point()) {
     order = ZeroPointOrder::before_rounding;
   }
-  const bool divide = rule.quantize.scaling == Scaling::divide;
+  const bool divide = own.scaling == Scaling::divide;
   if (order == ZeroPointOrder::fused && (divide || !rule.fused)) {
     order = ZeroPointOrder::before_rounding;
   }
   return {.divide = divide,
-          .ties = rule.quantize.ties,
+          .ties = own.ties,
           .order = order,
           .min = params.clamp_range().min,
           .max = params.clamp_range().max,
@@ -56,8 +57,9 @@ void quantize(Context& context, std::span<const float> values, const Shape& shap
               const Params& params, CodeSpan codes, const Rule& rule) {
   const kernels::QuantizeMode mode = quantize_mode(params, rule);
   const kernels::ElementwiseKernels& kernels = *state_of(context).kernel.elementwise;
+  const Scaling scaling = quantize_rule(params, rule).scaling;
   const auto params_of = [&](std::size_t group) {
-    return std::pair(quantize_factor(params.scales()[group], rule.quantize.scaling),
+    return std::pair(quantize_factor(params.scales()[group], scaling),
                      static_cast<float>(params.zero_points()[group]));
   };
   for_each_run<float>(

@@ -42,6 +42,10 @@ constexpr Rule qnnpack() {
                 .types = kPyTorchTypes};
   rule.dynamic = {.heeds_reduce_range = false};
   rule.sigmoid = SigmoidFormula::float32;
+  // PyTorch hands qint8 to XNNPACK.
+  LayerRule delegated = {.bias = rule.layer.bias, .types = kPyTorchTypes};
+  delegated.types.int8_by_int8 = true;
+  rule.qint8_layer = std::optional(delegated);
   return rule;
 }
 
@@ -79,7 +83,19 @@ constexpr Rule decomposed() {
   Rule rule = fbgemm();
   rule.allows_float_zero_point = false;
   rule.quantize.scaling = Scaling::double_reciprocal;
+  // One scale is a Python float, and several are a float32 tensor.
+  rule.per_channel_quantize = std::optional(QuantizeRule{});
   rule.dequantize = {Dequantizing::float32, Dequantizing::float32};
+  rule.layer = {.rescaling = Rescaling::none};
+  rule.dynamic = {.formula = ParamsFormula::observer};
+  return rule;
+}
+
+constexpr Rule fused_qat() {
+  Rule rule = fbgemm();
+  rule.allows_float_zero_point = false;
+  rule.calibration.formula = ParamsFormula::fused_observer;
+  rule.calibration.eps = 0;
   rule.layer = {.rescaling = Rescaling::none};
   return rule;
 }
@@ -130,7 +146,16 @@ constexpr Rule tflite(Rescaling rescaling, MultiplierFormula per_tensor_linear) 
 
 constexpr Rule xnnpack() {
   Rule rule = tflite(Rescaling::float32, MultiplierFormula::divide);
+  // The delegate leaves a QUANTIZE with several scales to the reference kernel.
+  rule.per_channel_quantize = std::optional(rule.quantize);
   rule.quantize = {.scaling = Scaling::reciprocal, .ties = Ties::to_even};
+  rule.layer.scales_apart = true;
+  rule.dynamic = {.formula = ParamsFormula::by_reciprocal,
+                  .input = {.scaling = Scaling::double_reciprocal},
+                  .signed_input = true,
+                  .per_row = true,
+                  .heeds_reduce_range = false,
+                  .fuses_bias = true};
   return rule;
 }
 
@@ -160,6 +185,7 @@ constexpr std::array kRules = {
     named(tflite(Rescaling::fixed_twice_up, MultiplierFormula::float64_quotient), "tflite-ruy",
           "TFLite's ruy kernels on x86", "tflite"),
     named(xnnpack(), "tflite-xnnpack", "TFLite's XNNPACK delegate", "tflite"),
+    named(fused_qat(), "pytorch-qat", "PyTorch's fused QAT observers", "pytorch"),
 };
 
 }  // namespace

@@ -41,6 +41,11 @@ DType parse_dtype(std::string_view name) {
       return facts.dtype;
     }
   }
+  if (bare.starts_with("float8") || bare.starts_with("fp8")) {
+    fail("unknown dtype \"", name, "\": the valid names are ",
+         join(kDTypes, [](const DTypeFacts& facts) { return facts.name; }),
+         "; floating-point codes are not supported");
+  }
   return find_named(kDTypes, name, "dtype").dtype;
 }
 

@@ -75,13 +75,17 @@ Steps search_steps(const Observer::State& state, std::size_t group, const affine
           "This range has the best trade between clamping a few values and rounding the rest.")};
 }
 
+bool mirrors(const affine::Target& target) {
+  return target.symmetric && target.formula != ParamsFormula::fused_observer;
+}
+
 Step chosen_scale_step(const affine::Choice& choice, const affine::Target& target) {
   const Quantity lo = integer("lo", target.range.min);
   const Quantity hi = integer("hi", target.range.max);
   const std::string explanation =
       concat("The real range is spread over the codes ", target.range, ", in equal steps.");
   Step step =
-      target.symmetric
+      mirrors(target)
           ? make_step("scale", "Choose the scale", "{0} / (({1} − {2}) / 2)",
                       {float32("b", choice.high), hi, lo}, real("s", choice.scale), explanation)
           : make_step("scale", "Choose the scale", "({0} − {1}) / ({2} − {3})",
@@ -91,6 +95,8 @@ Step chosen_scale_step(const affine::Choice& choice, const affine::Target& targe
     step.event = "clamped";
     step.note = concat("The quotient ", real("", choice.raw_scale).text,
                        " is too small to be a scale, so ", step.result.text, " stands in.");
+  } else if (target.formula == ParamsFormula::by_reciprocal) {
+    step.note = "It is the reciprocal that is computed in float32, which can move the last bit.";
   }
   return step;
 }
@@ -102,7 +108,7 @@ Step zero_point_step(const affine::Choice& choice, const affine::Target& target)
                      std::move(result), std::move(explanation));
   };
   const Quantity whole = integer("z", choice.zero_point);
-  if (target.symmetric) {
+  if (choice.is_centred) {
     return make(whole.text, {}, whole,
                 "A symmetric range keeps real zero in the middle of the codes.");
   }
@@ -133,7 +139,7 @@ Steps choice_steps(float min, float max, const affine::Target& target) {
   const Quantity least = float32("x_min", min);
   const Quantity greatest = float32("x_max", max);
   Steps steps;
-  if (target.symmetric) {
+  if (mirrors(target)) {
     steps.push_back(make_step("high", "Mirror the range", "max(−{0}, {1})", {least, greatest},
                               float32("b", choice.high),
                               "A symmetric range reaches equally far on both sides of zero."));
@@ -148,7 +154,11 @@ Steps choice_steps(float min, float max, const affine::Target& target) {
                               {greatest}, float32("b", choice.high), reason));
     if (takes_zero && (choice.low < std::min(min, 0.0F) || choice.high > std::max(max, 0.0F))) {
       steps.back().note =
-          "The range is then stretched to fit the least scale that the rule allows.";
+          choice.is_centred
+              ? "The range is then stretched until it has one more step below zero than above."
+              : "The range is then stretched to fit the least scale that the rule allows.";
+    } else if (target.symmetric && !choice.is_centred) {
+      steps.back().note = "This observer centres a range only if it has values of both signs.";
     }
   }
   steps.push_back(chosen_scale_step(choice, target));

@@ -70,7 +70,8 @@ class DumpCheck {
       return buffer.visit(
           [&](const auto* first) { return std::vector<double>(first, first + output.size()); });
     };
-    const auto attempt = [&](const Rule& candidate, bool saturate_pairs) {
+    const auto attempt = [&](const Rule& candidate, bool saturate_pairs,
+                             std::vector<double>& values) {
       const auto prepare = [&](const runtime::Task& each) {
         return plan_.prepare(*run_.context, each, runtime::engine_named(candidate.name),
                              saturate_pairs);
@@ -87,9 +88,8 @@ class DumpCheck {
       const auto steps = [this, computation, inputs, kept](std::size_t flat) {
         return explain::trace_of(*run_.context, computation, inputs, flat).steps;
       };
-      return explain::Outcome{output.shape,
-                              numbers_in(buffer_of(rerun(task, computation, buffers))), steps,
-                              explain::slips_of(computation, inputs, output)};
+      values = numbers_in(buffer_of(rerun(task, computation, buffers)));
+      return explain::Outcome{output.shape, steps, explain::slips_of(computation, inputs, output)};
     };
     std::vector<Rule> candidates;
     for (const runtime::Engine& engine : runtime::all_engines()) {

@@ -15,11 +15,15 @@ using namespace explain;
 namespace {
 
 Slipped without_bias(std::int32_t sum, kernels::Rescale rescale, std::size_t column) {
-  const std::vector<std::int32_t> biases(column + 1);
-  const std::vector<float> addends(column + 1);
-  rescale.biases = biases.data();
-  rescale.addends = addends.data();
-  const double code = kernels::reference::rescale(sum, rescale, column).code;
+  constexpr std::int32_t kNoBias = 0;
+  constexpr float kNoAddend = 0;
+  rescale.biases = &kNoBias;
+  rescale.addends = &kNoAddend;
+  rescale.multipliers += column;
+  rescale.wide_multipliers += column;
+  rescale.fixed_multipliers += column;
+  rescale.shifts += column;
+  const double code = kernels::reference::rescale(sum, rescale, 0).code;
   return {code, code};
 }
 
@@ -96,7 +100,7 @@ Diagnosis diagnose_matmul(Context& context, const QuantizedTensor& a, const Quan
                           const Tensor<double>& expected) {
   // Rules differ only in whether they can saturate, so two products serve them all.
   std::array<std::optional<Tensor<std::int32_t>>, 2> products;
-  const auto attempt = [&](const Rule& rule, bool saturate_pairs) {
+  const auto attempt = [&](const Rule& rule, bool saturate_pairs, std::vector<double>& values) {
     ops::check_has_layers(rule);
     if (saturate_pairs) {
       ops::check_saturation(a.params().dtype(), b.params().dtype(), rule);
@@ -120,26 +124,31 @@ Diagnosis diagnose_matmul(Context& context, const QuantizedTensor& a, const Quan
       const auto sum = static_cast<double>(gemm::reference_sum(operands).accumulator);
       return Slipped{sum, sum};
     };
-    return Outcome{product->shape, widened(product->values), explain, slip};
+    widen(product->values, values);
+    return Outcome{product->shape, explain, slip};
   };
   return search_rules({.attempt = attempt, .has_sums = true}, expected);
 }
 
 Diagnosis diagnose_requantize(Context& context, const Tensor<std::int32_t>& accumulators,
                               const RequantizeOptions& options, const Tensor<double>& expected) {
-  const auto attempt = [&](const Rule& rule, bool /*saturate_pairs*/) {
+  const bool has_channels = options.weight_scale.values.size() > 1 || !options.bias.empty() ||
+                            !options.integer_bias.empty();
+  const auto attempt = [&](const Rule& rule, bool /*saturate_pairs*/, std::vector<double>& values) {
     RequantizeOptions own = options;
     own.rule = rule;
-    const auto plan = std::make_shared<ops::RescalePlan>(ops::plan_requantize(accumulators, own));
+    widen(requantize(context, accumulators, own).codes(), values);
+    const std::size_t columns = has_channels ? ops::last_length(accumulators.shape) : 1;
+    const auto plan = std::make_shared<ops::RescalePlan>(ops::constants_of(own, columns),
+                                                         own.output, own.relu, rule);
     const auto explain = [&accumulators, own](std::size_t flat) {
       return explain_requantize(accumulators, own, flat);
     };
-    const auto slip = [&accumulators, &options, plan](SlipKind kind, std::size_t flat) {
-      return slip_in_rescaling(kind, accumulators.values[flat], plan->view(),
-                               flat % ops::last_length(accumulators.shape), options.output.dtype());
+    const auto slip = [&accumulators, &options, plan, columns](SlipKind kind, std::size_t flat) {
+      return slip_in_rescaling(kind, accumulators.values[flat], plan->view(), flat % columns,
+                               options.output.dtype());
     };
-    return Outcome{accumulators.shape, widened(requantize(context, accumulators, own).to_vector()),
-                   explain, slip};
+    return Outcome{accumulators.shape, explain, slip};
   };
   return search_rules({.attempt = attempt, .preferred = options.rule.name}, expected);
 }
@@ -147,7 +156,7 @@ Diagnosis diagnose_requantize(Context& context, const Tensor<std::int32_t>& accu
 Diagnosis diagnose_layer(Context& context, const LayerOptions& options,
                          const std::optional<ConvGeometry>& geometry, const QuantizedTensor& input,
                          const Tensor<double>& expected, std::optional<std::size_t> flat) {
-  const auto attempt = [&](const Rule& rule, bool saturate_pairs) {
+  const auto attempt = [&](const Rule& rule, bool saturate_pairs, std::vector<double>& values) {
     LayerOptions own = options;
     own.rule = rule;
     own.saturate_pairs = saturate_pairs;
@@ -159,10 +168,12 @@ Diagnosis diagnose_layer(Context& context, const LayerOptions& options,
     const auto slip = [layer, &input](SlipKind kind, std::size_t each) {
       return slip_in_layer(kind, layer, input, each);
     };
-    return Outcome{layer.output_shape(input.shape()),
-                   flat ? std::vector{code_in(explain(*flat))}
-                        : widened(layer.run(context, input).to_vector()),
-                   explain, slip};
+    if (flat) {
+      values = {code_in(explain(*flat))};
+    } else {
+      widen(layer.run(context, input).codes(), values);
+    }
+    return Outcome{layer.output_shape(input.shape()), explain, slip};
   };
   return search_rules(
       {.attempt = attempt, .has_sums = true, .only = flat, .preferred = options.rule.name},
@@ -171,7 +182,7 @@ Diagnosis diagnose_layer(Context& context, const LayerOptions& options,
 
 Diagnosis diagnose_layer(Context& context, const DynamicLinearOptions& options,
                          const Tensor<float>& input, const Tensor<double>& expected) {
-  const auto attempt = [&](const Rule& rule, bool saturate_pairs) {
+  const auto attempt = [&](const Rule& rule, bool saturate_pairs, std::vector<double>& values) {
     DynamicLinearOptions own = options;
     own.rule = rule;
     own.saturate_pairs = saturate_pairs;
@@ -180,7 +191,8 @@ Diagnosis diagnose_layer(Context& context, const DynamicLinearOptions& options,
     const auto explain = [layer, &context, &input](std::size_t flat) {
       return explain_layer(context, layer, input, flat).steps;
     };
-    return Outcome{output.shape, widened(output.values), explain};
+    values.assign(output.values.begin(), output.values.end());
+    return Outcome{output.shape, explain};
   };
   return search_rules(
       {.attempt = attempt, .has_sums = true, .is_real = true, .preferred = options.rule.name},

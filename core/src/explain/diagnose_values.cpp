@@ -10,10 +10,10 @@ namespace {
 template <class ParamsFor>
 Diagnosis diagnose_codes(Context& context, const Tensor<float>& tensor,
                          const Tensor<double>& expected, const ParamsFor& params_for) {
-  const auto attempt = [&](const Rule& rule, bool /*saturate_pairs*/) {
+  const auto attempt = [&](const Rule& rule, bool /*saturate_pairs*/, std::vector<double>& values) {
     const Params params = params_for(rule);
+    widen(quantize(context, tensor, params, rule).codes(), values);
     return Outcome{.shape = tensor.shape,
-                   .values = widened(quantize(context, tensor, params, rule).to_vector()),
                    .explain =
                        [&tensor, params, rule](std::size_t flat) {
                          return explain_quantize(tensor.values[flat], params, rule,
@@ -67,13 +67,15 @@ Diagnosis diagnose_dequantize(Context& context, const QuantizedTensor& tensor,
         static_cast<float>(added);
     return Slipped{by_hand, in_float32};
   };
-  const auto attempt = [&](const Rule& rule, bool /*saturate_pairs*/) {
+  std::vector<float> reals(tensor.size());
+  const auto attempt = [&](const Rule& rule, bool /*saturate_pairs*/, std::vector<double>& values) {
+    dequantize(context, tensor.codes(), tensor.shape(), params, reals, rule);
+    values.assign(reals.begin(), reals.end());
     const auto explain = [&, rule](std::size_t flat) {
       return explain_dequantize(tensor.code(flat), params, rule,
                                 params.group_of(tensor.shape(), flat));
     };
-    return Outcome{tensor.shape(), widened(dequantize(context, tensor, rule).values), explain,
-                   slip};
+    return Outcome{tensor.shape(), explain, slip};
   };
   return search_rules({.attempt = attempt, .is_real = true}, expected);
 }

@@ -14,32 +14,32 @@ Shape long_axes(Shape shape) {
   return shape;
 }
 
-/// One outcome beside what the user saw.
+/// One outcome beside what the user saw. It keeps what it needs of the outputs, and not them.
 class Comparison {
  public:
-  Comparison(const Question& question, const Tensor<double>& expected, Outcome outcome)
-      : outcome_(std::move(outcome)),
-        first_(question.only.value_or(0)),
-        expected_(expected.values) {
-    if (question.is_real) {
-      expected_ = widened(to_float32(expected).values);
+  Comparison(Outcome outcome, std::span<const double> computed, std::span<const double> expected,
+             std::size_t first)
+      : outcome_(std::move(outcome)), first_(first), expected_(expected) {
+    const auto differs = [&](std::size_t i) {
+      return computed[i] != expected[i] && !(std::isnan(computed[i]) && std::isnan(expected[i]));
+    };
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+      differing_ += differs(i) ? 1 : 0;
     }
-    if (question.only) {
-      check_position(first_, outcome_.shape);
+    if (differing_ == 0) {
+      return;
     }
-    const std::size_t count = question.only ? 1 : outcome_.values.size();
-    const bool is_flat = expected.shape.size() <= 1 || count == 1;
-    fits_ = expected_.size() == count &&
-            (is_flat || long_axes(expected.shape) == long_axes(outcome_.shape));
-    for (std::size_t i = 0; fits_ && i < count; ++i) {
-      if (computed(i) != expected_[i] && !(std::isnan(computed(i)) && std::isnan(expected_[i]))) {
-        first_difference_ = differing_++ == 0 ? i : first_difference_;
-      }
+    while (!differs(first_difference_)) {
+      ++first_difference_;
     }
+    computed_there_ = computed[first_difference_];
+    differs_by_a_constant_ =
+        expected.size() > 1 && std::equal(expected.begin(), expected.end(), computed.begin(),
+                                          [&](double yours, double ours) {
+                                            return yours - ours == expected[0] - computed[0];
+                                          });
   }
 
-  bool fits() const { return fits_; }
-  const Shape& shape() const { return outcome_.shape; }
   std::size_t differing() const { return differing_; }
 
   bool is_explained_by(SlipKind kind) const {
@@ -60,7 +60,7 @@ class Comparison {
     closest.variant = std::move(variant);
     closest.differing = differing_;
     closest.index = first_ + first_difference_;
-    closest.computed = computed(first_difference_);
+    closest.computed = computed_there_;
     closest.expected = expected_[first_difference_];
     closest.steps = outcome_.explain(closest.index);
     find_parting(closest);
@@ -68,19 +68,6 @@ class Comparison {
   }
 
  private:
-  double computed(std::size_t i) const {
-    return outcome_.values[outcome_.values.size() == 1 ? 0 : first_ + i];
-  }
-
-  bool differs_by_a_constant() const {
-    for (std::size_t i = 1; i < expected_.size(); ++i) {
-      if (expected_[i] - computed(i) != expected_[0] - computed(0)) {
-        return false;
-      }
-    }
-    return expected_.size() > 1;
-  }
-
   /// Only the user's last number is known, so this works backward from it through the steps.
   void find_parting(Closest& closest) const {
     const Steps& steps = closest.steps;
@@ -123,7 +110,7 @@ class Comparison {
     } else if (std::fabs(needed - unrounded.value) < 1) {
       part_at(round, concat(unrounded.text, " rounds to ", steps[round].result.text,
                             ", and yours needs ", needed, "."));
-    } else if (differs_by_a_constant()) {
+    } else if (differs_by_a_constant_) {
       part_at(shift, concat("every output is off by ", wanted - found,
                             ", as if the zero point were ", zero_point + wanted - found, "."));
     } else {
@@ -135,10 +122,11 @@ class Comparison {
 
   Outcome outcome_;
   std::size_t first_;
-  std::vector<double> expected_;
-  bool fits_ = false;
+  std::span<const double> expected_;
   std::size_t differing_ = 0;
   std::size_t first_difference_ = 0;
+  double computed_there_ = 0;
+  bool differs_by_a_constant_ = false;
 };
 
 std::string name_of(const Variant& variant) {
@@ -206,19 +194,14 @@ class Search {
     const bool is_plain = !variant.saturate_pairs && !variant.unfused;
     Outcome outcome;
     try {
-      outcome = question_.attempt(rule, variant.saturate_pairs);
+      outcome = question_.attempt(rule, variant.saturate_pairs, values_);
     } catch (const Error& error) {
       if (is_plain && rule.variation_of.empty()) {
         diagnosis_.refusals.push_back({variant.like, error.what()});
       }
       return false;
     }
-    Comparison comparison(question_, expected_, std::move(outcome));
-    if (!comparison.fits()) {
-      fail("the expected result has shape ", expected_.shape, ", but ",
-           question_.only ? "one output was asked about"
-                          : concat("the result has shape ", comparison.shape()));
-    }
+    Comparison comparison = compare(std::move(outcome));
     if (comparison.differing() == 0) {
       diagnosis_.matches.push_back(variant);
       return false;
@@ -234,6 +217,23 @@ class Search {
     return true;
   }
 
+  Comparison compare(Outcome outcome) const {
+    std::span<const double> computed = values_;
+    const std::size_t first = question_.only.value_or(0);
+    if (question_.only) {
+      check_position(first, outcome.shape);
+      computed = computed.subspan(computed.size() == 1 ? 0 : first, 1);
+    }
+    const bool is_flat = expected_.shape.size() <= 1 || computed.size() == 1;
+    if (expected_.values.size() != computed.size() ||
+        (!is_flat && long_axes(expected_.shape) != long_axes(outcome.shape))) {
+      fail("the expected result has shape ", expected_.shape, ", but ",
+           question_.only ? "one output was asked about"
+                          : concat("the result has shape ", outcome.shape));
+    }
+    return {std::move(outcome), computed, expected_.values, first};
+  }
+
   void look_for_slips(const Comparison& comparison) {
     for (std::size_t i = 0; i < kSlipKinds; ++i) {
       const auto kind = static_cast<SlipKind>(i);
@@ -246,6 +246,7 @@ class Search {
 
   const Question& question_;
   const Tensor<double>& expected_;
+  std::vector<double> values_;
   Diagnosis diagnosis_;
   std::array<bool, kSlipKinds> found_slips_ = {};
   std::optional<Comparison> best_;
@@ -256,7 +257,12 @@ class Search {
 
 Diagnosis search_rules(const Question& question, const Tensor<double>& expected) {
   check_size(expected.values.size(), expected.shape, "the expected result");
-  Search search(question, expected);
+  Tensor<double> narrowed{expected.shape};
+  if (question.is_real) {
+    const std::vector<float> floats = to_float32(expected).values;
+    narrowed.values.assign(floats.begin(), floats.end());
+  }
+  Search search(question, question.is_real ? narrowed : expected);
   for (const Rule& rule : question.engines.empty() ? rules() : question.engines) {
     search.try_rule(rule);
   }

@@ -16,18 +16,17 @@ namespace zeropoint::explain {
 /// What one rule makes of the user's input. The functions take a row-major position.
 struct Outcome {
   Shape shape;
-  /// Where the question is about one output, it may be the only one here.
-  std::vector<double> values;
   std::function<Steps(std::size_t)> explain;
   /// May be empty.
   std::function<std::optional<Slipped>(SlipKind, std::size_t)> slip = {};
-  /// What `values` add to the codes in the steps, where a layer ran in another dtype.
+  /// What the outputs add to the codes in the steps, where a layer ran in another dtype.
   double step_offset = 0;
 };
 
 struct Question {
-  /// Throws an Error where the rule refuses the input.
-  std::function<Outcome(const Rule&, bool saturate_pairs)> attempt;
+  /// Puts the outputs in `values`, whose memory serves every attempt. Where the question is about
+  /// one output, it may be the only one there. Throws an Error where the rule refuses the input.
+  std::function<Outcome(const Rule&, bool saturate_pairs, std::vector<double>& values)> attempt;
   /// Whether pair saturation is worth trying.
   bool has_sums = false;
   /// Whether the outputs are float32 values.
@@ -50,9 +49,8 @@ double code_in(const Steps& steps);
 std::optional<Slipped> slip_in_layer(SlipKind kind, const Layer& layer,
                                      const QuantizedTensor& input, std::size_t flat);
 
-template <class Values>
-std::vector<double> widened(const Values& values) {
-  return {values.begin(), values.end()};
+inline void widen(ConstCodeSpan codes, std::vector<double>& values) {
+  codes.visit([&](const auto* first) { values.assign(first, first + codes.size()); });
 }
 
 }  // namespace zeropoint::explain

@@ -96,9 +96,9 @@ std::optional<Slipped> explain::apply_slip(SlipKind kind, float value, const Par
     return with_clamp(std::nearbyint(std::nearbyint(product) + zero_point), params.clamp_range());
   }
   const kernels::QuantizeMode mode = affine::quantize_mode(params, rule);
-  const kernels::reference::Quantized traced =
-      kernels::reference::quantize(value, affine::quantize_factor(scale, rule.quantize.scaling),
-                                   static_cast<float>(zero_point), mode);
+  const Scaling scaling = affine::quantize_rule(params, rule).scaling;
+  const kernels::reference::Quantized traced = kernels::reference::quantize(
+      value, affine::quantize_factor(scale, scaling), static_cast<float>(zero_point), mode);
   const bool holds_zero_point = mode.order != ZeroPointOrder::after_rounding;
   return apply_slip(kind, {traced.scaled, traced.rounded - (holds_zero_point ? zero_point : 0),
                            zero_point, params.dtype(), params.clamp_range()});

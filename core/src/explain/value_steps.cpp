@@ -11,8 +11,7 @@ using namespace steps;
 
 namespace {
 
-Step scale_step(float value, double scale, float scaled, const Rule& rule) {
-  const Scaling scaling = rule.quantize.scaling;
+Step scale_step(float value, double scale, float scaled, Scaling scaling, const Rule& rule) {
   const Quantity result = float32("v", scaled);
   const bool divides = scaling == Scaling::divide;
   const bool is_narrow = divides || scaling == Scaling::reciprocal;
@@ -72,13 +71,13 @@ Step error_step(float value, double restored, bool was_clamped) {
 Steps explain_quantize(float value, const Params& params, const Rule& rule, std::size_t group) {
   affine::check_group(group, params.scales().size());
   const kernels::QuantizeMode mode = affine::quantize_mode(params, rule);
+  const Scaling scaling = affine::quantize_rule(params, rule).scaling;
   const double scale = params.scales()[group];
   const Quantity zero_point = zero_point_of(params, group);
-  const kernels::reference::Quantized traced =
-      kernels::reference::quantize(value, affine::quantize_factor(scale, rule.quantize.scaling),
-                                   static_cast<float>(zero_point.value), mode);
+  const kernels::reference::Quantized traced = kernels::reference::quantize(
+      value, affine::quantize_factor(scale, scaling), static_cast<float>(zero_point.value), mode);
 
-  Steps steps = {scale_step(value, scale, traced.scaled, rule)};
+  Steps steps = {scale_step(value, scale, traced.scaled, scaling, rule)};
   const Quantity scaled = float32("v", std::isnan(traced.scaled) ? 0.0F : traced.scaled);
   if (mode.order == ZeroPointOrder::after_rounding) {
     steps.push_back(round_step(scaled, traced.rounded, mode.ties));

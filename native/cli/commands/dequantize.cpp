@@ -36,6 +36,7 @@ void run_dequantize(Invocation& invocation) {
     dequantize(invocation.context(), tensor, candidate);
   });
 
+  invocation.note_caveat(dequantize_caveat(tensor.params(), tensor.size(), rule));
   report.rule(rule);
   report.shape(tensor.shape());
   report.params(tensor.params(), tensor.shape());

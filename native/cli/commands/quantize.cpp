@@ -57,6 +57,7 @@ void report_codes(Invocation& invocation, const Input& input, const QuantizedTen
 }
 
 void report_result(Invocation& invocation, const Input& input, const Params& params) {
+  invocation.note_caveat(quantize_caveat(params, input.tensor.values.size(), input.rule));
   report_setting(invocation.report(), input, params);
   if (invocation.arguments().has("--fake")) {
     report_fake(invocation, input, params);
@@ -111,6 +112,7 @@ void run_dynamic(Invocation& invocation, Input& input) {
   });
   options.rule = input.rule;
   const QuantizedTensor quantized = dynamic_quantize(invocation.context(), input.tensor, options);
+  invocation.note_caveat(dynamic_quantize_caveat(input.rule));
   report_setting(invocation.report(), input, quantized.params());
   report_codes(invocation, input, quantized);
   if (input.selection.wanted()) {

@@ -1,6 +1,7 @@
 #include "options/layer_options.hpp"
 
 #include <utility>
+#include <zeropoint/caveats.hpp>
 #include <zeropoint/diagnosis.hpp>
 #include <zeropoint/explain.hpp>
 
@@ -114,6 +115,7 @@ void run_static_layer(Invocation& invocation, const std::optional<ConvGeometry>&
   const Layer layer = make_layer(options.rule);
   const QuantizedTensor output = layer.run(context, input);
 
+  invocation.note_caveat(layer_caveat(options, geometry, input.shape()));
   report.rule(options.rule);
   report.flag("saturate_pairs", options.saturate_pairs);
   report.operand("input", options.input);

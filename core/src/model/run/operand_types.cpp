@@ -70,7 +70,7 @@ void fit_types_to_rule(LayerOptions& options, std::vector<std::string>& notes) {
 }
 
 void fit_types_to_rule(DynamicLinearOptions& options, std::vector<std::string>& notes) {
-  const DType input = options.rule.dynamic.signed_input ? DType::int8 : DType::uint8;
+  const DType input = dynamic_dtype(options.rule);
   const DType weight = options.weight.params().dtype();
   if (!takes(options.rule, options.saturate_pairs, input, weight)) {
     note_change("weight", weight, twin_of(weight), options.rule, notes);

@@ -9,6 +9,11 @@
 
 namespace zeropoint::model::run {
 
+/// The codes that a dynamic layer makes of its input.
+inline DType dynamic_dtype(const Rule& rule) {
+  return rule.dynamic.signed_input ? DType::int8 : DType::uint8;
+}
+
 /// Converts the weight, the input and the output of `options`, as far as its rule needs.
 void fit_types_to_rule(LayerOptions& options, std::vector<std::string>& notes);
 void fit_types_to_rule(DynamicLinearOptions& options, std::vector<std::string>& notes);
