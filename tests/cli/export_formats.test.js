@@ -38,6 +38,7 @@ const hostileNames = [
   "权重",
   "\u202eoverride",
   "nul\0",
+  "clear\u001b[2J",
   "!",
   '=HYPERLINK("x"),1',
   "+1",
@@ -152,6 +153,7 @@ test("hostile names stay distinct cells in CSV, and none is a formula", (context
   assert.deepEqual(ascending(rows.map((row) => row[3])), positions);
   const names = rows.map((row) => row[1].replace(/^"|"$/g, "").replaceAll('""', '"'));
   assert.equal(new Set(names).size, hostileNames.length);
+  assert.ok(!text.includes("\u001b"));
   assert.ok(names.includes(`'=HYPERLINK("x"),1`));
   for (const name of names) {
     assert.doesNotMatch(name, /^[=+\-@\t\r]/);

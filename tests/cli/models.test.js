@@ -217,11 +217,14 @@ test("a model saved in another folder takes its external data along", (context) 
 });
 
 test("a name from a file cannot steer the terminal, and can still be edited", (context) => {
-  const name = "a\u001b[2J\n\u009b]=1";
+  const name = "a\u001b[2J\n\u009b\u202e]=1";
   const options = linear(context, [[1, 2]], { name });
   for (const command of ["inspect model", "audit model", "inspect model --layer b"]) {
     const { stdout, stderr } = shell(`zeropoint ${command}`, options);
-    assert.ok(![..."\u001b\u009b"].some((control) => (stdout + stderr).includes(control)), command);
+    assert.ok(
+      ![..."\u001b\u009b\u202e"].some((control) => (stdout + stderr).includes(control)),
+      command,
+    );
     assert.match(stdout + stderr, /a\\x1b\[2J/);
   }
   assert.equal(json("inspect model", options).layers[0].name, name);

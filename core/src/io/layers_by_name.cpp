@@ -47,7 +47,12 @@ class Siblings {
 };
 
 /// [1, 4] beside [4, 4] is a scale for each column, and [4, 2] beside [4, 8] one for each block.
-void lay_scales_by_shape(const Shape& scales, const Shape& codes, ParamsOptions& options) {
+/// Returns whether the shape is one of those.
+bool lay_scales_by_shape(const Shape& scales, const Shape& codes, ParamsOptions& options) {
+  if (scales.size() < 2 || scales.size() != codes.size()) {
+    options.axis = 0;
+    return scales.front() == element_count(scales);
+  }
   for (std::size_t axis = 0; axis < codes.size(); ++axis) {
     Shape along_it(codes.size(), 1);
     along_it[axis] = codes[axis];
@@ -56,13 +61,31 @@ void lay_scales_by_shape(const Shape& scales, const Shape& codes, ParamsOptions&
     if (scales == along_it) {
       options.axis = static_cast<int>(axis);
       options.block_size = 0;
-      return;
+      return true;
     }
     if (scales == in_blocks && scales[axis] < codes[axis] && codes[axis] % scales[axis] == 0) {
       options.axis = static_cast<int>(axis);
       options.block_size = codes[axis] / scales[axis];
     }
   }
+  return options.axis.has_value();
+}
+
+/// A sibling that changes what the codes stand for, in a way that is not read.
+std::optional<std::string> unread_sibling(const Contents& contents, const Siblings& siblings,
+                                          const std::string& codes) {
+  for (const std::string_view suffix : {"_g_idx", "_offset", "_zero", "_zeros", "_zp"}) {
+    const std::string name = concat(codes, suffix);
+    const std::optional<std::size_t> tensor = siblings.find(name);
+    const std::vector<double> numbers = tensor ? contents.numbers(*tensor) : std::vector<double>();
+    const bool is_idle = suffix == "_g_idx" ? std::is_sorted(numbers.begin(), numbers.end())
+                                            : std::all_of(numbers.begin(), numbers.end(),
+                                                          [](double each) { return each == 0; });
+    if (!is_idle) {
+      return name;
+    }
+  }
+  return std::nullopt;
 }
 
 /// Gives integer codes the parameters of NAME_scale and its like.
@@ -74,18 +97,31 @@ void adopt_params(Contents& contents, const Siblings& siblings, std::size_t tens
   }
   ParamsOptions options{.scale = contents.numbers(*scale),
                         .axis = siblings.small_integer(codes.name + "_axis")};
+  const Shape& scales = contents.description.tensors[*scale].shape;
+  const auto leave_out = [&](const auto&... reason) {
+    contents.description.notes.push_back(
+        concat("The parameters of ", quote(codes.name), " were left out: ", reason..., "."));
+  };
+  if (const std::optional<std::string> unread = unread_sibling(contents, siblings, codes.name)) {
+    leave_out("what ", quote(*unread), " does to them is not known");
+    return;
+  }
   if (const auto zero_point = siblings.find(codes.name + "_zero_point")) {
+    const Shape& zeros = contents.description.tensors[*zero_point].shape;
+    if (zeros.size() > 1 && scales.size() > 1 && element_count(zeros) > 1 && zeros != scales) {
+      leave_out("its zero points have the shape ", zeros, ", and its scales ", scales);
+      return;
+    }
     options.zero_point = contents.numbers(*zero_point);
     options.float_zero_point = traits_of(contents.placements[*zero_point].type).kind == 'f';
   }
   const int block_size = siblings.small_integer(codes.name + "_block_size").value_or(0);
   options.block_size = static_cast<std::size_t>(std::max(block_size, 0));
-  const Shape& scales = contents.description.tensors[*scale].shape;
-  if (!options.axis && options.scale.values.size() > 1) {
-    options.axis = 0;
-    if (scales.size() == codes.shape.size() && scales.size() > 1) {
-      lay_scales_by_shape(scales, codes.shape, options);
-    }
+  if (!options.axis && options.scale.values.size() > 1 &&
+      !lay_scales_by_shape(scales, codes.shape, options)) {
+    leave_out("scales of the shape ", scales, " lie neither along one axis of ", codes.shape,
+              " nor in whole blocks along one");
+    return;
   }
   contents.set_params(tensor, std::move(options));
 }

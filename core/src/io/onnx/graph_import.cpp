@@ -268,6 +268,10 @@ class Importer {
     if (dtype_of(operand.scale) != "float32") {
       fail("its scale is not float32");
     }
+    if (const std::int64_t stated = node.attribute("output_dtype").integer.value_or(0);
+        !quantizes && stated != 0 && type_name(stated) != "float32") {
+      fail("its output is ", type_name(stated), ", not float32");
+    }
     const std::string dtype =
         operand.zero_point != nullptr ? dtype_of(operand.zero_point) : dtype_of(operand.codes);
     const GraphValue kind =

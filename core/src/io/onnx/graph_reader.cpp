@@ -201,9 +201,27 @@ class GraphReader {
         read(*field, container_.add_message(proto, parent), &scope);
       }
     }
-    if (node.attributes.size() < kMaxAttributes) {
+    if (node.is("Constant") && node.output() != nullptr &&
+        read_absent_constant(proto, attribute.name, parent, node.output()->name, scope)) {
+      node.is_absorbed = true;
+    } else if (node.attributes.size() < kMaxAttributes) {
       node.attributes.push_back(std::move(attribute));
     }
+  }
+
+  /// Proto3 writes nothing for a value of 0, and no protobuf does for an empty list.
+  bool read_absent_constant(const protobuf::Field& attribute, std::string_view kind,
+                            std::size_t parent, std::string_view name, Scope& scope) {
+    if (kind == "value_int" || kind == "value_float") {
+      set_constant(tensors_.add_zero(kind == "value_int" ? "int64" : "float32", name), scope);
+      return true;
+    }
+    if (kind == "value_ints" || kind == "value_floats") {
+      const auto field = kind == "value_ints" ? AttributeField::integers : AttributeField::reals;
+      set_constant(tensors_.read_numbers(attribute, parent, field, name), scope);
+      return true;
+    }
+    return false;
   }
 
   /// Whether this field of a Constant's attribute was its value.

@@ -93,6 +93,11 @@ void of_gemm(Translation& to) {
   to.refuse(to.node.attribute("alpha").real.value_or(1) != 1 ||
                 to.node.attribute("beta").real.value_or(1) != 1,
             "its alpha or its beta is not 1");
+  if (const Value* const bias = to.node.input(to.node.is("QGemm") ? 6 : 2)) {
+    const Shape shape =
+        bias->constant ? to.operands.tensor(*bias->constant).shape : bias->shape.value_or(Shape{});
+    to.refuse(shape.size() == 2 && shape[0] > 1, "its bias differs from row to row");
+  }
   to.result.op = to.integer("transB") != 0 ? "linear" : "matmul";
   to.flag("keep_dims", to.integer("transB") != 0);
 }
@@ -123,6 +128,10 @@ void of_reduction(Translation& to) {
   to.refuse(to.integer("noop_with_empty_axes") != 0, "it may reduce nothing");
   to.list("axes", "axes");
   to.flag("keep_dims", to.integer("keepdims", 1) != 0);
+  // An empty list of axes stands for all of them, as a missing one does.
+  if (constant_of(to.node.input(1)) && to.operands.count(to.node.input(1)) == 0) {
+    to.result.places = {0};
+  }
 }
 
 void of_argmax(Translation& to) {
@@ -261,6 +270,10 @@ Import import_operator(std::string_view kind, const Node& node, std::int64_t ops
     fail("the operator ", node.op.substr(0, 100), " is not supported");
   }
   Translation translation{node, opset, operands, {row->op, row->holds, {}, {}}};
+  // Before opset 7, this lined the second operand up with the first otherwise than from the end.
+  translation.refuse(
+      translation.integer("broadcast") != 0 && node.attribute("axis").integer.has_value(),
+      "it broadcasts from a stated axis, as ONNX did before opset 7");
   if (row->translate != nullptr) {
     row->translate(translation);
   }

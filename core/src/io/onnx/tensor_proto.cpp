@@ -1,11 +1,11 @@
 #include "io/onnx/tensor_proto.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/message.hpp"
 #include "io/limits.hpp"
 #include "io/onnx/schema.hpp"
+#include "io/strings.hpp"
 
 namespace zeropoint::io::onnx {
 
@@ -89,13 +89,12 @@ bool is_confined(std::string_view location) {
 }
 
 std::uint64_t parse_count(std::string_view text, std::string_view key, std::string_view name) {
-  std::uint64_t count = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  if (error != std::errc{} || end != text.data() + text.size()) {
+  const auto count = whole_text_as<std::uint64_t>(text);
+  if (!count) {
     fail("the ONNX file is damaged: the ", key, " of the tensor \"", name, "\" is \"",
          text.substr(0, 40), "\", which is no count of bytes");
   }
-  return count;
+  return *count;
 }
 
 [[noreturn]] void fail_size(std::string_view name, std::uint64_t found, std::uint64_t needed) {
@@ -224,6 +223,15 @@ TensorReader::Added TensorReader::read_sparse(const protobuf::Field& tensor,
     }
   }
   return add(header, RawData{}, 0, "it is sparse");
+}
+
+TensorReader::Added TensorReader::add_zero(std::string_view type, std::string_view name) {
+  const ElementType element = element_type_named(type).value_or(ElementType::float32);
+  const std::size_t size = bytes_per_element(element);
+  const std::size_t storage = contents_.derive_storage(
+      size, [size](Container& /*file*/) { return std::string(size, '\0'); });
+  return {contents_.add_tensor({.name = std::string(name)}, {.type = element, .storage = storage}),
+          name, type};
 }
 
 TensorReader::Added TensorReader::read_numbers(const protobuf::Field& attribute,

@@ -38,6 +38,9 @@ class TensorReader {
   Added read_numbers(const protobuf::Field& attribute, MessageNumber parent, std::uint32_t field,
                      std::string_view name);
 
+  /// A Constant's scalar of 0, whose field proto3 leaves out.
+  Added add_zero(std::string_view type, std::string_view name);
+
  private:
   struct Header;
 

@@ -33,26 +33,40 @@ std::string NumpyArray::bytes() const {
   return decoded;
 }
 
+bool is_numpy_call(const Node& node) {
+  return node.kind == Node::Kind::object && node.module.starts_with("numpy.") &&
+         is_one_of(node.text, {"scalar", "_reconstruct", "_frombuffer", "_mareconstruct"});
+}
+
 std::optional<NumpyArray> as_numpy_array(const Node& outer) {
   const Node& node = outer.is_call_of("torch._utils", "_rebuild_device_tensor_from_numpy")
                          ? outer.argument(0)
                          : outer;
-  if (node.kind != Node::Kind::object ||
-      !is_one_of(node.module, {"numpy.core.multiarray", "numpy._core.multiarray"})) {
+  const bool is_scalar = node.text == "scalar";
+  if (!is_numpy_call(node) || node.text == "_mareconstruct") {
     return std::nullopt;
   }
-  const bool is_scalar = node.text == "scalar";
+  // Protocol 5 passes (data, dtype, shape, order), and the earlier ones set a state.
+  const bool is_buffer = node.text == "_frombuffer";
   // (version, shape, dtype, is column-major, data)
   const Node& state = node.state != nullptr ? *node.state : none_node();
-  const Node& dtype = is_scalar ? node.argument(0) : state[2];
+  const Node& dtype = is_scalar ? node.argument(0) : is_buffer ? node.argument(1) : state[2];
   const std::optional<ElementType> type = numpy_type(dtype.argument(0).text);
   if (!type || dtype.state == nullptr) {
     return std::nullopt;
   }
+  const bool big_endian = (*dtype.state)[1].text == ">";
+  if (is_buffer) {
+    const std::string_view order = node.argument(3).text;
+    return is_one_of(order, {"C", "F"})
+               ? std::optional(NumpyArray{&node.argument(2), &node.argument(0), *type, big_endian,
+                                          order == "F"})
+               : std::nullopt;
+  }
   return NumpyArray{.shape = is_scalar ? nullptr : &state[1],
                     .data = is_scalar ? &node.argument(1) : &state[4],
                     .type = *type,
-                    .big_endian = (*dtype.state)[1].text == ">",
+                    .big_endian = big_endian,
                     .is_column_major = state[3].integer != 0};
 }
 

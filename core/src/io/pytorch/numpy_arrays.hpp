@@ -21,6 +21,9 @@ struct NumpyArray {
   std::string bytes() const;
 };
 
+/// Whether a node makes an array or a scalar, of any kind.
+bool is_numpy_call(const Node& node);
+
 /// Unset for any other node, and for an array of what is no number.
 std::optional<NumpyArray> as_numpy_array(const Node& node);
 

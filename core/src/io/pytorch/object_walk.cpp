@@ -4,6 +4,7 @@
 
 #include "base/message.hpp"
 #include "io/limits.hpp"
+#include "io/pytorch/numpy_arrays.hpp"
 
 namespace zeropoint::io::pytorch {
 namespace {
@@ -35,6 +36,11 @@ std::vector<std::string> ObjectWalk::notes() const {
     notes.push_back(concat("A container that the file holds twice, as at ", quote(first_repeat_),
                            ", is listed under its first name alone."));
   }
+  if (first_unread_array_) {
+    notes.push_back(concat(
+        "NumPy arrays that are masked, permuted or not of real numbers were left out, such as ",
+        quote(*first_unread_array_), "."));
+  }
   return notes;
 }
 
@@ -53,6 +59,9 @@ void ObjectWalk::visit(const Node& tagged, const std::string& path) {
   if (is_tensor(node)) {
     catalogue_.add_tensor(node, path);
     return;
+  }
+  if (is_numpy_call(node) && !first_unread_array_) {
+    first_unread_array_ = path;
   }
   // In a state dict, a Linear's packed parameters are a bare tuple.
   if (node.kind == Kind::sequence && path.ends_with("_packed_params") && is_tensor(node[0]) &&

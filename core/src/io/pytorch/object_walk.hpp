@@ -37,6 +37,7 @@ class ObjectWalk {
   std::map<const Node*, bool> entered_;
   std::set<std::string> unknown_classes_;
   std::string first_repeat_;
+  std::optional<std::string> first_unread_array_;
   std::size_t depth_ = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <set>
 #include <utility>
 
@@ -114,7 +115,11 @@ void read_option(const FlatTable& options, const OptionField& option, GraphNode&
     case integer: set(static_cast<double>(number(0))); break;
     case real: set(static_cast<double>(options.scalar<float>(option.field))); break;
     case list: {
-      const std::vector<std::int32_t> numbers = options.list<std::int32_t>(option.field);
+      std::vector<std::int32_t> numbers = options.list<std::int32_t>(option.field);
+      // Old converters wrote the shape of a scalar as [0].
+      if (node.op == "reshape" && numbers == std::vector<std::int32_t>{0}) {
+        numbers.clear();
+      }
       set(std::vector<std::int64_t>(numbers.begin(), numbers.end()));
       break;
     }
@@ -130,6 +135,26 @@ void read_option(const FlatTable& options, const OptionField& option, GraphNode&
         node.obstacle = option.name;
       }
   }
+}
+
+/// With the option pot_scale_int16, LiteRT adds int16 codes by shifting if every scale is a power
+/// of two. Where they are all one scale, that comes to the same.
+bool adds_by_shifting(const FlatTable& options, const std::vector<std::int32_t>& edges,
+                      const std::vector<Value>& values) {
+  constexpr int kPotScaleInt16 = 1;
+  std::set<int> exponents;
+  for (const std::int32_t edge : edges) {
+    if (edge < 0 || edge >= std::ssize(values) || values[edge].type != "int16") {
+      return false;
+    }
+    // LiteRT's CheckedLog2 allows this much.
+    const double exponent = std::log2(values[edge].record.scale.value_or(0));
+    if (!(std::fabs(exponent - std::round(exponent)) < 1e-3)) {
+      return false;
+    }
+    exponents.insert(static_cast<int>(std::round(exponent)));
+  }
+  return options && options.scalar<std::uint8_t>(kPotScaleInt16, 1) != 0 && exponents.size() > 1;
 }
 
 /// A number that no tensor has stays a name that no value has, so that only running refuses it.
@@ -214,6 +239,10 @@ GraphNode read_node(const FlatTable& table, const std::string& kind, const Model
                                            : Attribute(true);
   }
   edges.insert(edges.end(), outputs.begin(), outputs.end());
+  if (is_one_of(kind, {"add", "sub"}) && adds_by_shifting(options, edges, values)) {
+    node.obstacle =
+        "its option pot_scale_int16 makes LiteRT shift its codes, which is not modelled";
+  }
   for (const std::int32_t edge : edges) {
     if (edge >= 0 && static_cast<std::size_t>(edge) < values.size() &&
         values[edge].has_channel_scales && !graph.values[edge].tensor) {

@@ -78,17 +78,20 @@ std::string_view TensorReader::data_of(const FlatTable& tensor, std::string_view
   return buffer.bytes(BufferField::data);
 }
 
-Value TensorReader::read(const FlatTable& tensor, std::size_t index) {
+Value TensorReader::read(const FlatTable& tensor, std::size_t index, bool is_computed) {
   std::string name(tensor.text(TensorField::name).substr(0, max_name_bytes));
   if (name.empty()) {
     name = concat("tensor_", index);
   }
   const std::string_view data = data_of(tensor, name);
-  const bool is_constant =
-      !data.empty() || tensor.scalar<std::uint32_t>(TensorField::external_buffer) != 0;
+  const std::vector<std::int32_t> stated = tensor.list<std::int32_t>(TensorField::shape);
+  // An empty list, such as the shape of a scalar, has no data to show that it is a constant.
+  const bool is_empty_list = !is_computed && stated == std::vector<std::int32_t>{0};
+  const bool is_constant = !data.empty() || is_empty_list ||
+                           tensor.scalar<std::uint32_t>(TensorField::external_buffer) != 0;
 
   std::vector<std::int64_t> lengths;
-  for (const std::int32_t length : tensor.list<std::int32_t>(TensorField::shape)) {
+  for (const std::int32_t length : stated) {
     lengths.push_back(length == -1 && !is_constant ? 1 : length);
   }
   const Shape shape = checked_shape(lengths, name);

@@ -28,7 +28,8 @@ class TensorReader {
  public:
   TensorReader(std::string_view file, const FlatTable& model, Contents& contents);
 
-  Value read(const FlatTable& tensor, std::size_t index);
+  /// `is_computed` says that it is an input of its subgraph, or the output of an operator.
+  Value read(const FlatTable& tensor, std::size_t index, bool is_computed);
 
   /// Blockwise scales are tensors themselves, so they wait until the subgraph's are all read.
   void set_blockwise_params(const FlatTable& tensor, const Value& value,

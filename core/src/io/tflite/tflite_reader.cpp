@@ -1,6 +1,7 @@
 // TFLite: a FlatBuffer of subgraphs, whose constants lie in it as plain bytes.
 
 #include <algorithm>
+#include <set>
 
 #include "base/message.hpp"
 #include "io/limits.hpp"
@@ -49,9 +50,15 @@ class ModelReader {
       progress(static_cast<double>(done) / static_cast<double>(tensors.size() + operators.size()));
     };
 
+    const auto inputs = subgraph.list<std::int32_t>(SubgraphField::inputs);
+    std::set<std::int64_t> computed(inputs.begin(), inputs.end());
+    for (const FlatTable& each : operators) {
+      const auto outputs = each.list<std::int32_t>(OperatorField::outputs);
+      computed.insert(outputs.begin(), outputs.end());
+    }
     std::vector<Value> values;
     for (const FlatTable& tensor : tensors) {
-      values.push_back(tensors_.read(tensor, values.size()));
+      values.push_back(tensors_.read(tensor, values.size(), computed.contains(std::ssize(values))));
       report(values.size());
     }
     for (std::size_t index = 0; index < tensors.size(); ++index) {
