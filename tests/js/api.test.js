@@ -241,3 +241,10 @@ test("a number is written in the fewest digits that identify it", () => {
     assert.equal(Number(zp.formatNumber(single)), fewest(single, Math.fround) + 0, `${single}`);
   }
 });
+
+test("a bias may come as a tensor with a shape", () => {
+  const bias = { shape: [2], values: [20, 60] };
+  // (40 + 20) / 4 and (80 + 60) / 4
+  const { codes } = zp.requantize([40, 80], { bias, output: { scale: 4 } });
+  assert.deepEqual([...codes], [15, 35]);
+});

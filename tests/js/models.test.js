@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { load } from "zeropoint";
 import { openModel } from "zeropoint/models";
@@ -234,4 +235,19 @@ test("a file too large for the module's memory is an error, and the next one ope
   const piece = new Blob([new Uint8Array(1 << 20)]);
   await assert.rejects(openModel(new Blob(Array(3000).fill(piece))), /out of memory/);
   assert.equal((await open(t, "onnx_external.onnx")).format, "onnx");
+});
+
+test("in a hybrid convolution's batch, a trace finds its own image's codes", async (t) => {
+  const folder = new URL("../fixtures/unusual/", import.meta.url);
+  const name = "hybrid_conv.tflite";
+  const model = await openModel(readFileSync(new URL(name, folder)));
+  t.after(() => model.dispose());
+  const { input } = JSON.parse(readFileSync(new URL("truth.json", folder), "utf8"))[name];
+  const run = model.run("0_conv_2d", input);
+  t.after(() => run.dispose());
+  const { terms, inputPositions } = run.explain(run.accumulators.values.length - 1);
+  assert.deepEqual(
+    inputPositions.map((at) => run.input.codes[at]),
+    terms.map((term) => term.input),
+  );
 });
