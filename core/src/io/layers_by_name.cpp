@@ -75,7 +75,7 @@ bool lay_scales_by_shape(const Shape& scales, const Shape& codes, ParamsOptions&
 std::optional<std::string> unread_sibling(const Contents& contents, const Siblings& siblings,
                                           const std::string& codes) {
   for (const std::string_view suffix : {"_g_idx", "_offset", "_zero", "_zeros", "_zp"}) {
-    const std::string name = concat(codes, suffix);
+    std::string name = concat(codes, suffix);
     const std::optional<std::size_t> tensor = siblings.find(name);
     const std::vector<double> numbers = tensor ? contents.numbers(*tensor) : std::vector<double>();
     const bool is_idle = suffix == "_g_idx" ? std::is_sorted(numbers.begin(), numbers.end())

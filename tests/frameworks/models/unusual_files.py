@@ -46,7 +46,7 @@ def _write_onnx(name: str, text: str, constants: dict[str, Any], opset: int = 21
     for attribute in (each for node in model.graph.node for each in node.attribute):
         if attribute.type == onnx.AttributeProto.INT and attribute.i == 0:
             attribute.ClearField("i")  # as a writer of proto3 does
-    content = model.SerializeToString()
+    content: bytes = model.SerializeToString()
     (_FOLDER / name).write_bytes(content)
     return content
 
@@ -231,7 +231,7 @@ def tflite_files() -> Truth:
 
 def array_files() -> Truth:
     codes, halves = _codes(4, 4), np.array([[1, 2]] * 4, np.float32)
-    doubtful = {
+    doubtful: dict[str, dict[str, Any]] = {
         "tiles": {"scale": np.array([[1, 2], [3, 4]], np.float32)},
         "permuted": {"scale": halves, "g_idx": np.array([0, 1, 0, 1])},
         "offset": {"scale": np.float32(2), "offset": np.float32(1)},

@@ -91,6 +91,7 @@ Value TensorReader::read(const FlatTable& tensor, std::size_t index, bool is_com
                            tensor.scalar<std::uint32_t>(TensorField::external_buffer) != 0;
 
   std::vector<std::int64_t> lengths;
+  lengths.reserve(stated.size());
   for (const std::int32_t length : stated) {
     lengths.push_back(length == -1 && !is_constant ? 1 : length);
   }
