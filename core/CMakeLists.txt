@@ -4,35 +4,19 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
   src/ops/*.cpp src/runtime/*.cpp src/steps/*.cpp src/kernels/*.cpp src/kernels/scalar/*.cpp
 )
 
-# A page downloads the wasm before it shows anything, so sources with no hot loop are built small.
-# `level` is Os, which still inlines and vectorizes, or Oz, which does neither.
-macro(zeropoint_prefer_small_wasm level)
-  list(REMOVE_ITEM sources ${ARGN})
-  list(APPEND small_objects $<TARGET_OBJECTS:zeropoint_core_${level}>)
-  add_library(zeropoint_core_${level} OBJECT ${ARGN})
-  zeropoint_configure_target(zeropoint_core_${level})
-  target_include_directories(zeropoint_core_${level} PRIVATE include src)
-  target_compile_options(zeropoint_core_${level} PRIVATE $<$<CONFIG:Release>:-${level}>)
-  zeropoint_compile_by_folder(zeropoint_core_${level})
-endmacro()
-
+# A page downloads the wasm before it shows anything. There the kernels alone are built for speed, the
+# code around them with -Os, which still inlines and vectorizes, and these with -Oz, which does not.
 set(small_objects "")
 if(EMSCRIPTEN)
-  zeropoint_prefer_small_wasm(Oz
-    src/explain/calibration_steps.cpp
-    src/explain/rescale_steps.cpp
-    src/steps/step_builder.cpp
-    src/explain/value_steps.cpp
-  )
-  zeropoint_prefer_small_wasm(Os
-    src/explain/diagnose_layers.cpp
-    src/explain/diagnose_values.cpp
-    src/explain/layer_steps.cpp
-    src/explain/search.cpp
-    src/explain/sum_steps.cpp
-    src/ops/refusals.cpp
-    src/ops/shapes.cpp
-  )
+  set(cold ${sources})
+  list(FILTER cold INCLUDE REGEX "/(explain|graph|steps)/|/ops/(layer|refusals|shapes)\\.cpp|/affine/rules")
+  list(REMOVE_ITEM sources ${cold})
+  add_library(zeropoint_core_cold OBJECT ${cold})
+  zeropoint_configure_target(zeropoint_core_cold)
+  target_include_directories(zeropoint_core_cold PRIVATE include src)
+  target_compile_options(zeropoint_core_cold PRIVATE $<$<CONFIG:Release>:-Oz>)
+  zeropoint_compile_by_folder(zeropoint_core_cold)
+  set(small_objects $<TARGET_OBJECTS:zeropoint_core_cold>)
 endif()
 
 add_library(zeropoint_core ${sources})
@@ -44,7 +28,9 @@ target_include_directories(zeropoint_core
   PRIVATE src
 )
 
-if(NOT EMSCRIPTEN)
+if(EMSCRIPTEN)
+  target_compile_options(zeropoint_core PRIVATE $<$<CONFIG:Release>:-Os>)
+else()
   set_target_properties(zeropoint_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
   find_package(Threads REQUIRED)
   target_link_libraries(zeropoint_core PRIVATE Threads::Threads)

@@ -30,7 +30,7 @@ template <> inline constexpr auto names<Pairing> = std::array{"none", "adjacent"
 template <> inline constexpr auto names<WeightZeroPoints> =
     std::array{"any", "zero", "equal_in_convolutions", "per_tensor_only"};
 template <> inline constexpr auto names<SigmoidFormula> =
-    std::array{"float32", "by_blocks", "rational"};
+    std::array{"float32", "by_blocks", "rational", "fixed_point", "shifted_double"};
 
 ZEROPOINT_TABLE(QuantizeRule, FIELD(scaling), FIELD(ties), FIELD(order));
 

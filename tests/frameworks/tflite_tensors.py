@@ -43,4 +43,9 @@ def sigmoid(run: Runner, draw: Draw) -> Case:
     x = draw.sigmoid_input("int8")
     shape, output = x.codes.shape, Params.per_tensor("int8", 1 / 256, -128)
     codes = run(build("LOGISTIC", [Tensor(shape, x.params)], Tensor(shape, output)), x.codes)
-    return {"op": "sigmoid", "like": "tflite", "input": x, "expected": Quantized(codes, output)}
+    return {
+        "op": "sigmoid",
+        "like": "tflite-float64",
+        "input": x,
+        "expected": Quantized(codes, output),
+    }

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "support/helpers.hpp"
 
 // Every expected code is worked out in the comment beside it.
@@ -148,6 +150,23 @@ TEST_CASE("near a tie, each engine's sigmoid gives what LiteRT 2.1.2 does") {
   };
   CHECK_EQ(under("litert"), Int8s{-1, 1});
   CHECK_EQ(under("litert-reference"), Int8s{0, 0});
+}
+
+TEST_CASE("the function sigmoid gives what its rule's engine does") {
+  Codes all(256);
+  std::iota(all.begin(), all.end(), -128);
+  for (const char* rule : {"tflite", "tflite-float64", "tflite-xnnpack"}) {
+    for (const float scale : {0x1p-30F, 0x1p-8F, 0x1p-5F, 0.0371F, 0.3F, 40.0F}) {
+      INFO(rule, " at ", scale);
+      const Int8s expected =
+          output_of(run_operator("sigmoid", {seen({all.begin(), all.end()})},
+                                 {.like = rule, .input_scale = scale, .input_zero_point = 5})
+                        .result());
+      const QuantizedTensor input =
+          tensor_of({.dtype = DType::int8, .scale = scale, .zero_point = 5}, {256}, all);
+      CHECK_EQ(sigmoid(input, like(rule)).to_vector(), Codes(expected.begin(), expected.end()));
+    }
+  }
 }
 
 TEST_CASE("at a fine output scale, ONNX Runtime's softmax overflows as in 1.24.2") {

@@ -162,9 +162,12 @@ struct DynamicRule {
 
 /// How the logistic function is evaluated on codes.
 enum class SigmoidFormula : std::uint8_t {
-  float32,    ///< 1 / (1 + exp(−x))
-  by_blocks,  ///< a polynomial exp in whole blocks of 64 values; a double quotient after them
-  rational,   ///< a quotient of two polynomials
+  float32,         ///< 1 / (1 + exp(−x))
+  by_blocks,       ///< a polynomial exp in whole blocks of 64 values; a double quotient after them
+  rational,        ///< a quotient of two polynomials
+  fixed_point,     ///< gemmlowp's series on int8, and float32 on uint8
+  shifted_double,  ///< a double's quotient, with the zero point added before rounding
+
 };
 
 /// What one framework does where frameworks differ. Start from a preset, and change any field.

@@ -125,6 +125,8 @@ constexpr Rule tflite(Rescaling rescaling, MultiplierFormula per_tensor_linear) 
   rule.quantize = {.scaling = Scaling::divide, .ties = Ties::away_from_zero};
   rule.dequantize.per_tensor = Dequantizing::float64;
   rule.calibration = {.formula = ParamsFormula::round_last_away, .narrow_symmetric = true};
+  const bool is_micro = rescaling == Rescaling::fixed_twice || rescaling == Rescaling::fixed_once;
+  rule.sigmoid = is_micro ? SigmoidFormula::fixed_point : SigmoidFormula::float32;
   const bool is_float32 = rescaling == Rescaling::float32;
   rule.layer = {.rescaling = rescaling,
                 .multiplier = is_float32 ? MultiplierFormula::divide : MultiplierFormula::float64,
@@ -149,6 +151,7 @@ constexpr Rule xnnpack() {
   // The delegate leaves a QUANTIZE with several scales to the reference kernel.
   rule.per_channel_quantize = std::optional(rule.quantize);
   rule.quantize = {.scaling = Scaling::reciprocal, .ties = Ties::to_even};
+  rule.sigmoid = SigmoidFormula::shifted_double;
   rule.layer.scales_apart = true;
   rule.dynamic = {.formula = ParamsFormula::by_reciprocal,
                   .input = {.scaling = Scaling::double_reciprocal},

@@ -14,8 +14,8 @@ if(NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   message(STATUS "The SIMD kernels need GCC or Clang; building the scalar kernel alone.")
 elseif(EMSCRIPTEN)
   target_compile_definitions(zeropoint_core PRIVATE ZEROPOINT_WASM_KERNELS)
-  zeropoint_add_kernel(simd128/simd128.cpp)
-  zeropoint_add_kernel(simd128/operators.cpp)
+  zeropoint_add_kernel(simd128/simd128.cpp -O3)
+  zeropoint_add_kernel(simd128/operators.cpp -O3)
   # "scalar" is what SIMD128 is compared with, so the compiler must leave it scalar.
   set_source_files_properties(src/kernels/scalar/scalar.cpp
     PROPERTIES COMPILE_OPTIONS "-fno-vectorize;-fno-slp-vectorize")

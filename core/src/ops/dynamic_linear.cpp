@@ -14,22 +14,6 @@ DType input_dtype(const Rule& rule) {
   return rule.dynamic.signed_input ? DType::int8 : DType::uint8;
 }
 
-QuantizedTensor quantize_rows(Context& context, std::span<const float> values, const Shape& shape,
-                              const Params& params, Rule rule) {
-  QuantizedTensor codes(params, shape);
-  rule.quantize = rule.dynamic.input;
-  quantize(context, values, shape, params, codes.codes(), rule);
-  if (rule.dynamic.block_ties) {
-    rule.quantize.ties = *rule.dynamic.block_ties;
-    const Shape blocks = {shape[1] / 8 * 8};
-    for (std::size_t start = 0; start < values.size(); start += shape[1]) {
-      quantize(context, values.subspan(start, blocks[0]), blocks, params,
-               codes.codes().subspan(start, blocks[0]), rule);
-    }
-  }
-  return codes;
-}
-
 }  // namespace
 
 LayerConstants DynamicLinear::State::constants(double input_scale) const {
@@ -56,7 +40,7 @@ DynamicLinear::State::Batch DynamicLinear::State::prepare(Context& context,
       context, values, {rows, depth},
       {input_dtype(options.rule), options.reduce_range, options.rule});
   QuantizedTensor codes =
-      quantize_rows(context, values, {rows, depth}, choice.params, options.rule);
+      affine::quantize_dynamic_input(context, values, {rows, depth}, choice.params, options.rule);
   RescalePlan plan(constants(choice.params.scale()), options.relu, options.rule);
   return {first_row, std::move(choice), std::move(codes), std::move(plan)};
 }

@@ -42,6 +42,15 @@ std::int64_t rescale_fixed(std::int64_t value, FixedPoint multiplier, Steps* ste
   return rounded;
 }
 
+std::int64_t fixed_logistic(std::int64_t x) {
+  const std::int64_t upper = x == 0 ? 1 << 30 : fixed_one_over_one_plus(fixed_exp(-std::abs(x), 4));
+  return x >= 0 ? upper : INT32_MAX - upper;
+}
+
+CurveInput::CurveInput(float scale)
+    : multiplier(to_fixed_point(std::ldexp(double{scale}, 27))),
+      radius(std::floor(std::ldexp(15.0, 27 - multiplier.shift))) {}
+
 std::int64_t saturate(std::int64_t value, int bits) {
   const std::int64_t limit = std::int64_t{1} << (bits - 1);
   return std::clamp(value, -limit, limit - 1);

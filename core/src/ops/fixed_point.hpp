@@ -39,6 +39,17 @@ std::int64_t fixed_two_over_one_plus(std::int64_t a);
 /// one_over_one_plus_x_for_x_in_0_1, in Q0.31.
 std::int64_t fixed_one_over_one_plus(std::int64_t a);
 
+/// gemmlowp's logistic, from Q4.27 to Q0.31.
+std::int64_t fixed_logistic(std::int64_t x);
+
+/// Takes steps of an input to Q4.27, for those that are nearer to 0 than the radius.
+struct CurveInput {
+  explicit CurveInput(float scale);
+
+  FixedPoint multiplier;
+  double radius;
+};
+
 std::int64_t saturate(std::int64_t value, int bits);
 
 }  // namespace zeropoint::ops

@@ -102,9 +102,12 @@ Logistic logistic_of(const Rule& rule) {
     return {rule.fused ? saturating<logistic_in_block> : saturating<logistic_float32>,
             saturating<logistic_after_blocks>};
   }
-  const auto everywhere = rule.sigmoid == SigmoidFormula::float32 ? saturating<logistic_float32>
-                          : rule.fused                            ? logistic_rational<true>
-                                                                  : logistic_rational<false>;
+  if (rule.sigmoid == SigmoidFormula::shifted_double) {
+    return {logistic_float64, logistic_float64};
+  }
+  const auto everywhere = rule.sigmoid != SigmoidFormula::rational ? saturating<logistic_float32>
+                          : rule.fused                             ? logistic_rational<true>
+                                                                   : logistic_rational<false>;
   return {everywhere, everywhere};
 }
 

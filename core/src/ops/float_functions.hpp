@@ -11,6 +11,10 @@ inline float rounded_exp(float x) { return static_cast<float>(std::exp(static_ca
 
 inline float logistic_float32(float x) { return 1.0F / (1.0F + rounded_exp(-x)); }
 
+inline float logistic_float64(float x) {
+  return static_cast<float>(1 / (1 + std::exp(-double{x})));
+}
+
 /// The logistic function as a rule evaluates it: in whole blocks of 64 values, and after them.
 struct Logistic {
   float (*in_blocks)(float);

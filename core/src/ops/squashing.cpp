@@ -25,7 +25,7 @@ Computation squash_in_floats(const Setup& setup, Curve curve) {
                                                                                      Steps* steps) {
     const float x = static_cast<float>(centred(code, zero_point, steps)) * scale;
     const float y = curve == Curve::tanh ? fdlibm_tanh(x)
-                    : shifts_first       ? static_cast<float>(1 / (1 + std::exp(-double{x})))
+                    : shifts_first       ? logistic_float64(x)
                                          : logistic_float32(x);
     const float scaled = y * (1 / output.scale);
     if (steps != nullptr) {
@@ -44,12 +44,11 @@ Computation squash_in_floats(const Setup& setup, Curve curve) {
 
 /// gemmlowp's logistic and tanh, from Q4.27 to Q0.31.
 std::int64_t fixed_curve(Curve curve, std::int64_t x) {
-  if (x == 0) {
-    return curve == Curve::tanh ? 0 : 1 << 30;
-  }
   if (curve == Curve::sigmoid) {
-    const std::int64_t upper = fixed_one_over_one_plus(fixed_exp(-std::abs(x), 4));
-    return x > 0 ? upper : INT32_MAX - upper;
+    return fixed_logistic(x);
+  }
+  if (x == 0) {
+    return 0;
   }
   // With one more integer bit, the same number stands for 2x.
   const std::int64_t upper =
@@ -59,8 +58,8 @@ std::int64_t fixed_curve(Curve curve, std::int64_t x) {
 
 Computation squash_in_fixed_point(const Setup& setup, Curve curve) {
   const OutputGrid output(setup);
-  const FixedPoint multiplier = to_fixed_point(std::ldexp(double{setup.input().scale()}, 27));
-  const double radius = std::floor(std::ldexp(15.0, 27 - multiplier.shift));
+  const CurveInput input(setup.input().scale());
+  const double radius = input.radius;
   const int dropped = curve == Curve::tanh ? 24 : 23;
   return by_value(setup, [=, zero_point = setup.input().zero_point()](double code, Steps* steps) {
     const std::int32_t value = centred(code, zero_point, steps);
@@ -73,7 +72,7 @@ Computation squash_in_fixed_point(const Setup& setup, Curve curve) {
       }
       return static_cast<double>(end);
     }
-    const std::int64_t y = fixed_curve(curve, rescale_fixed(value, multiplier, steps, "_x"));
+    const std::int64_t y = fixed_curve(curve, rescale_fixed(value, input.multiplier, steps, "_x"));
     const double scaled = std::ldexp(static_cast<double>(y), -dropped);
     if (steps != nullptr) {
       steps->push_back(make_step("function", "Evaluate",

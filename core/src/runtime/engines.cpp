@@ -149,9 +149,7 @@ Engine pytorch_qnnpack() {
   OperatorRules& on_int8 = engine.int8.rules;
   on_int8.saturates_depthwise = false;
   on_int8.rule.sigmoid = SigmoidFormula::by_blocks;
-  on_int8.rule.layer.multiplier = MultiplierFormula::divide;
-  on_int8.rule.layer.per_tensor_linear_multiplier = MultiplierFormula::divide;
-  on_int8.rule.layer.types.int8_by_int8 = true;
+  on_int8.rule.layer = on_int8.rule.qint8_layer.value_or(on_int8.rule.layer);
   on_int8.linear = on_int8.rule;
   on_int8.add = AddFormula::one_shift;
   on_int8.delegates_linear = true;

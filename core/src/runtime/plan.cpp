@@ -35,13 +35,6 @@ ValueType deciding_type(const ops::Operand* input, const ops::Operand& output) {
                                                                               : input->type;
 }
 
-std::string some_of(const std::vector<std::string_view>& names) {
-  constexpr std::size_t kMostNamed = 12;
-  const std::span first(names.data(), std::min(names.size(), kMostNamed));
-  return join(first, [](std::string_view name) { return name; }) +
-         (names.size() > kMostNamed ? concat(" and ", names.size() - kMostNamed, " more") : "");
-}
-
 void check_bytes(double bytes, double limit) {
   if (bytes > limit) {
     fail("the run needs ", bytes, " bytes of memory, and the limit is ", limit);
@@ -199,7 +192,7 @@ void Plan::prepare_tasks(Context& context, double max_operations) {
   notes.insert(notes.begin(), program->graph.notes.begin(), program->graph.notes.end());
   for (const auto& [reason, layers] : doubts) {
     notes.push_back(concat("The result may not be that of ", engine.title, " to the bit, since in ",
-                           some_of(layers), " ", reason, "."));
+                           join_some(layers, 12), " ", reason, "."));
   }
 }
 

@@ -9,6 +9,13 @@
 // this.
 
 namespace zeropoint::kernels {
+
+// A second copy would only make the download larger.
+template <>
+void vector::store_tile<Simd128>(const Tile& tile, const Destination& destination) {
+  kSimd128Elementwise.store_tile(tile, destination);
+}
+
 namespace {
 
 using I32 = Simd128::I32;
