@@ -4,7 +4,15 @@ import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { expectText, showPanel } from "./modelView.js";
-import { enter, eventually, field, problemBeside, usePlayground } from "./playground.js";
+import {
+  enter,
+  eventually,
+  expectCells,
+  field,
+  problemBeside,
+  usePlayground,
+} from "./playground.js";
+import { follow } from "./snippets.js";
 
 const PERSON = { delay: 120 };
 const square = (side, at = (flat) => flat % 97) =>
@@ -156,16 +164,27 @@ describe("the user's work", () => {
     await expectText(page.locator(".side").first(), new RegExp(`More error.*${caption}`, "s"));
   });
 
-  test("a pasted printout fills the scale and the zero point", async (t) => {
-    const page = await open(t, "#/formula&theme=dark");
-    await field(page, "scale").evaluate((input) => {
-      const clipboardData = new DataTransfer();
-      clipboardData.setData("text/plain", "-1 ≤ 0.0078125 * (q - 128) ≤ 0.99");
-      input.dispatchEvent(new ClipboardEvent("paste", { clipboardData, cancelable: true }));
-    });
-    await eventually(
-      () => [linked(page, "scale"), linked(page, "zero_point")],
-      ["0.0078125", "128"],
-    );
+  test("a pasted printout fills the scale and the zero point, unless it may be two scales", async (t) => {
+    const permissions = ["clipboard-read", "clipboard-write"];
+    const page = await open(t, "#/formula&theme=dark", { permissions });
+    async function expectPaste(prefix, text, expected) {
+      await page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
+      await field(page, `${prefix}scale`).selectText();
+      await page.keyboard.press("ControlOrMeta+V");
+      const parts = ["scale", "zero_point"].map((part) => field(page, prefix + part));
+      await eventually(() => Promise.all(parts.map((part) => part.inputValue())), expected);
+    }
+    await expectPaste("", "-1 ≤ 0.0078125 * (q - 128) ≤ 0.99", ["0.0078125", "128"]);
+
+    await follow(page, "#/matmul?a=2&b=3,3&a_scale=1&b_scale=1");
+    await expectPaste("a_", "(0.5, 1)", ["0.5", "1"]);
+    await expectPaste("b_", "(0.5, 1)", ["(0.5, 1)", ""]);
+    await expectCells(page, "B codes", [6, 3]);
+    await page.getByText("Read as two scales").waitFor();
+    await expectPaste("b_", "(0.25, 0)", ["0.25", "0"]);
+
+    await follow(page, "#/tensor?data=3,3,3,3&block_size=2");
+    await expectPaste("", "(0.5, 1)", ["(0.5, 1)", ""]);
+    await expectCells(page, "Codes", [6, 6, 3, 3]);
   });
 });

@@ -2,7 +2,8 @@
 
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
-import { attempt, useCore } from "../core";
+import { useCore } from "../core";
+import { isAmbiguousPair, pastedParams } from "./pastedParams";
 import { type Feedback, type Form, isOn, type Patch } from "./useForm";
 
 export interface FieldProps<Name extends string> {
@@ -40,6 +41,8 @@ export function useControl(feedback: Feedback | undefined) {
 
 interface TextFieldProps<Name extends string> extends FieldProps<Name> {
   placeholder?: string;
+  /** Whether it may hold a scale for each channel or block. */
+  perGroup?: boolean;
   /** Shown between the box and its feedback, such as a slider. */
   children?: ComponentChildren;
 }
@@ -49,20 +52,11 @@ export function TextField<Name extends string>(props: TextFieldProps<Name>) {
   const zp = useCore();
   const control = useControl(form.feedback[name]);
 
-  /** A scale that is pasted with its zero point, as TFLite and Netron print them, fills both fields. */
   function onPaste(event: ClipboardEvent) {
     const text = event.clipboardData?.getData("text/plain") ?? "";
-    const read = name.endsWith("scale") ? attempt(() => zp.readStatedParams(text)) : undefined;
-    const hasChannels =
-      "axis" in form.values && form.values.axis !== "" && text.trim().startsWith("(");
-    if (!read?.ok || !read.value || hasChannels) return;
+    const fields = pastedParams(zp, name, text).filter(([field]) => field in form.values);
+    if (fields.length === 0 || (props.perGroup && isAmbiguousPair(zp, text))) return;
     event.preventDefault();
-    const { scale, zeroPoint, dtype, axis } = read.value;
-    const parts = { scale: scale.join(", "), zero_point: zeroPoint.join(", "), dtype, axis };
-    const fields = Object.entries(parts)
-      .map(([part, value]) => [name.replace(/scale$/, part), value] as const)
-      .filter(([field, value]) => field in form.values && value !== null)
-      .map(([field, value]) => [field, String(value)]);
     form.set(Object.fromEntries(fields) as Patch<Name>);
   }
 

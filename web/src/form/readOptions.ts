@@ -6,6 +6,7 @@
 import type { Params, ParamsOptions, RuleOptions } from "zeropoint";
 import { flatIndex } from "../drawing/shape";
 import type { FieldReader } from "./FieldReader";
+import { isAmbiguousPair } from "./pastedParams";
 
 type Reader<Name extends string, Needed extends string> = FieldReader<Name | Needed>;
 
@@ -53,6 +54,12 @@ export function readGivenParams<Name extends string>(
   if (scale === undefined) {
     if (zeroPoint === undefined) return undefined;
     read.refuse(names.scale, "Type a scale too, or clear the zero point to calibrate both.");
+  }
+  if (isAmbiguousPair(read.zp, read.text(names.scale))) {
+    read.note(
+      names.scale,
+      "Read as two scales. If the second is a zero point, move it to its own field.",
+    );
   }
   read.blame(names.scale, () => read.zp.params({ ...grid, floatZeroPoint: true, scale }));
   return read.blame(names.zeroPoint, () => read.zp.params({ ...grid, scale, zeroPoint }));

@@ -156,6 +156,7 @@ function GridFields(props: {
         form={form}
         name={`${operand}_scale`}
         label={`${title} scale`}
+        perGroup={operand === "b"}
         placeholder={calibrated ? "calibrated" : "1"}
       />
       <TextField

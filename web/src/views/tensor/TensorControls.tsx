@@ -35,6 +35,7 @@ export function TensorControls({ form }: { form: TensorForm }) {
             </>
           }
           placeholder="calibrated"
+          perGroup={!form.isDefault("axis") || !form.isDefault("block_size")}
         />
         <TextField
           form={form}
