@@ -125,9 +125,12 @@ describe("the first screen", () => {
     await page.getByLabel("Previous step").click();
     await expectLit(page, "error");
 
+    const entries = () => page.evaluate(() => history.length);
+    const before = await entries();
     await page.getByRole("button", { name: "Play" }).click();
     await expectLit(page, "scale");
     await expectLit(page, "round");
+    assert.equal(await entries(), before);
   });
 
   test("lights them when any of the three is pointed at or focused", async (t) => {

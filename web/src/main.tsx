@@ -1,6 +1,7 @@
 import "./styles/index.css";
 import { render } from "preact";
 import { load } from "zeropoint";
+import { keepForReload } from "./address/localData";
 import { App } from "./App";
 import { DeadEnd } from "./components/DeadEnd";
 import { CoreContext, messageOf, missingFeature } from "./core";
@@ -29,6 +30,10 @@ async function start() {
     );
   }
 }
+
+// A phone may discard a hidden tab without unloading it.
+document.addEventListener("visibilitychange", keepForReload);
+addEventListener("pagehide", keepForReload);
 
 void start().then((page) => {
   const holder = document.getElementById("page") ?? document.body;

@@ -39,12 +39,11 @@ export function holdLocally(data: LocalData): string {
   const token = localToken(Math.random().toString(36).slice(2, 8));
   store.set(token, data);
   forgetOldest();
-  keepForReload();
   return token;
 }
 
 /** The newest texts, as far as the tab's storage takes them. A file can be opened again. */
-function keepForReload() {
+export function keepForReload() {
   const texts = [...store].filter(
     ([, { content }]) => typeof content === "string" && content.length <= LONGEST_KEPT_TEXT,
   );

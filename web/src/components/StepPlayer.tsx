@@ -7,6 +7,9 @@ import { StepList } from "./StepList";
 /** Long enough to read a sentence. */
 const STEP_DURATION_MS = 3000;
 
+/** Going through the steps is one change to a link, however slowly they come. */
+export const STEPPING = { continuous: true, longestPauseMs: Infinity };
+
 interface StepPlayerProps {
   label: string;
   steps: readonly Step[];

@@ -39,8 +39,8 @@ export interface Form<Name extends string> {
   unknownNames: string[];
   examples: { title: string; link: string; current: boolean }[];
   isDefault(name: Name): boolean;
-  /** Typing and dragging are `continuous`: one burst makes one history entry. */
-  set(patch: Patch<Name>, options?: { continuous?: boolean }): void;
+  /** Typing and dragging are `continuous`: one burst, which a pause ends, makes one history entry. */
+  set(patch: Patch<Name>, options?: { continuous?: boolean; longestPauseMs?: number }): void;
 }
 
 const BURST_GAP_MS = 2500;
@@ -82,7 +82,7 @@ export function useForm<Name extends string>(
       return { title, link, current: link === currentLink };
     }),
     isDefault: (name) => values[name] === spec.defaults[name],
-    set(patch, { continuous = false } = {}) {
+    set(patch, { continuous = false, longestPauseMs = BURST_GAP_MS } = {}) {
       const next = { ...latest.current, ...spec.consequences?.(patch), ...patch };
       // It would add no history entry, and the rest of its burst would overwrite the one before.
       if (linkTo(next) === linkTo(latest.current)) return;
@@ -92,8 +92,7 @@ export function useForm<Name extends string>(
         continuous &&
         burst.current.names === changed &&
         burst.current.link === linkTo(latest.current) &&
-        // Steps that play are one change, however slowly they come.
-        (changed === "step" || time - burst.current.time < BURST_GAP_MS);
+        time - burst.current.time < longestPauseMs;
       latest.current = next;
       burst.current = { names: changed, time, link: linkTo(latest.current) };
       navigate({ view: spec.view, fields: linkFields(latest.current) }, { replace });

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { Results } from "../../components/Essay";
 import { StepList } from "../../components/StepList";
-import { PlayerBar, usePlayback } from "../../components/StepPlayer";
+import { PlayerBar, STEPPING, usePlayback } from "../../components/StepPlayer";
 import { setField } from "../../form/Fields";
 import { Equation } from "./Equation";
 import type { FormulaForm } from "./fields";
@@ -25,7 +25,7 @@ export function Stage({ form, formula, stale, fall }: StageProps) {
   const chosen = positionOf(form.values.step);
   const playback = usePlayback(steps.length, chosen >= 0 ? chosen : null, (next) => {
     setPointedId(undefined);
-    setField(form, "step", steps[next ?? -1]?.id ?? "", true);
+    form.set({ step: steps[next ?? -1]?.id ?? "" }, STEPPING);
   });
   const activeId = (steps[positionOf(pointedId)] ?? steps[chosen])?.id;
 

@@ -1,7 +1,7 @@
 import { useRef } from "preact/hooks";
 import type { Navigation } from "../../address/useAddress";
 import { Opening, Results } from "../../components/Essay";
-import { StepPlayer } from "../../components/StepPlayer";
+import { StepPlayer, STEPPING } from "../../components/StepPlayer";
 import { TakeOut } from "../../components/TakeOut";
 import { clamp } from "../../drawing/scales";
 import { indexOf } from "../../drawing/shape";
@@ -61,8 +61,7 @@ export function MatmulView(navigation: Navigation) {
   const player = {
     steps,
     active: position >= 0 ? position : null,
-    onSelect: (next: number | null) =>
-      form.set({ step: steps[next ?? -1]?.id ?? "" }, { continuous: true }),
+    onSelect: (next: number | null) => form.set({ step: steps[next ?? -1]?.id ?? "" }, STEPPING),
   };
 
   return (

@@ -1,4 +1,4 @@
-import { type Change, type Model, openModel } from "zeropoint/models";
+import { type Change, type Graph, type Model, openModel } from "zeropoint/models";
 import { type Edit, formatEdits } from "../edits";
 import { fetchSample } from "../samples";
 import type { Source } from "../source";
@@ -16,6 +16,7 @@ export type Outcome = { change: Change } | { problem: string };
 export class OpenModel {
   outcomes: Outcome[] = [];
   private edits: readonly Edit[] = [];
+  private lastGraph?: { order: string; graph: Graph };
 
   private constructor(
     readonly key: string,
@@ -30,6 +31,14 @@ export class OpenModel {
 
   get editsKey(): string {
     return formatEdits(this.edits);
+  }
+
+  /** The panel, the drawing and each run on an example all start from it. */
+  graphAsRun(order = ""): Graph {
+    if (this.lastGraph?.order !== order) {
+      this.lastGraph = { order, graph: this.model.graphAsRun({ order }) };
+    }
+    return this.lastGraph.graph;
   }
 
   apply(edits: readonly Edit[]): void {

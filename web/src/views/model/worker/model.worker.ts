@@ -76,8 +76,8 @@ const api = {
     keptRun(open, request).run.diagnose(expected, only),
   ),
 
-  graphAsRun: onModel((model, order: string) => model.graphAsRun({ order })),
-  layOut: onModel((model, order: string) => layOut(model.graphAsRun({ order }))),
+  graphAsRun: job((open, order: string) => open.graphAsRun(order)),
+  layOut: job((open, order: string) => layOut(open.graphAsRun(order))),
   runWhole: job(runWhole),
   activation: job(activation),
   traceActivation: job(traceActivation),

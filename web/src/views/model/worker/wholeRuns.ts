@@ -70,7 +70,7 @@ async function keptRun(open: OpenModel, request: WholeRequest): Promise<Kept> {
     try {
       return given
         ? session.record(given)
-        : onExample(open.model.graphAsRun(options), (inputs) => session.record(inputs));
+        : onExample(open.graphAsRun(options.order), (inputs) => session.record(inputs));
     } finally {
       session.dispose();
     }
