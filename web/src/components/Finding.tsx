@@ -1,11 +1,15 @@
 import type { Diagnosis, Variant } from "zeropoint";
 import { titleOfRule, useCore } from "../core";
+import { countOf } from "../drawing/text";
 import type { Reading } from "../form/useReading";
 import { MathText } from "./MathText";
 import { StepList } from "./StepList";
 
+/** The core's summary names rules as the command line does, so the page writes its own. */
+export type Found = Omit<Diagnosis, "summary">;
+
 interface FindingProps {
-  reading: Reading<Diagnosis | undefined>;
+  reading: Reading<Found | undefined>;
   /** Switches the view to a rule. */
   onAdopt(variant: Variant): void;
 }
@@ -14,7 +18,7 @@ interface FindingProps {
 export function Finding({ reading, onAdopt }: FindingProps) {
   const zp = useCore();
   if (!reading.value || reading.stale) return null;
-  const { summary, matches, slips, closest, refusals } = reading.value;
+  const { matches, slips, closest, refusals } = reading.value;
   const describe = ({ like, saturatePairs, unfused }: Variant) =>
     [titleOfRule(zp, like), saturatePairs && "pairs saturating", unfused && "unfused"]
       .filter(Boolean)
@@ -23,7 +27,9 @@ export function Finding({ reading, onAdopt }: FindingProps) {
   return (
     <div class="finding">
       <p class="finding-summary" role="status">
-        {summary}
+        {closest
+          ? `No rule reproduces this${slips.length > 0 ? ", but a usual slip does" : ""}. The closest is ${describe(closest)}, which differs in ${countOf(closest.differing, "output")}.`
+          : "Reproduced by these rules. Pick one to see its steps."}
       </p>
       {matches.length > 0 && (
         <ul class="matches" aria-label="Rules that match">
@@ -43,7 +49,7 @@ export function Finding({ reading, onAdopt }: FindingProps) {
       ))}
       {closest && slips.length === 0 && (
         <>
-          {!summary.includes(closest.explanation) && <p>{closest.explanation}</p>}
+          <p>{closest.explanation}</p>
           <StepList
             label={`Steps of the closest rule, ${describe(closest)}`}
             steps={closest.steps}

@@ -1,6 +1,5 @@
-import type { Diagnosis } from "zeropoint";
 import { Results, Section } from "../../components/Essay";
-import { Finding } from "../../components/Finding";
+import { Finding, type Found } from "../../components/Finding";
 import { CopyCode } from "../../copy/CopyCode";
 import { SelectField, SwitchField } from "../../form/Fields";
 import { TensorField } from "../../form/TensorField";
@@ -20,7 +19,7 @@ interface SectionsProps {
   form: MatmulForm;
   shown: Shown | undefined;
   traced: Traced | undefined;
-  diagnosis: JobReading<Diagnosis | undefined>;
+  diagnosis: JobReading<Found | undefined>;
   stale: boolean;
 }
 

@@ -1,5 +1,6 @@
-import type { Diagnosis, Tensor, Variant } from "zeropoint";
-import { attempt } from "../../core";
+import type { Tensor, Variant } from "zeropoint";
+import type { Found } from "../../components/Finding";
+import { attempt, titleOfRule } from "../../core";
 import type { Reader } from "./readOperands";
 import { readOperation } from "./readOperation";
 
@@ -11,8 +12,8 @@ export function diagnoseCalibrated(
   read: Reader,
   expected: Tensor,
   flat: number,
-  onOurs: Diagnosis,
-): Diagnosis {
+  onOurs: Found,
+): Found | undefined {
   const first = expected.values.length === 1 ? flat : 0;
   function gives({ like, saturatePairs }: Variant): boolean {
     const other = read.with({ like, saturate_pairs: saturatePairs ? "1" : "", unfused: "" });
@@ -29,23 +30,12 @@ export function diagnoseCalibrated(
       .find(gives);
     if (match) matches.push(match);
   }
-  if (matches.length > 0) {
-    const names = matches.map(
-      ({ like, saturatePairs }) => like + (saturatePairs ? " with pair saturation" : ""),
-    );
-    return {
-      ...onOurs,
-      matches,
-      slips: [],
-      closest: null,
-      summary: `Reproduced by ${names.join(", ")}.`,
-    };
-  }
-  return onOurs.matches.length === 0
-    ? onOurs
-    : {
-        ...onOurs,
-        matches,
-        summary: `${onOurs.summary} That is on the scales and codes shown here: calibrating for itself, none gives this.`,
-      };
+  if (matches.length > 0) return { ...onOurs, matches, slips: [], closest: null };
+  if (onOurs.matches.length === 0) return onOurs;
+  const titles = onOurs.matches.map(({ like }) => titleOfRule(read.zp, like)).join(", ");
+  read.note(
+    "got",
+    `No rule gives this once it calibrates for itself. On the scales and codes shown here, these do: ${titles}.`,
+  );
+  return undefined;
 }

@@ -90,7 +90,7 @@ export const matmulSpec: FormSpec<MatmulField> = {
       fields: { a: BRIGHT_ROW, b: STRONG_COLUMNS, saturate_pairs: "1" },
     },
     {
-      title: "One off in TFLite",
+      title: "One off in TFLite Micro",
       fields: {
         inputs: "codes",
         a: "5",

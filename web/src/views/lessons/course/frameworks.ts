@@ -36,7 +36,7 @@ export const frameworks: Lesson = {
 
             PyTorch and ONNX Runtime take the even neighbour, ${integer(even.code)}, so that ties go
             up as often as down. TFLite Micro goes away from zero, as you learned at school, and
-            takes ${integer(away.code)}. LiteRT’s default interpreter sides with PyTorch.`,
+            takes ${integer(away.code)}. LiteRT’s default, XNNPACK, sides with PyTorch.`,
           scene: even.scene("frameworks"),
         },
         {

@@ -81,7 +81,7 @@ export const wholeModel: Lesson = {
         },
         {
           title: "Another engine, another code",
-          text: prose`So far this was the arithmetic of TFLite Micro. LiteRT on a desktop rounds
+          text: prose`So far this was the arithmetic of TFLite Micro. LiteRT’s default, XNNPACK, rounds
             differently, and first parts from it in ${code(parting?.layer ?? "")}, with
             ${error(parting?.expected ?? 0)} for ${integer(parting?.got ?? 0)}.
 

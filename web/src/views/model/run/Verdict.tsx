@@ -1,6 +1,7 @@
 import type { ModelOutput } from "zeropoint/models";
 import { Finding } from "../../../components/Finding";
 import { Value } from "../../../components/Value";
+import { useCore } from "../../../core";
 import { describeShape, sequence } from "../../../drawing/shape";
 import { countOf } from "../../../drawing/text";
 import type { ModelForm } from "../fields";
@@ -62,10 +63,11 @@ interface VerdictProps {
 }
 
 function Comparison({ form, run: { comparison }, onShow }: VerdictProps) {
+  const zp = useCore();
   if (!comparison) return null;
   const { other, firstDifference: first, differences, summary, diagnosis } = comparison;
   const subject =
-    other === "engine" ? titleOfEngine(form.values.against) : "the model without its edits";
+    other === "engine" ? titleOfEngine(zp, form.values.against) : "the model without its edits";
   return (
     <div class="model-comparison">
       <p role="status">
@@ -98,12 +100,13 @@ function Comparison({ form, run: { comparison }, onShow }: VerdictProps) {
 
 /** What the run gave, how far to trust it, and where it parts from another. */
 export function Verdict(props: VerdictProps) {
+  const zp = useCore();
   const { run } = props;
   const { like, exact, outputs, comparison } = run;
   return (
     <section class="card model-verdict" aria-label="The result" data-part="result">
       <p class="eyebrow">
-        {titleOfEngine(like)} · {exact ? "to the bit" : "not exact"}
+        {titleOfEngine(zp, like)} · {exact ? "to the bit" : "not exact"}
       </p>
       {outputs.slice(0, MOST_OUTPUTS).map((output) => (
         <Output key={output.name} output={output} />

@@ -1,7 +1,10 @@
+import type { Zeropoint } from "zeropoint";
+import { titleOfRule } from "../../../core";
+
 /** The engines that the page offers, by the titles that it gives them. */
 const TITLES: Record<string, string> = {
   tflite: "TFLite Micro",
-  litert: "LiteRT’s default",
+  litert: "LiteRT’s default XNNPACK",
   "litert-reference": "LiteRT’s reference kernels",
   onnxruntime: "ONNX Runtime",
   fbgemm: "PyTorch fbgemm",
@@ -13,4 +16,7 @@ const TITLES: Record<string, string> = {
 
 export const ENGINES = Object.entries(TITLES).map(([value, title]) => ({ value, title }));
 
-export const titleOfEngine = (name: string): string => TITLES[name] ?? name;
+/** A diagnosis may choose a rarer engine, which is named after its rule. */
+export function titleOfEngine(zp: Zeropoint, name: string): string {
+  return TITLES[name] ?? titleOfRule(zp, name);
+}
