@@ -31,8 +31,9 @@ Trace explain_layer(const Layer& layer, const QuantizedTensor& input, std::size_
   const std::int32_t sum = accumulator_of(trace);
   const std::size_t channel = state.channel_of(output_shape, flat);
   state.plan.check_headroom(channel, sum, sum);
-  append_steps(trace.steps, rescale_steps(sum, state.constants(), state.plan.view(), channel,
-                                          &state.options.output, state.options.rule));
+  append_steps(trace.steps,
+               rescale_steps(sum, state.constants(), state.plan.view(), channel,
+                             &state.options.output, state.options.relu, state.options.rule));
   return trace;
 }
 
@@ -50,7 +51,8 @@ Trace explain_layer(Context& context, const DynamicLinear& layer, const Tensor<f
   take_inputs_from_row(trace, flat / columns);
   append_steps(trace.steps,
                rescale_steps(accumulator_of(trace), state.constants(batch.codes.params().scale()),
-                             batch.plan.view(), flat % columns, nullptr, state.options.rule));
+                             batch.plan.view(), flat % columns, nullptr, state.options.relu,
+                             state.options.rule));
   Steps choice = dynamic_choice_steps(batch.choice);
   append_steps(choice, std::move(trace.steps));
   trace.steps = std::move(choice);

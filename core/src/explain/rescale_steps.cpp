@@ -25,16 +25,16 @@ class Story {
         weight_scale_(float32("s_w", layer.weight_scale(column))),
         current_(integer("acc", accumulator)) {}
 
-  Steps to_float() {
+  Steps to_float(bool relu) {
     to_real(traced_.scaled);
-    if (rescale_.relu) {
+    if (relu) {
       advance(make_step("relu", "ReLU", "max({0}, 0)", {current_}, float32("y", traced_.real),
                         "Negative outputs become zero."));
     }
     return std::move(steps_);
   }
 
-  Steps to_code(const Params& output) {
+  Steps to_code(const Params& output, bool relu) {
     const Quantity output_scale = float32("s_y", output.scale());
     const Quantity zero_point = integer("z_y", rescale_.zero_point);
     if (rescale_.kind == kernels::RescaleKind::two_stage) {
@@ -50,8 +50,11 @@ class Story {
       advance(shift_step(current_, zero_point, integer("n", traced_.shifted)));
     }
     advance(clamp_step(current_, {rescale_.min, rescale_.max}, traced_.code));
-    if (rescale_.min > output.clamp_range().min) {
-      steps_.back().note = "The fused ReLU raises the lower end to the zero point.";
+    if (relu) {
+      steps_.back().note = traced_.shifted < rescale_.zero_point
+                               ? "The output is negative, so the fused ReLU makes it 0, whose code "
+                                 "is the zero point."
+                               : "With the fused ReLU, the lower end is the zero point.";
     }
     steps_.push_back(dequantize_step(traced_.code, output, rule_, 0));
     return std::move(steps_);
@@ -243,9 +246,9 @@ class Story {
 
 Steps explain::rescale_steps(std::int32_t accumulator, const ops::LayerConstants& layer,
                              const kernels::Rescale& rescale, std::size_t column,
-                             const Params* output, const Rule& rule) {
+                             const Params* output, bool relu, const Rule& rule) {
   Story story(accumulator, layer, rescale, column, rule);
-  return output != nullptr ? story.to_code(*output) : story.to_float();
+  return output != nullptr ? story.to_code(*output, relu) : story.to_float(relu);
 }
 
 Steps explain_requantize(const Tensor<std::int32_t>& accumulators, const RequantizeOptions& options,
@@ -254,7 +257,7 @@ Steps explain_requantize(const Tensor<std::int32_t>& accumulators, const Requant
   check_position(flat, accumulators.shape);
   const std::size_t columns = ops::last_length(accumulators.shape);
   return rescale_steps(accumulators.values[flat], ops::constants_of(options, columns), plan.view(),
-                       flat % columns, &options.output, options.rule);
+                       flat % columns, &options.output, options.relu, options.rule);
 }
 
 }  // namespace zeropoint

@@ -21,6 +21,6 @@ void take_inputs_from_row(Trace& trace, std::size_t row);
 /// `output` is null where the result stays a float.
 Steps rescale_steps(std::int32_t accumulator, const ops::LayerConstants& layer,
                     const kernels::Rescale& rescale, std::size_t column, const Params* output,
-                    const Rule& rule);
+                    bool relu, const Rule& rule);
 
 }  // namespace zeropoint::explain

@@ -84,7 +84,9 @@ export function MatmulView(navigation: Navigation) {
                   selected={selected}
                   onSelect={select}
                 />
-                {traced && <Route {...player} />}
+                {traced && (
+                  <Route {...player} relu={"relu" in operation.example && operation.example.relu} />
+                )}
                 {size > 0 && <Verdict operation={operation} flat={selected} />}
                 <TakeOut
                   noun="output"

@@ -1,5 +1,5 @@
 import type { Step } from "zeropoint";
-import { typeset } from "../../drawing/text";
+import { typeset, typesetProse } from "../../drawing/text";
 import { firstDigits } from "./firstDigits";
 
 /** The steps that end a stretch of the way, and what that stretch does. */
@@ -17,15 +17,18 @@ const STATIONS: Partial<Record<string, string>> = {
 
 interface RouteProps {
   steps: readonly Step[];
+  /** On the way to a code, a ReLU is part of the clamp. */
+  relu: boolean;
   active: number | null;
   onSelect(position: number | null): void;
 }
 
 /** One output's steps at a glance. The stretch that holds the active step is lit. */
-export function Route({ steps, active, onSelect }: RouteProps) {
+export function Route({ steps, relu, active, onSelect }: RouteProps) {
   const stations = steps.flatMap((step, position) =>
     STATIONS[step.id] ? [{ step, position }] : [],
   );
+  const current = steps[active ?? -1];
   const started = active !== null && active >= (stations[0]?.position ?? 0);
   const lit = started ? stations.find(({ position }) => position >= active) : undefined;
   return (
@@ -42,15 +45,19 @@ export function Route({ steps, active, onSelect }: RouteProps) {
                 aria-pressed={station === lit}
                 onClick={() => onSelect(station.position === active ? null : station.position)}
               >
-                <small>{STATIONS[id]}</small> <b>{typeset(firstDigits(result.text))}</b>
+                <small>
+                  {STATIONS[id]}
+                  {relu && id === "clamp" && ", ReLU"}
+                </small>{" "}
+                <b>{typeset(firstDigits(result.text))}</b>
               </button>
             </li>
           );
         })}
       </ol>
-      {active !== null && (
+      {current && (
         <p class="route-sentence">
-          <strong>{steps[active]?.title}.</strong> {steps[active]?.explanation}
+          <strong>{current.title}.</strong> {typesetProse(`${current.explanation} ${current.note}`)}
         </p>
       )}
     </>
