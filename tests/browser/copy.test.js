@@ -109,6 +109,13 @@ describe("copying an example as code", () => {
         list.push(code);
       }
     }
+    // 1.3 is 2.6 steps, and 3 steps are 1.5.
+    await follow(page, "#/formula?x=1.3&scale=0.5&zero_point=3&fake=1");
+    for (const [language, list] of Object.entries(programs)) {
+      const { code } = await takeSnippet(page, language);
+      assert.deepEqual(promisedBy(code), [["1.5"]], code);
+      list.push(code);
+    }
     const folder = await scratchFolder(t);
     const { javascript, cpp } = programs;
     assert.deepEqual(await runJavaScript(folder, javascript), javascript.flatMap(promisedBy));
@@ -129,8 +136,7 @@ describe("copying an example as code", () => {
     const saving = page.waitForEvent("download");
     await page.getByRole("button", { name: "Download x.bin" }).click();
     await (await saving).saveAs(join(folder, (await saving).suggestedFilename()));
-    const first = values.slice(0, 64);
-    const expected = [first.map((value) => String(2 * value + 3)), first.map(String)];
+    const expected = [values.map((value) => String(2 * value + 3)), values.map(String)];
     assert.deepEqual(await runJavaScript(folder, [javascript.code]), expected);
     assert.deepEqual(await runCpp(folder, cpp.code), expected);
   });
@@ -141,6 +147,7 @@ describe("copying an example as code", () => {
       ["formula?x=2.25&scale=0.3", /torch\.quantize_per_tensor\(x, 0\.3, 0, torch\.quint8\)/],
       ["formula?x=2.25&scale=0.3&like=onnxruntime", /do not compute like ONNX Runtime/],
       ["formula?x=1e30&scale=1", /huge values/],
+      ["formula?x=1.3&scale=0.5&fake=1", /fake_quantize_per_tensor_affine\(x, 0\.5, 0, 0, 255\)/],
       [`tensor?${ROWS}&axis=0`, /PerChannelMinMaxObserver/],
       [`matmul?${MATRICES}&reduce_range=1`, /torch\.ops\.quantized\.linear\(/],
       ["matmul?inputs=codes&a=255,255&b=127,127&output_scale=300", /depend on the CPU/],

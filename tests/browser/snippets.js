@@ -49,7 +49,7 @@ export async function takeSnippet(page, language) {
 
 /** The words of each line that a snippet's comments say it prints. */
 export function promisedBy(code) {
-  const comments = code.matchAll(/(?:#|\/\/) Prints:(.*(?:\n *(?:#|\/\/) .*)*)/g);
+  const comments = code.matchAll(/(?:#|\/\/) Prints[^:]*:(.*(?:\n *(?:#|\/\/) .*)*)/g);
   return Array.from(comments, ([, text]) =>
     text
       .replace(/#|\/\//g, "")

@@ -3,7 +3,7 @@ import type { DataFile, Snippet } from "./example";
 
 const WIDTH = 88;
 const MOST_INLINE = 512;
-const MOST_PRINTED = 64;
+const MOST_QUOTED = 64;
 
 const ARRAYS = { float32: Float32Array, float64: Float64Array, int32: Int32Array };
 export type ElementType = keyof typeof ARRAYS;
@@ -56,15 +56,16 @@ export class Listing {
     return brackets.join(`\n${lines.map((line) => `${indent}${line}\n`).join("")}`);
   }
 
-  /** Adds the line that prints `values`, and what it prints. `limit` is set if it prints a part. */
-  print(values: ArrayLike<number>, statement: (limit?: number) => string) {
+  /** Adds the statement that prints `values`, and what it prints, or how that begins. */
+  print(values: ArrayLike<number>, statement: string) {
     const { comment, printed } = this.dialect;
-    const limit = values.length > MOST_PRINTED ? MOST_PRINTED : undefined;
-    const words = Array.from({ length: limit ?? values.length }, (_, flat) => {
+    const words = Array.from({ length: Math.min(values.length, MOST_QUOTED) }, (_, flat) => {
       const value = values[flat] ?? 0;
       return values instanceof Float32Array ? printed(this.zp, value) : String(value);
     });
-    this.add(statement(limit), ...wrap(["Prints:", ...words]).map((line) => `${comment} ${line}`));
+    const opening =
+      words.length < values.length ? `Prints ${values.length} values, which begin:` : "Prints:";
+    this.add(statement, ...wrap([opening, ...words]).map((line) => `${comment} ${line}`));
   }
 
   snippet(lines: readonly string[] = this.lines): Snippet {

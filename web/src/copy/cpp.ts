@@ -68,7 +68,8 @@ export function writeCpp(zp: Zeropoint, example: TensorExample | LayerExample): 
   ]);
 }
 
-function writeTensor(listing: Listing, { data, choice, tensor, edits, rule }: TensorExample) {
+function writeTensor(listing: Listing, example: TensorExample) {
+  const { data, choice, tensor, edits, rule, faked } = example;
   const withRule = (options: Options) => braces([...fields(listing, "x", options), ".rule = rule"]);
   listing.add(`const zp::Tensor<float> x${tensorOf(listing, "x", data, "float32")};`, "");
   if (choice.kind === "given") {
@@ -86,6 +87,11 @@ function writeTensor(listing: Listing, { data, choice, tensor, edits, rule }: Te
   } else if (choice.kind === "calibrated") {
     const options = withRule(calibrationOptions(choice.options));
     listing.add(`const zp::Params params = zp::calibrate(context, x, ${options});`);
+  }
+  if (faked) {
+    listing.add("const auto y = zp::fake_quantize(context, x, params, rule);", "");
+    print(listing, "y.values", faked);
+    return;
   }
   listing.add(
     choice.kind === "dynamic"
@@ -163,14 +169,9 @@ function writeOperand(listing: Listing, name: string, { real, quantized }: Examp
 }
 
 function print(listing: Listing, list: string, values: ArrayLike<number>) {
-  const written = (value: string) =>
-    values instanceof Float32Array ? `zp::format_number(${value})` : value;
-  listing.print(values, (limit) => {
-    const loop = limit
-      ? `for (int i = 0; i < ${limit}; ++i) std::cout << ${written(`${list}[i]`)} << ' ';`
-      : `for (const auto value : ${list}) std::cout << ${written("value")} << ' ';`;
-    return `${loop.replace("to_vector()[i]", "code(i)")}\nstd::cout << '\\n';`;
-  });
+  const written = values instanceof Float32Array ? "zp::format_number(value)" : "value";
+  const loop = `for (const auto value : ${list}) std::cout << ${written} << ' ';`;
+  listing.print(values, `${loop}\nstd::cout << '\\n';`);
 }
 
 function tensorOf(listing: Listing, name: string, { shape, values }: Tensor, type: ElementType) {

@@ -16,6 +16,7 @@ export interface ValueExample {
   kind: "value";
   x: number;
   options: Params & RuleOptions;
+  fake: boolean;
 }
 
 /** Where a tensor's scale and zero point come from. */
@@ -34,6 +35,8 @@ export interface TensorExample {
   tensor: QuantizedTensor;
   /** Codes changed by hand, by flat position. */
   edits: ReadonlyMap<number, number>;
+  /** What fake quantization gives, where that is all that the program is to compute. */
+  faked?: Float32Array;
 }
 
 /** Without `real`, the operand was given as codes. */

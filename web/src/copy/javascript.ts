@@ -38,9 +38,16 @@ export function writeJavaScript(zp: Zeropoint, example: TensorExample | LayerExa
   ]);
 }
 
-function writeTensor(listing: Listing, { data, choice, tensor, edits, rule }: TensorExample) {
+function writeTensor(listing: Listing, example: TensorExample) {
+  const { data, choice, tensor, edits, rule, faked } = example;
   const withRule = (options: Options) => object([...fields(listing, "x", options), "...rule"]);
   listing.add(`const x = ${tensorOf(listing, "x", data, "float32")};`, "");
+  if (faked) {
+    const options = withRule(paramsOptions(listing.zp, tensor));
+    listing.add(`const y = zp.fakeQuantize(x, ${options});`, "");
+    print(listing, "y", faked);
+    return;
+  }
   if (choice.kind === "given") {
     listing.add(`const q = zp.quantize(x, ${withRule(paramsOptions(listing.zp, tensor))});`);
   } else if (choice.kind === "dynamic") {
@@ -123,12 +130,9 @@ function writeOperand(listing: Listing, name: string, { real, quantized }: Examp
 }
 
 function print(listing: Listing, name: string, values: ArrayLike<number>) {
-  listing.print(values, (limit) => {
-    const part = limit ? `${name}.slice(0, ${limit})` : name;
-    return values instanceof Float32Array
-      ? `console.log(...Array.from(${part}, (value) => zp.formatNumber(value)));`
-      : `console.log(${part}.join(" "));`;
-  });
+  const isReal = values instanceof Float32Array;
+  const words = isReal ? `Array.from(${name}, (value) => zp.formatNumber(value))` : name;
+  listing.print(values, `console.log(${words}.join(" "));`);
 }
 
 function tensorOf(listing: Listing, name: string, { shape, values }: Tensor, type: ElementType) {

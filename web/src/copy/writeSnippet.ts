@@ -27,7 +27,7 @@ export function writeSnippet(zp: Zeropoint, given: Example, language: Language):
   return WRITERS[language](zp, example);
 }
 
-function asTensor(zp: Zeropoint, { x, options }: ValueExample): TensorExample {
+function asTensor(zp: Zeropoint, { x, options, fake }: ValueExample): TensorExample {
   const data = { shape: [1], values: [x] };
   return {
     kind: "tensor",
@@ -36,6 +36,7 @@ function asTensor(zp: Zeropoint, { x, options }: ValueExample): TensorExample {
     rule: { like: options.like, unfused: options.unfused },
     tensor: zp.quantize(data, options),
     edits: new Map(),
+    faked: fake ? zp.fakeQuantize(data, options) : undefined,
   };
 }
 

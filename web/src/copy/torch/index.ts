@@ -2,6 +2,7 @@ import type { Zeropoint } from "zeropoint";
 import type { LayerExample, Snippet, TensorExample } from "../example";
 import { Listing } from "../Listing";
 import { findEngine, writeOnEngine } from "./engines";
+import { writeFake } from "./fake";
 import { NoPyTorch, print, PYTHON } from "./python";
 import { writeRescaling } from "./rescale";
 import { writeSums } from "./sums";
@@ -11,8 +12,9 @@ export function writePyTorch(zp: Zeropoint, example: TensorExample | LayerExampl
   const listing = new Listing(zp, PYTHON);
   listing.add("import torch", "");
   try {
-    if (example.kind === "tensor") writeTensor(listing, example);
-    else writeLayer(listing, example);
+    if (example.kind !== "tensor") writeLayer(listing, example);
+    else if (example.faked) writeFake(listing, example, example.faked);
+    else writeTensor(listing, example);
   } catch (error) {
     if (error instanceof NoPyTorch)
       return { refusal: `There is no PyTorch for this. ${error.message}` };

@@ -62,8 +62,5 @@ export function schemeOf({ axis }: Params): string {
 }
 
 export function print(listing: Listing, tensor: string, values: ArrayLike<number>) {
-  listing.print(
-    values,
-    (limit) => `print(*${tensor}.flatten()${limit ? `[:${limit}]` : ""}.tolist())`,
-  );
+  listing.print(values, `print(*${tensor}.flatten().tolist())`);
 }

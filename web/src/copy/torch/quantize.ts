@@ -10,7 +10,7 @@ import { NoPyTorch, tensorOf } from "./python";
 const SAFE_QUOTIENT = 2 ** 30;
 
 /** Whether a rule converts single tensors as PyTorch's quantized tensors do. */
-function isNative(zp: Zeropoint, rule: RuleInfo): boolean {
+export function isNative(zp: Zeropoint, rule: RuleInfo): boolean {
   const conversions = ({ quantize, dequantize }: RuleInfo) =>
     JSON.stringify([quantize, dequantize]);
   return conversions(rule) === conversions(ruleNamed(zp, "pytorch"));
@@ -35,7 +35,7 @@ export function obstacleTo(
   return undefined;
 }
 
-function isTame({ values }: Tensor, { scale }: QuantizedTensor): boolean {
+export function isTame({ values }: Tensor, { scale }: QuantizedTensor): boolean {
   const least = [scale].flat().reduce((a, b) => Math.min(a, b));
   return (
     Number.isFinite(Math.fround(1 / least)) &&

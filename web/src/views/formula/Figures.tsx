@@ -9,6 +9,7 @@ import { Staircases } from "./Staircases";
 /** The sections below the first screen, each worked on the same numbers. */
 export function Figures(props: { formula: Formula; onChooseRule(like: string): void }) {
   const { formula } = props;
+  const { x, options, fake } = formula;
   return (
     <>
       <Section
@@ -51,7 +52,7 @@ export function Figures(props: { formula: Formula; onChooseRule(like: string): v
         part="code"
         intro="This example as a program that gives the same numbers."
       >
-        <CopyCode example={{ kind: "value", x: formula.x, options: formula.options }} />
+        <CopyCode example={{ kind: "value", x, options, fake }} />
       </Section>
     </>
   );

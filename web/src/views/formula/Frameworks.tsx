@@ -64,8 +64,8 @@ export function Frameworks(props: { formula: Formula; onChoose(like: string): vo
   );
 }
 
-function outcomeUnder(zp: Zeropoint, { x, options }: Formula, like: string): Outcome {
-  const steps = attempt(() => zp.explainQuantize(x, { ...options, like }));
+function outcomeUnder(zp: Zeropoint, { x, options, fake }: Formula, like: string): Outcome {
+  const steps = attempt(() => zp.explainQuantize(x, { ...options, like, fake }));
   if (!steps.ok) return { refusal: steps.message };
   const { formula, result } = findStep(steps.value, "scale");
   return {
