@@ -91,6 +91,21 @@ export async function enter(page, fields) {
   }
 }
 
+/** Replaces a field's text key by key, at a person's pace. */
+export async function type(page, name, text) {
+  await field(page, name).selectText();
+  await field(page, name).pressSequentially(text, { delay: 120 });
+}
+
+/** Waits until the whole of an element is in the window. */
+export function expectInViewport(locator) {
+  const isInside = (element) => {
+    const { top, right, bottom, left } = element.getBoundingClientRect();
+    return top >= 0 && left >= 0 && bottom <= innerHeight && right <= innerWidth && bottom > top;
+  };
+  return eventually(() => locator.evaluate(isInside), true);
+}
+
 export function problemBeside(page, name) {
   return textOf(page.locator(".field", { has: field(page, name) }).getByRole("alert"));
 }

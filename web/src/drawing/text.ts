@@ -12,10 +12,15 @@ export function typesetProse(text: string): string {
 
 /** A float cut to fit a cell or a label. Its full digits are always shown somewhere near. */
 export function abbreviate(zp: Zeropoint, value: number, longest = 6): string {
-  const shortest = zp.formatNumber(value);
   const fits = (text: string) => text.replace("-", "").length <= longest;
+  const whole = String(Math.round(value));
+  // A float32 would move a large zero point.
+  if (Math.abs(value) > 2 ** 24 && fits(whole)) return typeset(whole);
+  const shortest = zp.formatNumber(value);
   if (fits(shortest) || !Number.isFinite(value)) return typeset(shortest);
   const candidates = [4, 3, 2, 1].map((digits) => String(Number(value.toPrecision(digits))));
+  // Zeros that stand in for digits would read as exact.
+  if (Math.abs(value) >= 1e4) candidates.unshift(whole);
   const text = candidates.find(fits) ?? value.toExponential(Math.max(longest - 6, 0));
   return typeset(text.replace("e+", "e"));
 }

@@ -1,8 +1,8 @@
 import { useMemo } from "preact/hooks";
-import { useCore } from "../../core";
+
 import { clamp, roundTicks } from "../../drawing/scales";
 import { sequence } from "../../drawing/shape";
-import { abbreviate, typeset } from "../../drawing/text";
+import { typeset } from "../../drawing/text";
 import {
   CODE_Y,
   type Geometry,
@@ -22,20 +22,28 @@ interface AxesProps {
   geometry: Geometry;
 }
 
+interface GridProps extends AxesProps {
+  origin: number;
+}
+
 /** The three rulers: real numbers, the same measured in steps of s, and the codes. */
 export function Axes(props: AxesProps) {
-  const { viewport, width, place } = props.geometry;
+  const { viewport, width, pitch, place } = props.geometry;
   // The rulers' names make way for x and its path.
   const namesLeft = place(props.formula.x) > NAME_WIDTH;
-  // Dragging x leaves these as they are.
-  const rulers = useMemo(
-    () => [<RealLine {...props} />, <StepRuler {...props} />],
-    [viewport.low, viewport.high, width, props.formula.scale],
+  const { scale } = props.formula;
+  const origin = originOf(props.formula);
+  // Dragging x leaves both as they are, and dragging s the first.
+  const realLine = useMemo(() => <RealLine {...props} />, [viewport.low, viewport.high, width]);
+  const stepRuler = useMemo(
+    () => <StepRuler {...props} origin={origin} />,
+    [viewport.low, viewport.high, width, scale, Math.round((origin / scale) * pitch)],
   );
   return (
     <g aria-hidden="true">
-      {rulers}
-      <Codes {...props} />
+      {realLine}
+      {stepRuler}
+      <Codes {...props} origin={origin} />
       <g
         transform={`translate(${namesLeft ? 0 : width} 0)`}
         text-anchor={namesLeft ? "start" : "end"}
@@ -54,16 +62,26 @@ export function Axes(props: AxesProps) {
   );
 }
 
+/**
+ * Where the grid's step 0 is drawn. That is at zero, but for what float32 loses on a large code:
+ * the tile of x's code must lie under the value that it reads back as.
+ */
+function originOf({ restored, code, zeroPoint, scale }: Formula): number {
+  return Number.isFinite(restored) ? restored - (code - zeroPoint) * scale : 0;
+}
+
 function RealLine({ geometry: { viewport, width, toPixel } }: AxesProps) {
-  const zp = useCore();
+  const ticks = roundTicks(viewport, Math.floor(width / 64));
+  const [first = 0, second = Infinity] = ticks;
+  const labelEvery = spacingFor(ticks.map(labelOf), toPixel(second) - toPixel(first));
   return (
     <g>
       <line class="ruler real" x1={0} x2={width} y1={REAL_Y} y2={REAL_Y} />
-      {roundTicks(viewport, Math.floor(width / 64)).map((tick) => (
+      {ticks.map((tick, position) => (
         <g transform={`translate(${toPixel(tick)} ${REAL_Y})`}>
           <line class="tick real" y1={-4} y2={4} />
           <text class="tick-label" y={22}>
-            {ifWhole(abbreviate(zp, tick, 8), toPixel(tick), width)}
+            {position % labelEvery === 0 && ifWhole(labelOf(tick), toPixel(tick), width)}
           </text>
         </g>
       ))}
@@ -71,12 +89,11 @@ function RealLine({ geometry: { viewport, width, toPixel } }: AxesProps) {
   );
 }
 
-function StepRuler({ formula: { scale }, geometry }: AxesProps) {
-  const zp = useCore();
+function StepRuler({ formula: { scale }, geometry, origin }: GridProps) {
   const { viewport, width, pitch, toPixel, inSight } = geometry;
   const count = pitch > 0 ? Math.min(Math.ceil(width / pitch) + 1, MOST_TILES) : 0;
-  const ticks = sequence(Math.floor(viewport.low / scale), count)
-    .map((step) => ({ step, x: toPixel(step * scale), label: abbreviate(zp, step, 10) }))
+  const ticks = sequence(Math.floor((viewport.low - origin) / scale), count)
+    .map((step) => ({ step, x: toPixel(origin + step * scale), label: labelOf(step) }))
     .filter(({ x }) => inSight(x));
   const labelEvery = spacingFor(
     ticks.map(({ label }) => label),
@@ -85,34 +102,32 @@ function StepRuler({ formula: { scale }, geometry }: AxesProps) {
   return (
     <g>
       <line class="ruler" x1={0} x2={width} y1={STEPS_Y} y2={STEPS_Y} />
-      {ticks.map(({ step, x, label }) => (
-        <g transform={`translate(${x} ${STEPS_Y})`}>
-          <line class="tick" y1={-4} y2={4} />
-          <text class="tick-label" y={22}>
-            {step % labelEvery === 0 && ifWhole(label, x, width)}
+      <path class="tick" d={ticks.map(({ x }) => `M${x} ${STEPS_Y - 4}v8`).join("")} />
+      {ticks
+        .filter(({ step }) => step % labelEvery === 0)
+        .map(({ x, label }) => (
+          <text class="tick-label" x={x} y={STEPS_Y + 22}>
+            {ifWhole(label, x, width)}
           </text>
-        </g>
-      ))}
+        ))}
     </g>
   );
 }
 
-function Codes({ formula, geometry }: AxesProps) {
-  const zp = useCore();
-  const { options, scale, reach } = formula;
+function Codes({ formula, geometry, origin }: GridProps) {
+  const { options, scale, zeroPoint, reach } = formula;
   const { viewport, width, pitch, toPixel, inSight } = geometry;
-  const ends = [viewport.low - scale, viewport.high + scale];
-  const [first = 0, last = 0] = zp.quantize(ends, options).codes;
-  const codes = sequence(first, Math.min(last - first + 1, MOST_TILES));
-  const reals = zp.dequantize(codes, options);
+  const codeNear = (real: number) =>
+    clamp(Math.round((real - origin) / scale + zeroPoint) || 0, options.clampMin, options.clampMax);
+  const [first, last] = [codeNear(viewport.low - scale), codeNear(viewport.high + scale)];
   const labels = [String(first), String(last)];
   // Smaller digits are tried before any are left out.
   const small = spacingFor(labels, pitch) > 1;
   const labelEvery = spacingFor(labels, small ? pitch * 1.25 : pitch);
 
-  const tiles = codes.map((code, position) => ({
+  const tiles = sequence(first, Math.min(last - first + 1, MOST_TILES)).map((code) => ({
     code,
-    x: clamp(toPixel(reals[position] ?? 0), -width, 2 * width) || 0,
+    x: clamp(toPixel(origin + (code - zeroPoint) * scale), -width, 2 * width) || 0,
     chosen: code === formula.code ? "chosen" : "",
   }));
 
@@ -141,6 +156,12 @@ function Codes({ formula, geometry }: AxesProps) {
   );
 }
 
+/** Every digit, since neighbouring ticks may differ only in the last. */
+function labelOf(tick: number): string {
+  const [plain, short] = [String(tick), tick.toExponential()];
+  return typeset((plain.length > Math.max(short.length, 8) ? short : plain).replace("e+", "e"));
+}
+
 /** A label cut by the edge would read as another number. */
 function ifWhole(label: string, centre: number, width: number): string {
   const reach = (label.length * DIGIT_WIDTH) / 2 - 2;
@@ -150,7 +171,7 @@ function ifWhole(label: string, centre: number, width: number): string {
 /** How many steps apart labels must be so as not to touch. */
 function spacingFor(labels: readonly string[], pitch: number): number {
   const longest = Math.max(...labels.map((label) => label.length));
-  return Math.max(Math.ceil((longest * DIGIT_WIDTH + 4) / pitch), 1);
+  return Math.max(Math.ceil((longest * DIGIT_WIDTH + 4) / pitch) || 1, 1);
 }
 
 /** A stretch of the grid that the integer type has no codes for. */
