@@ -118,6 +118,12 @@ describe("the Faults view", () => {
     await page.goBack();
     await page.reload();
     await eventually(inputCodes, drawn);
+
+    await button(page, "Flip a bit that hurts").click();
+    await eventually(() => textOf(page.getByLabel("integer prediction")), /^[0-8]$/);
+    assert.deepEqual(await inputCodes(), drawn);
+    await button(page, "Clear and draw").click();
+    await page.getByText("The pad is empty").waitFor();
   });
 
   test("takes a drawing from the keyboard, and from a finger", async (t) => {

@@ -45,7 +45,8 @@ export function FaultsView(navigation: Navigation) {
 
   function addHarmfulFlip() {
     if (!damage) return;
-    const flip = findHarmfulFlip(zp, damage);
+    const drawing = digit?.index === undefined ? digit?.pixels : undefined;
+    const flip = findHarmfulFlip(zp, damage, drawing);
     show(flip, toggled(damage.flips, flip));
   }
 

@@ -16,7 +16,7 @@ import {
   WIDTHS,
 } from "./classifier";
 import type { FaultsField } from "./fields";
-import { type Flip, parseFlips } from "./flips";
+import { type Flip, parseFlips, toggled } from "./flips";
 
 type Reader = FieldReader<FaultsField>;
 
@@ -126,19 +126,37 @@ export function recognize(zp: Zeropoint, setting: Setting, digit: Digit): Recogn
   return { ...passes, float: { scores, prediction: passes.sound.floatPrediction } };
 }
 
-/** Tries the sign bit of every weight in the last layer, where a fault has nothing to soften it. */
-export function findHarmfulFlip(zp: Zeropoint, { bits, flips }: Setting): Flip {
+/**
+ * Tries the sign bit of every weight in the last layer, where a fault has nothing to soften it. The
+ * worst for the held-out digits is chosen, of those that do most harm to a `drawing`.
+ */
+export function findHarmfulFlip(zp: Zeropoint, { bits, flips }: Setting, drawing?: string): Flip {
   return withHandle(quantizeClassifier(zp, bits), (network) => {
+    const leadOnDrawing = drawing === undefined ? () => 0 : watchLead(network, drawing);
     for (const flip of flips) applyFlip(network, flip);
-    const tried = sequence(0, sizeOf(lastLayer.shape)).map((index) => {
-      const flip = { layer: lastLayer, index, bit: bits - 1 };
-      applyFlip(network, flip);
-      const { correct } = network.accuracy(heldOut);
-      applyFlip(network, flip);
-      return { flip, correct };
-    });
-    return tried.reduce((worst, next) => (next.correct < worst.correct ? next : worst)).flip;
+    const tried = sequence(0, sizeOf(lastLayer.shape))
+      .map((index) => ({ layer: lastLayer, index, bit: bits - 1 }))
+      .filter((flip) => toggled(flips, flip).length > flips.length)
+      .map((flip) => {
+        applyFlip(network, flip);
+        const outcome = { flip, lead: leadOnDrawing(), correct: network.accuracy(heldOut).correct };
+        applyFlip(network, flip);
+        return outcome;
+      });
+    const [worst] = tried.sort((a, b) => a.lead - b.lead || a.correct - b.correct);
+    return worst?.flip ?? { layer: lastLayer, index: 0, bit: bits - 1 };
   });
+}
+
+/** Tells by how many codes the network's present reading of a digit still leads; −1 once it is lost. */
+function watchLead(network: QuantizedNetwork, pixels: string): () => number {
+  const input = batchOf([pixels]);
+  const [reading = 0] = network.predict(input);
+  return () => {
+    if (network.predict(input)[0] !== reading) return -1;
+    const scores = Array.from(network.run(input).codes);
+    return (scores[reading] ?? 0) - Math.max(...scores.toSpliced(reading, 1));
+  };
 }
 
 /** The held-out digits that the sound network reads rightly and the faulty one does not. */
