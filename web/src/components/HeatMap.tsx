@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { useCore } from "../core";
-import { useWidth } from "../drawing/hooks";
+import { useDrawing } from "../drawing/hooks";
 import { clamp, linearScale } from "../drawing/scales";
 import { type Kind, shadeByValue, type Shading } from "../drawing/shading";
 import { describeIndex, sequence } from "../drawing/shape";
@@ -10,7 +10,10 @@ import "../styles/heat-map.css";
 import { MOST_ROWS, MOVES } from "./gridKeys";
 import { layoutOf, Overview, type Sketch } from "./Overview";
 
-const NARROWEST_CELL = 52;
+/** What a cell needs for each character, and besides, where the page's type is 16 px. */
+const CELL = { character: 7, margin: 8 };
+/** An abbreviated float has up to six characters and a sign. */
+const USUAL_CELL = 7 * CELL.character + CELL.margin;
 /** An axis up to this long is written out whole, even if it then scrolls. */
 const LONGEST_WHOLE_AXIS = 12;
 
@@ -39,7 +42,7 @@ export interface HeatMapProps {
 export function HeatMap(props: HeatMapProps) {
   const { label, kind, shape, values, selected, isLit, marks, sketch, onSelect } = props;
   const zp = useCore();
-  const [figure, width] = useWidth<HTMLElement>();
+  const { ref: figure, width } = useDrawing<HTMLElement>();
   const shading = useMemo(
     () => props.shading ?? (sketch ? shadeBySketch(sketch) : shadeByValue(zp, values)),
     [props.shading, values],
@@ -50,12 +53,30 @@ export function HeatMap(props: HeatMapProps) {
   const focusRow = Math.floor(focus / columns);
   const focusColumn = focus % columns;
   const shownRows = useWindow(focusRow, rows, MOST_ROWS);
-  const shownColumns = useWindow(
-    focusColumn,
-    columns,
-    Math.max(Math.floor(width / NARROWEST_CELL), 2),
-  );
+  const shownColumns = useWindow(focusColumn, columns, Math.max(Math.floor(width / USUAL_CELL), 2));
   const windowed = shownRows.length < rows || shownColumns.length < columns;
+  const digitsOf = (value = NaN) =>
+    zp.formatNumber(value, kind === "integer" ? "integer" : "float32");
+  const texts = new Map(
+    shownRows
+      .flatMap((row) => shownColumns.map((column) => row * columns + column))
+      .map((flat) => [
+        flat,
+        kind === "integer" ? typeset(digitsOf(values[flat])) : abbreviate(zp, values[flat] ?? NaN),
+      ]),
+  );
+  const inSight = columnsThatFit(
+    shownColumns.map((column) => shownRows.map((row) => texts.get(row * columns + column) ?? "")),
+    width,
+  );
+  const scrolls = inSight < shownColumns.length;
+  const [scrolledShare, setScrolledShare] = useState(0);
+  const skipped = clamp(
+    Math.round(scrolledShare * shownColumns.length),
+    0,
+    shownColumns.length - inSight,
+  );
+  const [firstColumn, lastColumn] = [shownColumns[skipped], shownColumns[skipped + inSight - 1]];
   const planeHeight = shape.length > 2 && columns === shape.at(-1) ? shape.at(-2) : undefined;
 
   // The keyboard's focus follows the selection, even when the window moves under it.
@@ -63,15 +84,15 @@ export function HeatMap(props: HeatMapProps) {
   useLayoutEffect(() => {
     if (movedByKey.current) figure.current?.querySelector<HTMLElement>("[tabindex='0']")?.focus();
     movedByKey.current = false;
-    // A short axis is written out whole, and scrolls.
+
     const cell = figure.current?.querySelector<HTMLElement>("[aria-selected=true]");
     const pane = cell?.closest(".cells");
-    if (cell && pane && shownColumns.length * NARROWEST_CELL > width) {
+    if (cell && pane && scrolls) {
       const [inner, outer] = [cell.getBoundingClientRect(), pane.getBoundingClientRect()];
       pane.scrollLeft +=
         Math.min(inner.left - outer.left, 0) + Math.max(inner.right - outer.right, 0);
     }
-  }, [focus]);
+  }, [focus, inSight]);
 
   function onKeyDown(event: KeyboardEvent) {
     const move = MOVES[event.key];
@@ -85,7 +106,6 @@ export function HeatMap(props: HeatMapProps) {
 
   function cell(flat: number) {
     const value = values[flat] ?? NaN;
-    const digits = zp.formatNumber(value, kind === "integer" ? "integer" : "float32");
     const mark = marks?.get(flat);
     return (
       <td
@@ -94,12 +114,12 @@ export function HeatMap(props: HeatMapProps) {
           .filter(Boolean)
           .join(" ")}
         style={{ "--shade": shading(value) }}
-        title={`${describeIndex(shape, flat)} = ${digits}${mark ? `, ${mark}` : ""}`}
+        title={`${describeIndex(shape, flat)} = ${digitsOf(value)}${mark ? `, ${mark}` : ""}`}
         aria-selected={onSelect && flat === selected}
         tabIndex={onSelect && (flat === focus ? 0 : -1)}
         onClick={() => onSelect?.(flat)}
       >
-        {kind === "integer" ? typeset(digits) : abbreviate(zp, value)}
+        {texts.get(flat)}
       </td>
     );
   }
@@ -119,13 +139,16 @@ export function HeatMap(props: HeatMapProps) {
             />
           )}
           <div
-            class="cells"
-            tabIndex={!onSelect && shownColumns.length * NARROWEST_CELL > width ? 0 : undefined}
+            class={scrolls ? "cells scrolls" : "cells"}
+            tabIndex={!onSelect && scrolls ? 0 : undefined}
+            onScroll={({ currentTarget: pane }) =>
+              setScrolledShare(pane.scrollLeft / pane.scrollWidth)
+            }
           >
             <table
               role={onSelect ? "grid" : undefined}
               aria-label={label}
-              style={{ "--columns": shownColumns.length }}
+              style={{ "--columns": shownColumns.length, "--in-sight": inSight }}
               onKeyDown={onKeyDown}
             >
               <tbody>
@@ -140,16 +163,27 @@ export function HeatMap(props: HeatMapProps) {
               </tbody>
             </table>
           </div>
-          {windowed && (
+          {(windowed || scrolls) && (
             <p class="note">
-              Rows {shownRows[0]}–{shownRows.at(-1)} of {rows}, columns {shownColumns[0]}–
-              {shownColumns.at(-1)} of {columns}
+              {shownRows.length < rows
+                ? `Rows ${shownRows[0]}–${shownRows.at(-1)} of ${rows}, columns`
+                : "Columns"}{" "}
+              {firstColumn}–{lastColumn} of {columns}
             </p>
           )}
         </>
       )}
     </figure>
   );
+}
+
+/** All of them, or else as many as fit when each is as wide as the widest. */
+function columnsThatFit(columns: readonly string[][], width: number): number {
+  const needs = columns.map(
+    (texts) => Math.max(...texts.map(({ length }) => length)) * CELL.character + CELL.margin,
+  );
+  if (needs.reduce((sum, need) => sum + need, 0) <= width) return columns.length;
+  return Math.max(Math.floor(width / Math.max(...needs)), 1);
 }
 
 function shadeBySketch({ min, max }: Sketch): Shading {
