@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { readFixture } from "../js/modelFixtures.js";
 import { COURSE } from "./course.js";
-import { enter, eventually, field, textOf, usePlayground } from "./playground.js";
+import { dropModel } from "./modelView.js";
+import { enter, eventually, expectInViewport, field, textOf, usePlayground } from "./playground.js";
 
 const hashOf = (page) => page.evaluate(() => location.hash);
 const link = (page, name) => page.getByRole("link", { name, exact: true });
@@ -146,6 +148,15 @@ describe("the lessons", () => {
     await page.getByRole("button", { name: "Forget my progress" }).click();
     await page.reload();
     await link(page, "Start the first lesson").waitFor();
+
+    // What another tab forgets is not brought back by the next answer here.
+    await page.evaluate(() => localStorage.setItem("zeropoint.lessons", "matmul"));
+    await page.reload();
+    await page.locator("[data-done]").waitFor();
+    await page.evaluate(() => localStorage.clear());
+    await page.evaluate(() => (location.hash = "#/lessons?lesson=grid&step=6"));
+    await predict(page, 6);
+    await eventually(() => page.evaluate(() => localStorage.getItem("zeropoint.lessons")), "grid");
   });
 
   test("shares a lesson unsolved, counts no answer from a link, and can undo forgetting", async (t) => {
@@ -197,6 +208,23 @@ describe("the lessons", () => {
       await eventually(() => litIsInSight(page), true);
       await link(page, "Next").click();
     }
+  });
+
+  test("shows the whole picture beside the text on a phone on its side", async (t) => {
+    const viewport = { width: 740, height: 360 };
+    const page = await open(t, "#/lessons?lesson=grid&step=2", { ...calm, viewport });
+    const picture = page.locator(".number-lines");
+    await expectInViewport(picture);
+    await expectInViewport(link(page, "Next"));
+    const [next, { x }] = [await link(page, "Next").boundingBox(), await picture.boundingBox()];
+    assert.ok(next.x + next.width < x);
+  });
+
+  test("gives the audit of a model that is dropped on the audit's lesson", async (t) => {
+    const page = await open(t, "#/lessons?lesson=audit&step=4", calm);
+    await dropModel(page, { "mine.pt": readFixture("torch_traced_fbgemm.pt") });
+    await page.getByText("stays in this tab").waitFor();
+    await page.getByRole("list", { name: "Evidence" }).waitFor();
   });
 
   test("says what is wrong with a link", async (t) => {
