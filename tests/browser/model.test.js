@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { unzipSync } from "fflate";
+import { openModel } from "zeropoint/models";
 import { readFixture, truthOf } from "../js/modelFixtures.js";
 import {
   downloadedBy,
@@ -16,12 +18,14 @@ import {
 } from "./modelView.js";
 import {
   cells,
+  dropFile,
   enter,
   eventually,
   expectAccessible,
   expectSteps,
   field,
   matchingRules,
+  npyFile,
   numbersOf,
   textsOf,
   usePlayground,
@@ -52,13 +56,17 @@ function firstOutput(weights) {
 describe("the Model view", () => {
   const open = usePlayground();
 
-  async function openLayer(t, name, layer, files = { [name]: readFixture(name) }) {
-    const page = await open(t, "#/model");
-    await dropModel(page, files);
-    await page.getByText("stays in this tab").waitFor();
+  async function chooseLayer(page, name, layer) {
     await layerButton(page, layer).click();
     await page.getByRole("heading", { name: layer, exact: true }).waitFor();
     await enter(page, { input: JSON.stringify(nested(runOf(truthOf(name), layer).input)) });
+  }
+
+  async function openLayer(t, name, layer) {
+    const page = await open(t, "#/model");
+    await dropModel(page, { [name]: readFixture(name) });
+    await page.getByText("stays in this tab").waitFor();
+    await chooseLayer(page, name, layer);
     return page;
   }
 
@@ -171,14 +179,60 @@ describe("the Model view", () => {
     await expectGrid(page, "Output", output.values);
     await enter(page, { got: JSON.stringify([output.values]) });
     await eventually(() => matchingRules(page), /qnnpack/i);
+    // Nothing in a state dict says which layer feeds which.
+    assert.equal(await page.locator("[data-feeds-next]").count(), 0);
+    await expectText(page.locator(".model-lacking"), /That is a guess/);
   });
 
-  test("takes an ONNX model with its data file, and exports a layer", async (t) => {
-    const name = "onnx_external.onnx";
-    const files = Object.fromEntries(
-      ["onnx_external.data", name].map((one) => [one, readFixture(one)]),
+  test("takes a layer's input as real values, or as a column of codes", async (t) => {
+    const page = await openLayer(t, TRACED, "fc");
+    const { scale, zero_point: zeroPoint } = truth.layers.fc.input;
+    const codes = runOf(truth, "fc").input.values;
+    const reversed = codes.toReversed();
+    await enter(page, { input: reversed.map((code) => (code - zeroPoint) * scale).join() });
+    await page.getByText("taken as real values").waitFor();
+    await expectGrid(page, "Input", reversed);
+    await dropFile(page, "input", "floats.npy", npyFile([codes.length, 1], codes));
+    await page.getByText("taken as codes").waitFor();
+    await expectGrid(page, "Output", runOf(truth, "fc").output.values);
+  });
+
+  test("draws an arrow only along an edge, and runs nothing on an outdated zero point", async (t) => {
+    const page = await open(t, "#/model");
+    await dropModel(page, { "qdq.onnx": readFixture("onnx_qdq.onnx") });
+    await expectText(layerButton(page, "residual"), /and from depthwise$/);
+
+    await showPanel(page, "Tensors");
+    await page.getByRole("button", { name: "x_zero_point" }).click();
+    await page.getByText(/^Element \[\] is/).waitFor();
+    await enter(page, { code: "50" });
+    await showPanel(page, "Layer");
+    await expectText(page.getByRole("alert"), /"x_zero_point" was changed/);
+
+    const branching = readFileSync(
+      new URL("../fixtures/graphs/litert.int8.tflite", import.meta.url),
     );
-    const page = await openLayer(t, name, "gemm_quant", files);
+    const model = await openModel(branching);
+    const { nodes } = model.graph;
+    model.dispose();
+    await dropModel(page, { "branches.tflite": branching });
+    await layerButton(page, nodes[0].name).waitFor();
+    const arrows = await page
+      .locator(".model-flow ol > li")
+      .evaluateAll((items) => items.slice(0, -1).map(({ dataset }) => "feedsNext" in dataset));
+    const edges = arrows.map((_, at) => nodes[at + 1].inputs.includes(nodes[at].outputs[0]));
+    assert.ok(edges.includes(false));
+    assert.deepEqual(arrows, edges);
+  });
+
+  test("takes an ONNX model and then its data file, and exports a layer", async (t) => {
+    const name = "onnx_external.onnx";
+    const page = await open(t, "#/model");
+    await dropModel(page, { [name]: readFixture(name) });
+    await page.getByText("stays in this tab").waitFor();
+    await dropModel(page, { "onnx_external.data": readFixture("onnx_external.data") });
+    await eventually(() => page.locator(".model-glyph canvas").count().then(Boolean), true);
+    await chooseLayer(page, name, "gemm_quant");
     await showPanel(page, "Export");
     await enter(page, { scope: "layer", format: "csv" });
     const { name: fileName, bytes } = await downloadedBy(page, "Download the export");

@@ -79,6 +79,17 @@ describe("the page", () => {
     assert.match(await textOf(page.getByRole("alert")), /WebAssembly exception handling/);
   });
 
+  test("says that it is loading until the core arrives", async (t) => {
+    const page = await open(t, "#/formula");
+    let arrive;
+    const arrival = new Promise((resolve) => (arrive = resolve));
+    await page.route("**/*.wasm", (route) => arrival.then(() => route.continue()));
+    await page.reload({ waitUntil: "domcontentloaded" });
+    await page.getByText("Loading zeropoint").waitFor();
+    arrive();
+    await page.locator("h1").waitFor();
+  });
+
   test("asks for JavaScript where it is off", async (t) => {
     const page = await open(t, "", { javaScriptEnabled: false });
     assert.equal(await page.locator("h1").innerText(), "zeropoint needs JavaScript");

@@ -1,20 +1,28 @@
 // The user's work is neither lost nor altered, its errors are seen, and its results get out.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { copyFileSync, mkdtempSync, readFileSync, rmSync, utimesSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { describe, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { expectText, showPanel } from "./modelView.js";
 import {
+  cells,
+  copiedBy,
   enter,
   eventually,
   expectCells,
+  expectInViewport,
   field,
+  npyFile,
   problemBeside,
+  type,
   usePlayground,
 } from "./playground.js";
 import { follow } from "./snippets.js";
 
-const PERSON = { delay: 120 };
+const SAMPLE = fileURLToPath(new URL("../../web/public/samples/mlp.pt", import.meta.url));
+const CLIPBOARD = { permissions: ["clipboard-read", "clipboard-write"] };
 const square = (side, at = (flat) => flat % 97) =>
   Array.from({ length: side }, (_, row) =>
     Array.from({ length: side }, (_, column) => at(row * side + column)).join(","),
@@ -28,8 +36,7 @@ const drop = (page, name, text) =>
 const linked = (page, name) => new URLSearchParams(page.url().split("?")[1]).get(name);
 
 async function typeCode(page, text) {
-  await field(page, "code").selectText();
-  await field(page, "code").pressSequentially(text, PERSON);
+  await type(page, "code", text);
   await page.keyboard.press("Enter");
 }
 
@@ -41,12 +48,35 @@ async function saved(page, name) {
   return readFileSync(await download.path());
 }
 
+/** Each overview fills its frame, no cell shows in part, and the page does not scroll sideways. */
+function expectPicturesInFrames(page) {
+  const findFaults = () => {
+    const all = (selector) => [...document.querySelectorAll(selector)];
+    /** The share of an element's width that lies within its frame. */
+    function shareIn(frame, element) {
+      const [outer, inner] = [element.closest(frame), element].map((one) =>
+        one.getBoundingClientRect(),
+      );
+      return (Math.min(outer.right, inner.right) - Math.max(outer.left, inner.left)) / inner.width;
+    }
+    const isCut = (share) => share > 0.05 && share < 0.95;
+    return [
+      ...all(".overview canvas").filter((canvas) => shareIn(".overview", canvas) < 0.99),
+      ...all(".cells td").filter(
+        (cell) => isCut(shareIn(".cells", cell)) || cell.scrollWidth > cell.clientWidth,
+      ),
+      ...all("html").filter((html) => html.scrollWidth > innerWidth),
+    ].map((element) => element.outerHTML.slice(0, 100));
+  };
+  return eventually(() => page.evaluate(findFaults), []);
+}
+
 describe("the user's work", () => {
   const open = usePlayground();
 
   for (const side of [3, 13, 100, 1024]) {
     test(`a code is stored whole or not at all, and comes out, in a tensor of side ${side}`, async (t) => {
-      const page = await open(t, "#/tensor?data=5&dtype=int8&scale=1");
+      const page = await open(t, "#/tensor?data=5&dtype=int8&scale=1", CLIPBOARD);
       await drop(page, "data", square(side));
       await page.getByText(`${side} × ${side}`).first().waitFor();
       await typeCode(page, "200");
@@ -56,6 +86,8 @@ describe("the user's work", () => {
       // −57 is 11000111. Two quick flips make it 11000100.
       for (const bit of [0, 1]) await page.getByTitle(`Bit ${bit}`).click();
       await expectText(page.locator(".cell-sentence"), /edited to -60/);
+      if (side === 3) assert.match(await copiedBy(page, "Copy the codes"), /^\W*-60\W+1\W+2\W/);
+      await expectPicturesInFrames(page);
       assert.equal(
         String(await saved(page, "Save as CSV")),
         `${square(side, (flat) => (flat ? flat % 97 : -60))}\n`,
@@ -63,22 +95,40 @@ describe("the user's work", () => {
     });
   }
 
-  for (const side of [13, 100]) {
+  for (const side of [3, 13, 100, 1024]) {
     test(`each picture of a product of side ${side} lies in its frame`, async (t) => {
-      const page = await open(t, "#/matmul");
-      for (const name of ["a", "b"]) await drop(page, name, square(side));
-      await eventually(async () => (await page.locator(".overview").count()) >= 3, true);
-      for (const overview of await page.locator(".overview").all()) {
-        const [frame, picture] = [
-          await overview.boundingBox(),
-          await overview.locator("canvas").boundingBox(),
-        ];
-        assert.ok(Math.abs(frame.x - picture.x) <= 2 && picture.width <= frame.width);
+      const page = await open(t, "#/matmul?inputs=codes&a=1&b=1");
+      // A has three rows where it is widest, which keeps the product quick.
+      const rows = side > 100 ? 3 : side;
+      for (const [name, height] of [
+        ["a_file", rows],
+        ["b_file", side],
+      ]) {
+        const buffer = npyFile([height, side], Array(height * side).fill(100));
+        await field(page, name).setInputFiles({ name: "codes.npy", mimeType: "", buffer });
       }
-      assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
-      assert.match(String(await saved(page, "Save as .npy")), new RegExp(`\\(${side}, ${side}\\)`));
+      await expectText(cells(page, "Accumulators").first(), String(side * 100 * 100));
+      assert.equal((await page.locator(".overview").count()) >= 3, side > 12);
+      await expectPicturesInFrames(page);
+      assert.match(String(await saved(page, "Save as .npy")), new RegExp(`\\(${rows}, ${side}\\)`));
+      if (side !== 13) return;
+      const picture = page
+        .locator(".heat-map", { has: cells(page, "Accumulators") })
+        .locator("canvas");
+      const { width, height } = await picture.boundingBox();
+      await picture.click({ position: { x: width - 2, y: height - 2 } });
+      await eventually(() => field(page, "cell").inputValue(), "12, 12");
     });
   }
+
+  test("linked maps show whole columns, and follow the selection to the last", async (t) => {
+    const data = Array.from({ length: 6 }, () => Array(8).fill(-1.2345));
+    const page = await open(t, `#/tensor?data=${JSON.stringify(data)}&scale=0.1&dtype=int8`);
+    await expectPicturesInFrames(page);
+    await cells(page, "Codes").last().click();
+    await expectText(page.locator(".trio .real .note"), /^Columns [1-9]–7 of 8$/);
+    await expectPicturesInFrames(page);
+  });
 
   test("edits that an option drops are offered back, and a long paste outlives a reload", async (t) => {
     const page = await open(t, "#/tensor");
@@ -92,22 +142,58 @@ describe("the user's work", () => {
   });
 
   test("a model's layer, parameters and edits outlive another layer, and a reload", async (t) => {
-    const file = fileURLToPath(new URL("../../web/public/samples/mlp.pt", import.meta.url));
     const page = await open(t, "#/model");
     const layer = (name) => page.getByRole("button", { name: new RegExp(`^${name}`) }).first();
-    await field(page, "model_file").setInputFiles(file);
+    await field(page, "model_file").setInputFiles(SAMPLE);
     await layer("linear2").click();
     await enter(page, { input_scale: "0.25", input_zero_point: "3", weight: "1, 2" });
     await page.getByText("Weight [1, 2] is").waitFor();
-    await enter(page, { code: "9" });
+    await typeCode(page, "200");
+    await eventually(() => problemBeside(page, "code"), /200/);
+    assert.equal(linked(page, "edits"), null);
+    await typeCode(page, "9");
+    await enter(page, { weight: "1, 999" });
+    await page.getByTitle("Bit 0").waitFor({ state: "detached" });
+    await enter(page, { weight: "1, 2" });
     await layer("linear3").click();
     await page.getByRole("heading", { name: "linear3" }).waitFor();
     await layer("linear2").click();
     await eventually(() => linked(page, "input_scale"), "0.25");
     await page.reload();
-    await field(page, "model_file").setInputFiles(file);
+    await field(page, "model_file").setInputFiles(SAMPLE);
     await eventually(() => field(page, "code").inputValue(), "9");
     assert.equal(await field(page, "input_scale").inputValue(), "0.25");
+  });
+
+  test("the edits to a file that changes on disk are listed, and offered back", async (t) => {
+    const folder = mkdtempSync(join(tmpdir(), "zeropoint-"));
+    t.after(() => rmSync(folder, { recursive: true }));
+    const file = join(folder, "mine.pt");
+    copyFileSync(SAMPLE, file);
+    const page = await open(t, "#/model");
+    await field(page, "model_file").setInputFiles(file);
+    await page.getByRole("heading", { name: "linear1" }).waitFor();
+    await enter(page, { weight: "1, 2" });
+    await page.getByText("Weight [1, 2] is").waitFor();
+    await enter(page, { code: "9" });
+
+    utimesSync(file, 1, 1);
+    await page.getByRole("link", { name: "Speed", exact: true }).click();
+    await page.getByRole("link", { name: "Model", exact: true }).click();
+    await expectText(page.getByRole("alert"), /^mine\.pt did not open: it has changed/);
+    await expectInViewport(page.getByText(/still holds your 1 edit: .*\[1,2\]=9/));
+    await field(page, "model_file").setInputFiles(file);
+    await page.getByRole("button", { name: "Apply the edits again" }).click();
+    await showPanel(page, "Changes");
+    await expectText(page.getByRole("list", { name: "Changes" }), /\[1, 2\]Code -?\d+ to 9,/);
+  });
+
+  test("a model that is dropped on Tensor is sent to Model", async (t) => {
+    const page = await open(t, "#/tensor");
+    await field(page, "data_file").setInputFiles(SAMPLE);
+    await eventually(() => problemBeside(page, "data"), /Model view/);
+    assert.match(await field(page, "data").getAttribute("placeholder"), /mlp\.pt was refused/);
+    await expectInViewport(page.locator(".unseen-problem").or(page.getByRole("alert")).last());
   });
 
   test("two models at once are refused, and an export names the settings that reach it", async (t) => {
@@ -127,13 +213,13 @@ describe("the user's work", () => {
     const page = await open(t, "#/model?sample=convnet", {
       viewport: { width: 1280, height: 400 },
     });
-    await field(page, "input").pressSequentially("1,2", PERSON);
+    await type(page, "input", "1,2");
     const notice = page.getByRole("button", { name: "Go to the problem" });
     await eventually(() => notice.getAttribute("data-message"), /shape/);
-    const { y, height } = await notice.boundingBox();
-    assert.ok(y >= 0 && y + height <= 400);
+    await expectInViewport(notice);
     await notice.click();
     await notice.waitFor({ state: "detached" });
+    await expectInViewport(page.getByRole("alert"));
   });
 
   test("a rule that Matmul lists still gives the output once it is chosen", async (t) => {
@@ -165,8 +251,7 @@ describe("the user's work", () => {
   });
 
   test("a pasted printout fills the scale and the zero point, unless it may be two scales", async (t) => {
-    const permissions = ["clipboard-read", "clipboard-write"];
-    const page = await open(t, "#/formula&theme=dark", { permissions });
+    const page = await open(t, "#/formula&theme=dark", CLIPBOARD);
     async function expectPaste(prefix, text, expected) {
       await page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
       await field(page, `${prefix}scale`).selectText();

@@ -1,8 +1,9 @@
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useMemo, useRef } from "preact/hooks";
 import type { ModelFormat, ModelLayer, ModelTensor } from "zeropoint/models";
 import { Pager } from "../../components/Pager";
 import { describeShape } from "../../drawing/shape";
 import { countOf } from "../../drawing/text";
+import { findFeeders } from "./feeders";
 import { Picture } from "./grid/Picture";
 import { kindOf } from "./grid/useStored";
 import { titleOfOperator } from "./layer/anatomy";
@@ -30,17 +31,19 @@ interface LayerFlowProps {
   onSelect(layer: ModelLayer): void;
 }
 
-/** The layers in the file's order, each with a picture of its weights. */
+/** The layers in the file's order, each with a picture of its weights. An arrow is a real edge. */
 export function LayerFlow({ selected, onSelect }: LayerFlowProps) {
   const { model, tensorNamed } = useSession();
   const { format, layers, tensors, notes } = model;
-  const { shown, isNarrowed, page, box } = useSearch({
+  const { shown, page, box } = useSearch({
     items: layers,
     selected,
     textOf: ({ name, op, sourceOp }) => `${name} ${op} ${sourceOp}`,
     label: "Find a layer or an operator",
     pageSize: LAYERS_PER_PAGE,
   });
+
+  const feeders = useMemo(() => findFeeders(model), [model]);
 
   // On a phone the flow is one row, which scrolls.
   const list = useRef<HTMLOListElement>(null);
@@ -54,14 +57,22 @@ export function LayerFlow({ selected, onSelect }: LayerFlowProps) {
     <section class="model-flow" aria-label="Layers" data-part="layers">
       <p class="eyebrow">
         {FORMATS[format]} · {countOf(layers.length, "layer")} · {countOf(tensors.length, "tensor")}
+        {!model.graph && layers.length > 1 && " · no graph, so in the file’s order"}
       </p>
       {box}
       {shown.length > 0 && (
-        <ol ref={list} class={isNarrowed ? "narrowed" : undefined}>
-          {shown.map((layer) => {
+        <ol ref={list}>
+          {shown.map((layer, position) => {
             const weight = tensorNamed(layer.weight);
+            const from = feeders.get(layer.name) ?? [];
+            const others = from.filter((name) => name !== shown[position - 1]?.name);
+            const feedsNext = feeders.get(shown[position + 1]?.name ?? "")?.includes(layer.name);
             return (
-              <li key={layer.name} class={weight ? "weighted" : undefined}>
+              <li
+                key={layer.name}
+                class={weight ? "weighted" : undefined}
+                data-feeds-next={feedsNext || undefined}
+              >
                 <button
                   type="button"
                   title={layer.name}
@@ -74,6 +85,16 @@ export function LayerFlow({ selected, onSelect }: LayerFlowProps) {
                   {layer.op !== layer.name && <small>{titleOfOperator(layer)}</small>}
                   {weight && <WeightPicture tensor={weight} />}
                   {weight && <small>{describeShape(weight.shape)}</small>}
+                  {others.length > 0 && (
+                    <small class="model-feeders" title={`From ${from.join(", ")}`}>
+                      {others.length < from.length ? "and from" : "from"}{" "}
+                      {others.length > 1 ? (
+                        countOf(others.length, "layer")
+                      ) : (
+                        <Name>{others[0] ?? ""}</Name>
+                      )}
+                    </small>
+                  )}
                 </button>
               </li>
             );

@@ -2,17 +2,18 @@ import { useMemo, useRef, useState } from "preact/hooks";
 import type { Navigation } from "../../address/useAddress";
 import { Opening } from "../../components/Essay";
 import { messageOf } from "../../core";
-import { useForm } from "../../form/useForm";
+import { type Patch, useForm } from "../../form/useForm";
 import { useReading } from "../../form/useReading";
 import { useWorker } from "../../work/useWorker";
 import { type Edit, readEdits, underOwnNames } from "./edits";
-import { type ModelForm, modelSpec } from "./fields";
+import { type ModelField, type ModelForm, modelSpec } from "./fields";
 import { FileBar } from "./FileBar";
 import { Name } from "./Name";
 import { Panels } from "./Panels";
 import { Problem } from "./Problem";
 import { type Connection, SessionContext, useAnswerFrom } from "./session";
 import { holdFiles, readSource } from "./source";
+import { DroppedEdits, WaitingEdits } from "./StrandedEdits";
 import { useFileDrop } from "./useFileDrop";
 import type { ModelWorker } from "./worker/model.worker";
 import { WorkStatus } from "./WorkStatus";
@@ -33,6 +34,7 @@ export function ModelView(navigation: Navigation) {
   const edits = useReading(form, readEdits);
   const [opening, setOpening] = useState<string>();
   const [refused, setRefused] = useState<{ name: string; problem: string; beside: unknown }>();
+  const [dropped, setDropped] = useState<{ by: string; fields: Patch<ModelField> }>();
   const [resumptions, setResumptions] = useState(0);
   const latestForm = useRef(form);
   latestForm.current = form;
@@ -57,11 +59,14 @@ export function ModelView(navigation: Navigation) {
       dataFiles.current = model.externalFiles;
       const { values } = latestForm.current;
       // The link keeps what was done to this very file, and a lesson its panel.
-      if (values.file !== candidate.key)
+      if (values.file !== candidate.key) {
+        const fields = { ...values, sample: "", file: candidate.key };
+        setDropped(values.edits ? { by: candidate.key, fields } : undefined);
         latestForm.current.set({
           file: candidate.key,
           panel: values.panel === "audit" ? "audit" : "layer",
         });
+      }
       setOpenings((count) => count + 1);
     } catch (error) {
       const name = files.map((file) => file.name).join(", ");
@@ -72,6 +77,7 @@ export function ModelView(navigation: Navigation) {
   }
   const hovering = useFileDrop((files) => void openFiles(files));
   const shown = source.stale ? undefined : source.value;
+  const linkedEdits = (!edits.stale && edits.value) || NO_EDITS;
 
   return (
     <article class={hovering ? "model-view hovering" : "model-view"}>
@@ -92,6 +98,15 @@ export function ModelView(navigation: Navigation) {
         {(["file", "sample", "edits"] as const).map((name) => (
           <Problem key={name}>{form.feedback[name]?.problem}</Problem>
         ))}
+        {source.stale && <WaitingEdits edits={linkedEdits} />}
+        {dropped?.by === form.values.file && form.isDefault("edits") && (
+          <DroppedEdits
+            onRestore={() => {
+              form.set(dropped.fields);
+              setDropped(undefined);
+            }}
+          />
+        )}
       </div>
 
       {shown && (
@@ -102,7 +117,7 @@ export function ModelView(navigation: Navigation) {
           connection={{
             work,
             resumptions,
-            state: { source: shown, edits: (!edits.stale && edits.value) || NO_EDITS },
+            state: { source: shown, edits: linkedEdits },
           }}
         />
       )}
@@ -127,9 +142,12 @@ function OpenedModel(props: { form: ModelForm; navigation: Navigation; connectio
 
   if (!model) {
     return problem ? (
-      <Problem>
-        <Name>{source.name}</Name> did not open: {problem}
-      </Problem>
+      <div class="model-messages">
+        <Problem>
+          <Name>{source.name}</Name> did not open: {problem}
+        </Problem>
+        <WaitingEdits edits={linked} />
+      </div>
     ) : null;
   }
   const tensorNamed = (name: string | null) => (name === null ? undefined : tensors.get(name));

@@ -39,7 +39,7 @@ export function useSearch<Item>(props: {
   );
   return {
     shown: found.slice(page.first, page.end),
-    isNarrowed: found.length < items.length,
+
     page,
     box,
   };

@@ -1,5 +1,6 @@
 import type { ModelLayer } from "zeropoint/models";
 import { useCore } from "../../../core";
+import { findFeeders } from "../feeders";
 import { type ModelForm, type Override, OVERRIDES } from "../fields";
 import { Name } from "../Name";
 import { useAnswer, useSession } from "../session";
@@ -26,10 +27,14 @@ export function Lacking(props: {
 }) {
   const { form, layer, names, purpose } = props;
   const zp = useCore();
-  const { layers } = useSession().model;
+  const { model } = useSession();
   if (names.length === 0) return null;
 
-  const before = layers[layers.indexOf(layer) - 1];
+  const { layers } = model;
+  const feeders = findFeeders(model).get(layer.name);
+  const before = feeders
+    ? layers.find(({ name }) => feeders.length === 1 && name === feeders[0])
+    : layers[layers.indexOf(layer) - 1];
   const { scale = null, zeroPoint = null } = before?.output ?? {};
   return (
     <fieldset class="model-lacking">
@@ -53,8 +58,9 @@ export function Lacking(props: {
             Use the output of <Name>{before.name}</Name>
           </button>{" "}
           <span>
-            That is a guess: it is only the layer before in the file. It is wrong on a branch, such
-            as a ResNet’s downsample, or where a sigmoid or the like lies between.
+            {feeders
+              ? "That is a guess: it is the nearest layer that leads here, and what lies between may change the scale."
+              : "That is a guess: it is only the layer before in the file. It is wrong on a branch, such as a ResNet’s downsample, or where a sigmoid or the like lies between."}
           </span>
         </p>
       )}

@@ -43,6 +43,9 @@ export function readRun(read: Reader, layer: ModelLayer): RunRequest {
     reduceRange: readSwitch(read, "reduce_range"),
   };
   const input = typed && takesCodes ? read.codes("input", layer.input.dtype ?? undefined) : typed;
+  if (takesCodes && typed?.isFloat && !typed.params && typed.values.every(Number.isInteger)) {
+    read.note("input", "This file holds floats, but all are whole, so they are taken as codes.");
+  }
   const seed = read.optionalNumber("seed");
   const key = JSON.stringify([layer.name, options, read.text("input"), seed]);
   return { key, layer, options, input, seed };

@@ -26,7 +26,15 @@ export class OpenModel {
   static async open(source: Source, onProgress?: (fraction: number) => void): Promise<OpenModel> {
     const { key, content, externalData } = source;
     const file = typeof content === "string" ? await fetchSample(content) : content;
-    return new OpenModel(key, await openModel(file, { externalData, onProgress }));
+    try {
+      return new OpenModel(key, await openModel(file, { externalData, onProgress }));
+    } catch (error) {
+      if (!(error instanceof DOMException && /^Not(Readable|Found)Error$/.test(error.name)))
+        throw error;
+      throw new Error("it has changed or moved on disk, or may not be read. Open it again.", {
+        cause: error,
+      });
+    }
   }
 
   get editsKey(): string {

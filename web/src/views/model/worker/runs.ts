@@ -72,14 +72,14 @@ export function run(open: OpenModel, request: RunRequest): Ran | null {
   if (open.model.missingParameters(request.layer.name, request.options).length > 0) return null;
   const { run, input, unedited } = keptRun(open, request);
   const { like, notes, codes } = run;
-  // A flat input takes its shape from the layer.
-  const shape = run.input?.shape ?? input.shape;
+  // A flat input takes its shape from the layer, and real values become codes.
+  const taken = run.input ? { shape: run.input.shape, values: run.input.codes } : input;
   return {
     like,
     notes,
     codes,
     unedited,
-    input: { ...input, shape },
+    input: taken,
     output: outputOf(run),
   };
 }
