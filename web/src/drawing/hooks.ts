@@ -50,12 +50,16 @@ export function useMediaQuery(query: string): boolean {
 
 const SETTLING_MS = 150;
 
-/** Follows a value once it stops changing, which keeps costly figures out of a drag's frames. */
-export function useSettled<Value>(value: Value): Value {
+/**
+ * Follows a value once it stops changing and is no longer `held`, which keeps costly figures out of
+ * a drag's frames.
+ */
+export function useSettled<Value>(value: Value, held = false): Value {
   const [settled, setSettled] = useState(value);
   useEffect(() => {
+    if (held) return undefined;
     const timer = setTimeout(() => setSettled(value), SETTLING_MS);
     return () => clearTimeout(timer);
-  }, [value]);
+  }, [value, held]);
   return settled;
 }

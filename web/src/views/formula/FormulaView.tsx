@@ -29,7 +29,9 @@ export function FormulaView(navigation: Navigation) {
     [formula, stale],
   );
 
-  const settled = useSettled(formula);
+  // s moves from stop to stop, so its drag is full of pauses.
+  const [held, setHeld] = useState(false);
+  const settled = useSettled(formula, held);
   const figures = useMemo(
     () => settled && <Figures formula={settled} onChooseRule={(like) => form.set({ like })} />,
     [settled],
@@ -47,7 +49,7 @@ export function FormulaView(navigation: Navigation) {
         the zero point. The <b class="integer">integer</b> is what gets stored, and what rounding
         loses is the <b class="error">error</b>. Drag <var>x</var>, <var>s</var> or <var>z</var>.
       </Opening>
-      <Stage form={form} formula={formula} stale={stale} fall={examplesOpened} />
+      <Stage form={form} formula={formula} stale={stale} fall={examplesOpened} onHold={setHeld} />
       {useFraming() === "page" && <Invitation />}
       <Results stale={stale}>{figures}</Results>
       <Section

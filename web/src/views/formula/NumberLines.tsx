@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { useDrawing } from "../../drawing/hooks";
 import { clamp, linearScale, snap } from "../../drawing/scales";
 import { Axes } from "./Axes";
@@ -26,6 +26,8 @@ interface NumberLinesProps {
   /** The ball falls again whenever this changes. */
   fall: number;
   onMove(name: Draggable, value: number): void;
+  /** Says when a handle is taken, and when it is let go. */
+  onHold(held: boolean): void;
 }
 
 /** How things stood when a handle was taken. */
@@ -37,9 +39,10 @@ interface Grab {
 }
 
 /** The real line above the integer grid, with x falling onto its code. x, s and z can be dragged. */
-export function NumberLines({ formula, activeId, fall, onMove }: NumberLinesProps) {
+export function NumberLines({ formula, activeId, fall, onMove, onHold }: NumberLinesProps) {
   const { ref, width, zoom, frame } = useDrawing();
   const [grab, setGrab] = useState<Grab>();
+  useEffect(() => onHold(grab !== undefined), [grab]);
   const steps = clamp(Math.round(width / PIXELS_PER_STEP), 8, 14);
   const geometry = geometryOf(useViewport(formula, steps, !!grab), width, formula.scale);
   const numberX = geometry.place(Number.isNaN(formula.x) ? formula.restored : formula.x);

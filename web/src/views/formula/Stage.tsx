@@ -15,10 +15,11 @@ interface StageProps {
   formula: Formula | undefined;
   stale: boolean;
   fall: number;
+  onHold(held: boolean): void;
 }
 
 /** The picture, the formula and the steps. A step that is chosen or pointed at is lit in all three. */
-export function Stage({ form, formula, stale, fall }: StageProps) {
+export function Stage({ form, formula, stale, fall, onHold }: StageProps) {
   const steps = formula?.steps ?? [];
   const positionOf = (id: string | undefined) => steps.findIndex((step) => step.id === id);
   const [pointedId, setPointedId] = useState<string>();
@@ -46,7 +47,7 @@ export function Stage({ form, formula, stale, fall }: StageProps) {
         {formula && (
           <Results stale={stale}>
             <NumberLines
-              {...{ formula, activeId, fall }}
+              {...{ formula, activeId, fall, onHold }}
               onMove={(name, value) => setField(form, name, String(value), true)}
             />
             <Equation formula={formula} activeId={activeId} stale={stale} />
