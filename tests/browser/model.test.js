@@ -194,7 +194,9 @@ describe("the Model view", () => {
     await expectGrid(page, "Input", reversed);
     await dropFile(page, "input", "floats.npy", npyFile([codes.length, 1], codes));
     await page.getByText("taken as codes").waitFor();
-    await expectGrid(page, "Output", runOf(truth, "fc").output.values);
+    const { values } = runOf(truth, "fc").output;
+    await expectGrid(page, "Output", values);
+    assert.equal(String((await downloadedBy(page, "Save as CSV")).bytes), `${values.join()}\n`);
   });
 
   test("draws an arrow only along an edge, and runs nothing on an outdated zero point", async (t) => {

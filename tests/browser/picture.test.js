@@ -73,7 +73,7 @@ describe("the first screen", () => {
       await drag(page, ".grip", pitch / 2);
       await expectField(page, "scale", "0.75");
       await expectSteps(page, "Step by step", { round: "2", shift: "4", dequantize: "1.5" });
-      await eventually(() => textOf(page.getByRole("list", { name: "Frameworks" })), /0\.75/);
+      await eventually(() => textOf(page.locator("li:has([data-rule=pytorch]) .value")), "4");
 
       // Each drag is one entry in the history.
       await eventually(async () => page.url(), /scale=0\.75/);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { openModel } from "zeropoint/models";
-import { dropModel, expectText, selectedCell, showPanel } from "./modelView.js";
+import { downloadedBy, dropModel, expectText, selectedCell, showPanel } from "./modelView.js";
 import { enter, eventually, expectAccessible, field, textOf, usePlayground } from "./playground.js";
 
 const DIGITS = "#/model?sample=digits&panel=run";
@@ -33,6 +33,11 @@ describe("running a whole model", () => {
     await selectedCell(page, "Output").click();
     await page.keyboard.press("ArrowRight");
     await expectText(page.getByLabel("selected output"), String((await recorded(11))[8]));
+    const { bytes } = await downloadedBy(page, "Save as CSV");
+    assert.deepEqual(
+      String(bytes).trim().split(/[,\n]/).map(Number),
+      Array.from(await recorded(11)),
+    );
     await expectAccessible(page);
   });
 
@@ -79,6 +84,8 @@ describe("running a whole model", () => {
     await expectText(result(page), /The first difference is in/);
     await result(page).getByRole("button", { name: "litert", exact: true }).click();
     await expectText(result(page), /The dump matches LiteRT's default interpreter/);
+    for (const panel of ["Layer", "Run"]) await showPanel(page, panel);
+    await expectText(result(page), /The dump matches/);
     await eventually(() => field(page, "engine").inputValue(), "litert");
   });
 

@@ -159,6 +159,12 @@ describe("the user's work", () => {
     await page.getByRole("heading", { name: "linear3" }).waitFor();
     await layer("linear2").click();
     await eventually(() => linked(page, "input_scale"), "0.25");
+    await showPanel(page, "Run");
+    await page.getByText("do not reach this run: input scale, input zero point").waitFor();
+    await page.getByText("on an example of stripes").waitFor();
+    for (const name of ["linear3", "linear2"]) await page.getByTitle(name, { exact: true }).click();
+    await showPanel(page, "Layer");
+    await eventually(() => linked(page, "input_scale"), "0.25");
     await page.reload();
     await field(page, "model_file").setInputFiles(SAMPLE);
     await eventually(() => field(page, "code").inputValue(), "9");

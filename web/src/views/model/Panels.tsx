@@ -1,8 +1,8 @@
-import { useRef } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Navigation } from "../../address/useAddress";
 import { useReading } from "../../form/useReading";
-import type { Patch } from "../../form/useForm";
-import { LAYER_FIELDS, type ModelField, type ModelForm } from "./fields";
+
+import type { ModelForm } from "./fields";
 import { canRun } from "./layer/anatomy";
 import { LayerPanel } from "./layer/LayerPanel";
 import { LayerFlow } from "./LayerFlow";
@@ -13,6 +13,7 @@ import { TensorsPanel } from "./panels/TensorsPanel";
 import { Problem } from "./Problem";
 import { RunPanel } from "./run/RunPanel";
 import { useAnswer, useSession } from "./session";
+import { useLayerChoice } from "./useLayerChoice";
 
 const PANELS = {
   run: "Run",
@@ -37,13 +38,9 @@ export function Panels({ form, navigation }: { form: ModelForm; navigation: Navi
 
   const named = layers.find(({ name }) => name === form.values.layer);
   const layer = named ?? layers.find(canRun) ?? layers.find(({ weight }) => weight) ?? layers[0];
-  // Coming back to a layer finds what was typed for it.
-  const typed = useRef(new Map<string, Patch<ModelField>>()).current;
-  if (layer)
-    typed.set(
-      layer.name,
-      Object.fromEntries(LAYER_FIELDS.map((name) => [name, form.values[name]])),
-    );
+  const chooseLayer = useLayerChoice(form, layer?.name);
+  // No link can hold it, and it outlives a look at another panel.
+  const [dump, setDump] = useState<File>();
   const outcomes = useAnswer((worker, state) => worker.outcomes(state), [state.edits]).value ?? [];
   const failed = outcomes.filter((outcome) => "problem" in outcome);
 
@@ -53,11 +50,9 @@ export function Panels({ form, navigation }: { form: ModelForm; navigation: Navi
         <LayerFlow
           selected={layer}
           onSelect={({ name }) =>
-            form.set(
-              name === layer?.name
-                ? { panel: "layer" }
-                : { ...typed.get(name), layer: name, panel: panel === "export" ? panel : "layer" },
-            )
+            chooseLayer(name, {
+              panel: panel === "export" && name !== layer?.name ? panel : "layer",
+            })
           }
         />
       )}
@@ -85,11 +80,11 @@ export function Panels({ form, navigation }: { form: ModelForm; navigation: Navi
         ))}
       </nav>
 
-      {panel === "run" && <RunPanel key={state.source.key} form={form} layer={layer} />}
+      {panel === "run" && <RunPanel {...{ form, layer, chooseLayer, dump, setDump }} />}
       {panel === "layer" && layer && (
         <LayerPanel key={layer.name} form={form} layer={layer} navigation={navigation} />
       )}
-      {panel === "audit" && <AuditPanel form={form} />}
+      {panel === "audit" && <AuditPanel chooseLayer={chooseLayer} />}
       {panel === "tensors" && <TensorsPanel form={form} navigation={navigation} />}
       {panel === "changes" && <ChangesPanel form={form} outcomes={outcomes} />}
       {panel === "export" && <ExportPanel key={layer?.name} form={form} layer={layer} />}

@@ -2,6 +2,7 @@ import type { ModelLayer } from "zeropoint/models";
 import type { Navigation } from "../../../address/useAddress";
 import { Results, Section } from "../../../components/Essay";
 import { LocalStepPlayer } from "../../../components/StepPlayer";
+import { TakeOut } from "../../../components/TakeOut";
 import { describeIndex } from "../../../drawing/shape";
 import { TextField } from "../../../form/Fields";
 import { ElementEditor } from "../ElementEditor";
@@ -49,7 +50,12 @@ export function LayerPanel({ form, layer, navigation }: LayerPanelProps) {
         <Lacking form={form} layer={layer} names={lacking} purpose="To run this layer" />
         <Operands layer={layer} drill={drill} stored={stored} />
         <Problem>{drill.problem}</Problem>
-        {ran && !stale && <Outcome ran={ran} flat={drill.output} />}
+        {ran && !stale && (
+          <>
+            <Outcome ran={ran} flat={drill.output} />
+            <TakeOut noun="output" tensor={ran.output} params={ran.codes ?? undefined} />
+          </>
+        )}
         {stored && (
           <ElementEditor
             form={form}

@@ -12,7 +12,7 @@ export function ModelRuleField({ form }: { form: ModelForm }) {
   const zp = useCore();
   const { like } = useSession().model;
   const options = [
-    { value: "", title: `The file’s: ${titleOfRule(zp, like)}` },
+    { value: "", title: `Usual: ${titleOfRule(zp, like)}` },
     ...zp.rules.map(({ name, title }) => ({ value: name, title })),
   ];
   return <SelectField form={form} name="like" label="Compute like" options={options} />;

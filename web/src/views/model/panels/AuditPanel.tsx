@@ -2,9 +2,10 @@ import type { Audit, Range, Verdict } from "zeropoint/models";
 import { Section } from "../../../components/Essay";
 import { Icon } from "../../../components/Icon";
 import { typeset } from "../../../drawing/text";
-import type { ModelForm } from "../fields";
+
 import { Problem } from "../Problem";
 import { useAnswer, useSession } from "../session";
+import type { ChooseLayer } from "../useLayerChoice";
 import { LayerFindings } from "./LayerFindings";
 import "./audit.css";
 
@@ -34,7 +35,7 @@ function merged(verdicts: readonly Verdict[]): Verdict[] {
 }
 
 /** What the model was made for, and where it is safe to run. */
-export function AuditPanel({ form }: { form: ModelForm }) {
+export function AuditPanel({ chooseLayer }: { chooseLayer: ChooseLayer }) {
   const { edits } = useSession().state;
   const { value: audit, problem } = useAnswer(
     (worker, state, report) => worker.audit(state, report),
@@ -88,7 +89,7 @@ export function AuditPanel({ form }: { form: ModelForm }) {
         >
           <LayerFindings
             layers={audit.layers}
-            onSelect={(layer) => form.set({ layer, panel: "layer" })}
+            onSelect={(layer) => chooseLayer(layer, { panel: "layer" })}
           />
         </Section>
       )}

@@ -12,8 +12,6 @@ interface GraphMapProps {
   onSelect(layer: string): void;
 }
 
-/** Long names share their beginnings, so a box shows the end. */
-const MOST_LETTERS = 24;
 const STEPS: Partial<Record<string, number>> = { ArrowUp: -1, ArrowDown: 1 };
 
 /** The layers with their branches. Only the selected one is a tab stop, and arrows move on. */
@@ -81,7 +79,9 @@ export function GraphMap({ order, selected, differences, onSelect }: GraphMapPro
             aria-current={key === selected ? "true" : undefined}
             onClick={() => onSelect(key)}
           >
-            <span>{key.length > MOST_LETTERS ? `…${key.slice(1 - MOST_LETTERS)}` : key}</span>
+            <span>
+              <bdi dir="ltr">{key}</bdi>
+            </span>
             {counts.has(key) && (
               <b class="error">
                 {counts.get(key)}

@@ -1,6 +1,7 @@
 import { useMemo } from "preact/hooks";
 import type { ModelLayer } from "zeropoint/models";
 import { LocalStepPlayer } from "../../../components/StepPlayer";
+import { TakeOut } from "../../../components/TakeOut";
 import { describeIndex, describeShape, indexOf } from "../../../drawing/shape";
 import { useReading } from "../../../form/useReading";
 import { ElementEditor } from "../ElementEditor";
@@ -103,6 +104,7 @@ function Elements(props: {
         )}
         .
       </p>
+      <TakeOut noun="output" tensor={tensor} params={"codes" in output ? output : undefined} />
       {trace.value && (
         <LocalStepPlayer label={`Steps of output ${index}`} steps={trace.value.steps} />
       )}

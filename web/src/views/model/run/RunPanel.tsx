@@ -1,12 +1,12 @@
-import { useState } from "preact/hooks";
 import type { ModelLayer } from "zeropoint/models";
 import { Results } from "../../../components/Essay";
 import { FileLink } from "../../../components/FileLink";
 import { SelectField, SwitchField, TextField } from "../../../form/Fields";
-import type { ModelForm } from "../fields";
+import { type ModelForm, OVERRIDES } from "../fields";
 import { Name } from "../Name";
 import { Problem } from "../Problem";
 import { useAnswer, useSession } from "../session";
+import type { ChooseLayer } from "../useLayerChoice";
 import { ENGINES } from "./engines";
 import { GraphMap } from "./GraphMap";
 import { LayerOutput } from "./LayerOutput";
@@ -15,8 +15,17 @@ import { type OrderedGraph, useWholeRun } from "./useWholeRun";
 import { Verdict } from "./Verdict";
 import "./run.css";
 
+interface RunPanelProps {
+  form: ModelForm;
+  layer: ModelLayer | undefined;
+  chooseLayer: ChooseLayer;
+  dump: File | undefined;
+  setDump(file: File | undefined): void;
+}
+
 /** The whole model on one input, from the prediction down to any layer's steps. */
-export function RunPanel({ form, layer }: { form: ModelForm; layer: ModelLayer | undefined }) {
+export function RunPanel(props: RunPanelProps) {
+  const { form } = props;
   const hasGraph = useSession().model.graph !== null;
   const order = hasGraph ? "" : form.values.order.trim();
   const { value, problem } = useAnswer(
@@ -38,25 +47,27 @@ export function RunPanel({ form, layer }: { form: ModelForm; layer: ModelLayer |
       <Problem>{problem}</Problem>
       {value && (
         <Results stale={problem !== undefined}>
-          <Run form={form} ordered={value} layer={layer} />
+          <Run {...props} ordered={value} />
         </Results>
       )}
     </>
   );
 }
 
-function Run(props: { form: ModelForm; ordered: OrderedGraph; layer: ModelLayer | undefined }) {
-  const { form, ordered, layer } = props;
+function Run(props: RunPanelProps & { ordered: OrderedGraph }) {
+  const { form, ordered, layer, chooseLayer, dump, setDump } = props;
   const { layers } = useSession().model;
-  const [dump, setDump] = useState<File>();
   const names = ordered.graph.nodes.map(({ name }) => name);
   const usual = names.find((name) => name === layer?.name) ?? names[0] ?? "";
   const selected = names.find((name) => name === form.values.node) ?? usual;
   // A layer of the file's stays selected in the other panels.
-  const select = (name: string, rest = {}) =>
-    form.set(
-      layers.some((one) => one.name === name) ? { layer: name, ...rest } : { node: name, ...rest },
-    );
+  const select = (name: string, cell = "") =>
+    layers.some((one) => one.name === name)
+      ? chooseLayer(name, { node: "", cell })
+      : form.set({ node: name, cell });
+  const unheeded = (["like", "unfused", ...OVERRIDES] as const).filter(
+    (name) => !form.isDefault(name),
+  );
   const drill = useWholeRun(form, ordered, selected, dump);
   const { run, stale } = drill;
 
@@ -70,7 +81,7 @@ function Run(props: { form: ModelForm; ordered: OrderedGraph; layer: ModelLayer 
               form={form}
               name="engine"
               label="Engine"
-              options={[{ value: "", title: "The file’s" }, ...ENGINES]}
+              options={[{ value: "", title: "The usual one" }, ...ENGINES]}
             />
             <SelectField
               form={form}
@@ -85,6 +96,12 @@ function Run(props: { form: ModelForm; ordered: OrderedGraph; layer: ModelLayer 
             name="saturate_pairs"
             label="Saturate pairs, as x86 without VNNI does"
           />
+          {unheeded.length > 0 && (
+            <p class="note">
+              These settings of the Layer tab do not reach this run:{" "}
+              {unheeded.join(", ").replaceAll("_", " ")}.
+            </p>
+          )}
           {dump ? (
             <p class="note">
               The dump <Name>{dump.name}</Name> stays in this tab.{" "}
@@ -102,7 +119,7 @@ function Run(props: { form: ModelForm; ordered: OrderedGraph; layer: ModelLayer 
           <Problem>{drill.problem}</Problem>
           {run && (
             <Results stale={stale}>
-              <Verdict form={form} run={run} onShow={(name, cell) => select(name, { cell })} />
+              <Verdict form={form} run={run} onShow={select} />
             </Results>
           )}
         </div>

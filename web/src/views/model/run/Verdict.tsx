@@ -107,6 +107,7 @@ export function Verdict(props: VerdictProps) {
     <section class="card model-verdict" aria-label="The result" data-part="result">
       <p class="eyebrow">
         {titleOfEngine(zp, like)} · {exact ? "to the bit" : "not exact"}
+        {run.isExample && " · on an example of stripes"}
       </p>
       {outputs.slice(0, MOST_OUTPUTS).map((output) => (
         <Output key={output.name} output={output} />

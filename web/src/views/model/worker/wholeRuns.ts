@@ -26,6 +26,8 @@ export interface WholeRequest {
 
 export interface WholeRun extends RunResult {
   inputShape: number[] | undefined;
+  /** Whether it ran on stripes, for want of an input. */
+  isExample: boolean;
   comparison: (DumpComparison & { other: "dump" | "engine" | "unedited" }) | undefined;
 }
 
@@ -99,6 +101,7 @@ export async function runWhole(open: OpenModel, request: WholeRequest): Promise<
     inexactLayers,
     outputs,
     inputShape: open.model.graph?.inputs.length === 0 ? undefined : ours.tensor("input_0").shape,
+    isExample: !request.input && !dump,
     notes: [...new Set([...notes, ...(theirs?.exact === false ? theirs.notes : [])])],
     comparison: tensors && { ...ours.compare(tensors), other },
   };
