@@ -73,6 +73,7 @@ describe("the first screen", () => {
       await drag(page, ".grip", pitch / 2);
       await expectField(page, "scale", "0.75");
       await expectSteps(page, "Step by step", { round: "2", shift: "4", dequantize: "1.5" });
+      await eventually(() => textOf(page.locator("li:has([data-rule=pytorch]) .value")), "4");
 
       // Each drag is one entry in the history.
       await eventually(async () => page.url(), /scale=0\.75/);
@@ -125,9 +126,12 @@ describe("the first screen", () => {
     await page.getByLabel("Previous step").click();
     await expectLit(page, "error");
 
+    const entries = () => page.evaluate(() => history.length);
+    const before = await entries();
     await page.getByRole("button", { name: "Play" }).click();
     await expectLit(page, "scale");
     await expectLit(page, "round");
+    assert.equal(await entries(), before);
   });
 
   test("lights them when any of the three is pointed at or focused", async (t) => {

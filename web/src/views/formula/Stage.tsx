@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { Results } from "../../components/Essay";
 import { StepList } from "../../components/StepList";
-import { PlayerBar, usePlayback } from "../../components/StepPlayer";
+import { PlayerBar, STEPPING, usePlayback } from "../../components/StepPlayer";
 import { setField } from "../../form/Fields";
 import { Equation } from "./Equation";
 import type { FormulaForm } from "./fields";
@@ -15,17 +15,18 @@ interface StageProps {
   formula: Formula | undefined;
   stale: boolean;
   fall: number;
+  onHold(held: boolean): void;
 }
 
 /** The picture, the formula and the steps. A step that is chosen or pointed at is lit in all three. */
-export function Stage({ form, formula, stale, fall }: StageProps) {
+export function Stage({ form, formula, stale, fall, onHold }: StageProps) {
   const steps = formula?.steps ?? [];
   const positionOf = (id: string | undefined) => steps.findIndex((step) => step.id === id);
   const [pointedId, setPointedId] = useState<string>();
   const chosen = positionOf(form.values.step);
   const playback = usePlayback(steps.length, chosen >= 0 ? chosen : null, (next) => {
     setPointedId(undefined);
-    setField(form, "step", steps[next ?? -1]?.id ?? "", true);
+    form.set({ step: steps[next ?? -1]?.id ?? "" }, STEPPING);
   });
   const activeId = (steps[positionOf(pointedId)] ?? steps[chosen])?.id;
 
@@ -46,7 +47,7 @@ export function Stage({ form, formula, stale, fall }: StageProps) {
         {formula && (
           <Results stale={stale}>
             <NumberLines
-              {...{ formula, activeId, fall }}
+              {...{ formula, activeId, fall, onHold }}
               onMove={(name, value) => setField(form, name, String(value), true)}
             />
             <Equation formula={formula} activeId={activeId} stale={stale} />

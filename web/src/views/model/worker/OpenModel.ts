@@ -1,4 +1,4 @@
-import { type Change, type Model, openModel } from "zeropoint/models";
+import { type Change, type Graph, type Model, openModel } from "zeropoint/models";
 import { type Edit, formatEdits } from "../edits";
 import { fetchSample } from "../samples";
 import type { Source } from "../source";
@@ -16,6 +16,7 @@ export type Outcome = { change: Change } | { problem: string };
 export class OpenModel {
   outcomes: Outcome[] = [];
   private edits: readonly Edit[] = [];
+  private lastGraph?: { order: string; graph: Graph };
 
   private constructor(
     readonly key: string,
@@ -25,11 +26,27 @@ export class OpenModel {
   static async open(source: Source, onProgress?: (fraction: number) => void): Promise<OpenModel> {
     const { key, content, externalData } = source;
     const file = typeof content === "string" ? await fetchSample(content) : content;
-    return new OpenModel(key, await openModel(file, { externalData, onProgress }));
+    try {
+      return new OpenModel(key, await openModel(file, { externalData, onProgress }));
+    } catch (error) {
+      if (!(error instanceof DOMException && /^Not(Readable|Found)Error$/.test(error.name)))
+        throw error;
+      throw new Error("it has changed or moved on disk, or may not be read. Open it again.", {
+        cause: error,
+      });
+    }
   }
 
   get editsKey(): string {
     return formatEdits(this.edits);
+  }
+
+  /** The panel, the drawing and each run on an example all start from it. */
+  graphAsRun(order = ""): Graph {
+    if (this.lastGraph?.order !== order) {
+      this.lastGraph = { order, graph: this.model.graphAsRun({ order }) };
+    }
+    return this.lastGraph.graph;
   }
 
   apply(edits: readonly Edit[]): void {

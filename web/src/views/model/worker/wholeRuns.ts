@@ -26,6 +26,8 @@ export interface WholeRequest {
 
 export interface WholeRun extends RunResult {
   inputShape: number[] | undefined;
+  /** Whether it ran on stripes, for want of an input. */
+  isExample: boolean;
   comparison: (DumpComparison & { other: "dump" | "engine" | "unedited" }) | undefined;
 }
 
@@ -70,7 +72,7 @@ async function keptRun(open: OpenModel, request: WholeRequest): Promise<Kept> {
     try {
       return given
         ? session.record(given)
-        : onExample(open.model.graphAsRun(options), (inputs) => session.record(inputs));
+        : onExample(open.graphAsRun(options.order), (inputs) => session.record(inputs));
     } finally {
       session.dispose();
     }
@@ -99,6 +101,7 @@ export async function runWhole(open: OpenModel, request: WholeRequest): Promise<
     inexactLayers,
     outputs,
     inputShape: open.model.graph?.inputs.length === 0 ? undefined : ours.tensor("input_0").shape,
+    isExample: !request.input && !dump,
     notes: [...new Set([...notes, ...(theirs?.exact === false ? theirs.notes : [])])],
     comparison: tensors && { ...ours.compare(tensors), other },
   };
