@@ -52,3 +52,21 @@ function(zeropoint_run_under_node target)
     -sWASM_ASYNC_COMPILATION=0
   )
 endfunction()
+
+# A page downloads the wasm before it shows anything, so there only the kernels are built for speed.
+# The rest of `target` gets -Os, which still inlines and vectorizes. Its sources that match `cold`
+# have no hot loop, and get -Oz, which does neither.
+function(zeropoint_build_small_wasm target cold)
+  get_target_property(sources ${target} SOURCES)
+  set(cold_sources ${sources})
+  list(FILTER cold_sources INCLUDE REGEX "${cold}")
+  list(REMOVE_ITEM sources ${cold_sources})
+  add_library(${target}_cold OBJECT ${cold_sources})
+  zeropoint_configure_target(${target}_cold)
+  target_include_directories(${target}_cold PRIVATE $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
+  target_compile_definitions(${target}_cold PRIVATE $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
+  target_compile_options(${target}_cold PRIVATE $<$<CONFIG:Release>:-Oz>)
+  zeropoint_compile_by_folder(${target}_cold)
+  set_target_properties(${target} PROPERTIES SOURCES "${sources};$<TARGET_OBJECTS:${target}_cold>")
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Os>)
+endfunction()

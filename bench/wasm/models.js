@@ -1,7 +1,7 @@
 // Whole models through each library's JavaScript API. The same code runs in Node and in a page.
 
 import { openModel } from "../../build/js/models/index.js";
-import { rates, requireExact, shareWrong } from "./timing.js";
+import { rates, requireExact } from "./timing.js";
 
 const SHAPE = [1, 3, 224, 224];
 
@@ -21,13 +21,14 @@ export async function measureRows(host, ort, read) {
       "ORT Web": async () => Object.values(await peer.run({ image }))[0].data,
     };
     const expected = new Float32Array(await read(`${name}.expected`));
+    // ONNX Runtime Web rounds otherwise than the native engine that we follow, so it is no reference.
     requireExact(runs.zeropoint(), expected, name);
     const { kernel } = model.session({ timesLayers: true }).run({ shape: SHAPE, values }).profile;
     rows.push({
       case: `wasm model ${host}`,
       shape: name,
       unit: "runs/s",
-      wrong: { "ORT Web": shareWrong(await runs["ORT Web"](), expected) },
+
       rates: await rates(runs, 1e9),
       kernel,
     });

@@ -8,11 +8,7 @@
 namespace zeropoint {
 namespace {
 
-#ifdef __EMSCRIPTEN__
-constexpr int kMostThreads = 1;
-#else
-constexpr int kMostThreads = 1024;
-#endif
+constexpr int kMostThreads = kHasThreads ? 1024 : 1;
 
 const kernels::Kernel& choose_kernel(std::string_view name) {
   if (name.empty()) {

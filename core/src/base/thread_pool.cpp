@@ -6,7 +6,7 @@ namespace zeropoint::inline base {
 
 ThreadPool::ThreadPool(std::size_t workers) {
   try {
-    for (std::size_t worker = 1; worker < workers; ++worker) {
+    for (std::size_t worker = 1; kHasThreads && worker < workers; ++worker) {
       threads_.emplace_back([this, worker] { serve(worker); });
     }
   } catch (...) {
@@ -18,6 +18,9 @@ ThreadPool::ThreadPool(std::size_t workers) {
 ThreadPool::~ThreadPool() { stop(); }
 
 void ThreadPool::stop() {
+  if (!kHasThreads) {
+    return;
+  }
   {
     const std::lock_guard lock(mutex_);
     stopping_ = true;

@@ -10,6 +10,12 @@
 
 namespace zeropoint::inline base {
 
+#ifdef __EMSCRIPTEN__
+constexpr bool kHasThreads = false;
+#else
+constexpr bool kHasThreads = true;
+#endif
+
 /// Persistent threads that share out numbered tasks. The calling thread works too, as worker 0.
 class ThreadPool {
  public:
@@ -23,7 +29,7 @@ class ThreadPool {
   /// Calls function(task, worker) for every task below `count`, and returns when all are done.
   template <class Function>
   void run(std::size_t count, const Function& function) {
-    if (count <= 1 || threads_.empty()) {
+    if (!kHasThreads || count <= 1 || threads_.empty()) {
       for (std::size_t task = 0; task < count; ++task) {
         function(task, 0);
       }

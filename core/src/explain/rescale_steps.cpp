@@ -201,10 +201,11 @@ class Story {
     add_bias_in_sum_units();
     if (traced_.limited != current_.value) {
       const Quantity limit = integer("L", std::fabs(traced_.limited));
-      advance(make_step("limit", "Limit the sum", "clamp({0}, −{1}, {1})", {current_, limit},
-                        integer("t", traced_.limited),
-                        "Shifted left, more would overflow int32, as it does in TFLite. The output "
-                        "saturates either way."));
+      advance(make_step(
+          "limit", "Limit the sum", "clamp({0}, −{1}, {1})", {current_, limit},
+          integer("t", traced_.limited),
+          "Shifted left, more would overflow int32, as it does in TFLite Micro. The output "
+          "saturates either way."));
     }
     const Quantity scaled = float64("v", traced_.scaled);
     if (rescale_.rounding == Rescaling::fixed_once) {

@@ -26,7 +26,7 @@ Step scale_step(float value, double scale, float scaled, Scaling scaling, const 
         "NaN has no place on the grid, so it is taken as 0 and becomes the zero point.";
     step.note =
         "Frameworks differ here: PyTorch's result depends on the code path, ONNX Runtime "
-        "gives the lowest code, and TFLite leaves it undefined.";
+        "gives the lowest code, and TFLite's reference kernels leave it undefined.";
   } else if (std::isnan(scaled)) {
     step.event = "nan";
     step.explanation = "The scale's reciprocal overflows float32, and 0 × inf is taken as 0.";
@@ -35,7 +35,7 @@ Step scale_step(float value, double scale, float scaled, Scaling scaling, const 
   } else if (!(std::fabs(scaled) < 2147483520.0F)) {
     step.note =
         "zeropoint saturates values this large. Frameworks may not: per tensor, PyTorch can "
-        "wrap to the opposite end, and TFLite leaves it undefined.";
+        "wrap to the opposite end, and TFLite's reference kernels leave it undefined.";
   } else if (scaled != quotient) {
     step.note =
         concat(rule.title, " multiplies by the rounded reciprocal ",

@@ -128,8 +128,16 @@ std::optional<double> try_power(std::string_view text) {
     power = power.substr(1, power.size() - 2);
   }
   const std::optional<double> exponent = try_number(power);
-  return exponent ? std::optional(std::copysign(std::pow(std::abs(*base), *exponent), *base))
-                  : std::nullopt;
+  // Whole powers are all that scales are written as, and std::pow's tables would add 6 KB to the
+  // page.
+  if (!exponent || *exponent != std::trunc(*exponent) || std::abs(*exponent) > 1000) {
+    return std::nullopt;
+  }
+  double product = 1;
+  for (auto left = static_cast<int>(std::abs(*exponent)); left > 0; --left) {
+    product *= std::abs(*base);
+  }
+  return std::copysign(*exponent < 0 ? 1 / product : product, *base);
 }
 
 Reading read_signed(std::string_view text, char decimal_mark) {
