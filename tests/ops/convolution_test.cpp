@@ -60,11 +60,11 @@ std::vector<ConvolutionCase> convolution_cases(Random& random) {
       {{1, 3, 21, 23}, {17, 3, 7, 7}, {.stride = {2, 2}, .padding = {3, 3, 3, 3}}},
       {{1, 1, 1300, 3}, {2, 1, 2, 3}, {.padding = kOneAround}},
       // 1 × 1, straight and strided.
-      {{2, 132, 5, 4}, {35, 132, 1, 1}},
+      {{2, 196, 5, 4}, {35, 196, 1, 1}},
       {{1, 132, 7, 6}, {9, 132, 1, 1}, {.stride = {2, 2}}},
       // Deep enough for split pairs, with pieces shorter than a vector and longer.
-      {{1, 20, 9, 9}, {18, 20, 3, 3}, {.stride = {2, 2}, .padding = kOneAround}},
-      {{1, 32, 6, 5}, {6, 16, 3, 3}, {.padding = kOneAround, .groups = 2}},
+      {{1, 28, 9, 9}, {18, 28, 3, 3}, {.stride = {2, 2}, .padding = kOneAround}},
+      {{1, 48, 6, 5}, {6, 24, 3, 3}, {.padding = kOneAround, .groups = 2}},
       // Winograd: odd sides, several blocks down and across, and an image too small for it.
       {{2, 18, 7, 9}, {21, 18, 3, 3}, {.padding = kOneAround}},
       {{1, 16, 19, 18}, {3, 16, 3, 3}, {.padding = {0, 2, 3, 1}}},

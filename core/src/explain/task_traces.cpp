@@ -11,9 +11,9 @@ namespace zeropoint {
 namespace explain {
 namespace {
 
-std::size_t position_in_layer(const ops::PackedLayer& packed, const QuantizedTensor& input,
-                              std::size_t flat) {
-  const Shape shape = std::get<Layer>(packed.layer).output_shape(input.shape());
+std::size_t position_in_layer(const ops::PackedLayer& packed, const Layer& layer,
+                              const QuantizedTensor& input, std::size_t flat) {
+  const Shape shape = layer.output_shape(input.shape());
   return packed.input.is_channels_last ? ops::source_position(shape, ops::to_channels_last(), flat)
                                        : flat;
 }
@@ -41,15 +41,16 @@ Trace trace_of(Context& context, const ops::Computation& computation, ops::Input
     return computation.explain(inputs, flat);
   }
   const ops::PackedLayer& packed = *computation.packed;
-  if (const auto* const dynamic = std::get_if<DynamicLinear>(&packed.layer)) {
+  const std::variant<Layer, DynamicLinear> made = packed.make_layer();
+  if (const auto* const dynamic = std::get_if<DynamicLinear>(&made)) {
     const auto* const first = static_cast<const float*>(inputs[0].data);
     return explain_layer(context, *dynamic,
                          {packed.input.operand.shape, {first, first + packed.input.operand.size()}},
                          flat);
   }
   const QuantizedTensor input = packed.codes_of(inputs[0]);
-  Trace trace =
-      explain_layer(std::get<Layer>(packed.layer), input, position_in_layer(packed, input, flat));
+  const auto& layer = std::get<Layer>(made);
+  Trace trace = explain_layer(layer, input, position_in_layer(packed, layer, input, flat));
   for (std::optional<std::size_t>& at : trace.input_positions) {
     if (at && packed.input.is_channels_last) {
       at = ops::source_position(packed.input.operand.shape, ops::to_channels_first(), *at);
@@ -70,9 +71,9 @@ std::function<std::optional<Slipped>(SlipKind, std::size_t)> slips_of(
     return {};
   }
   if (const std::optional<ops::PackedLayer>& packed = computation.packed) {
-    return [layer = *packed, input = packed->codes_of(inputs[0])](SlipKind kind, std::size_t flat) {
-      return slip_in_layer(kind, std::get<Layer>(layer.layer), input,
-                           position_in_layer(layer, input, flat));
+    return [own = *packed, layer = std::get<Layer>(packed->make_layer()),
+            input = packed->codes_of(inputs[0])](SlipKind kind, std::size_t flat) {
+      return slip_in_layer(kind, layer, input, position_in_layer(own, layer, input, flat));
     };
   }
   return [explain = computation.explain, inputs = std::vector(inputs.begin(), inputs.end()),

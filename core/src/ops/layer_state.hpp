@@ -82,6 +82,9 @@ struct LayerCall {
 void run_layer(Context& context, const Layer::State& layer, const LayerCall& call,
                const kernels::Rescale& rescale);
 
+/// Whether that reads `options.weight`.
+bool needs_unpacked_weights(const Layer::State& layer);
+
 /// Fills in the input of one output of a convolution, and pairs its terms up if they saturate.
 void gather_patch(const Layer::State& layer, const ConvGeometry& geometry, ConstCodeSpan input,
                   const Shape& input_shape, std::size_t flat, gemm::SumOperands& operands);

@@ -102,7 +102,7 @@ void pack_matrices(const QuantizedTensor& weight, std::size_t groups,
 
 LayerWeights::LayerWeights(const Context& context, const QuantizedTensor& weight,
                            const SumTraits& traits)
-    : kernel(&state_of(context).kernel), pairing(traits.pairing) {
+    : kernel(&state_of(context).kernel), channels(weight.shape()[0]), pairing(traits.pairing) {
   const Shape& shape = weight.shape();
   tap_depth = pairing == Pairing::within_tap ? round_up(shape[1], 2) : shape[1];
   const kernels::GemmMethod* chosen = kernel->gemm;
@@ -122,7 +122,7 @@ LayerWeights::LayerWeights(const Context& context, const QuantizedTensor& weight
   }
   // Splitting pairs costs two transpositions, which a shallow sum does not repay. It also needs
   // each tap in whole groups.
-  constexpr std::size_t kLeastSplitDepth = 128;
+  constexpr std::size_t kLeastSplitDepth = 192;
   const kernels::GemmMethod* const unsplit = chosen->unsplit != nullptr ? chosen->unsplit : chosen;
   if (unsplit->winograd != nullptr && suits_winograd(shape, traits.geometry)) {
     method = SumMethod::winograd;

@@ -37,6 +37,8 @@ struct LayerWeights {
   }
 
   const kernels::Kernel* kernel;
+  /// Those of the output.
+  std::size_t channels;
   Pairing pairing;
   SumMethod method = SumMethod::gemm;
   /// The terms that a tap has in a group's matrix. Where pairs keep within a tap, that is even.

@@ -118,7 +118,8 @@ struct PackedLayer {
   /// The input in the layer's own shape, order of axes and dtype.
   QuantizedTensor codes_of(Buffer codes) const;
 
-  std::variant<Layer, DynamicLinear> layer;
+  /// A run keeps its weights only as they are packed, so the whole layer is made anew for a trace.
+  std::function<std::variant<Layer, DynamicLinear>()> make_layer;
   Input input;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/message.hpp"
 #include "ops/formula.hpp"
@@ -19,8 +20,7 @@ bool has_constant_bytes(const Setup& setup) {
   return is_constant_of(setup, 1, ValueType::int8) || is_constant_of(setup, 1, ValueType::uint8);
 }
 
-QuantizedTensor weight_of(const Setup& setup, const AxisOrder& order) {
-  const Operand& weight = setup.input(1);
+QuantizedTensor weight_of(const Operand& weight, const AxisOrder& order) {
   if (!weight.params) {
     fail("its weight has no valid scale");
   }
@@ -68,30 +68,22 @@ void flip_bytes(const void* source, std::size_t count, void* target) {
                  [](std::uint8_t code) { return code ^ 0x80; });
 }
 
-Run packed_run(const Setup& setup, const PackedLayer& packed, bool is_channels_last) {
-  const auto& layer = std::get<Layer>(packed.layer);
-  std::optional<Window> window;
-  if (const std::optional<ConvGeometry>& geometry = state_of(layer).geometry) {
-    const Shape& shape = packed.input.operand.shape;
-    window = convolution_window(
-        packed.input.is_channels_last ? permuted(shape, to_channels_first()) : shape,
-        layer.options().weight.shape(), *geometry);
-  }
-  return [layer, window, is_channels_last, is_raised = packed.input.is_raised,
-          count = setup.input().size(),
-          size = setup.output.size()](Context& context, Inputs inputs, Buffer output) {
+Run packed_run(const Setup& setup, const std::shared_ptr<const Layer::State>& layer,
+               const std::optional<Window>& window, bool is_raised, bool is_channels_last) {
+  return [=, count = setup.input().size(), size = setup.output.size()](
+             Context& context, Inputs inputs, Buffer output) {
     void* const codes =
         is_raised ? state_of(context).handed.reserve<std::byte>(count) : inputs[0].data;
     if (is_raised) {
       flip_bytes(inputs[0].data, count, codes);
     }
-    const DType dtype = layer.options().input.dtype();
-    run_layer(context, state_of(layer),
+    const DType dtype = layer->options.input.dtype();
+    run_layer(context, *layer,
               {window ? &*window : nullptr,
                is_channels_last,
                {codes, count, dtype},
                {output.data, size, dtype}},
-              state_of(layer).plan.view());
+              layer->plan.view());
     if (is_raised) {
       flip_bytes(output.data, size, output.data);
     }
@@ -119,7 +111,7 @@ Computation by_packed_layer(const Setup& setup, PackedLayer::Input input,
   ParamsOptions output = setup.output.grid().options();
   output.clamp_min = range.min;
   output.clamp_max = range.max;
-  LayerOptions options{.weight = weight_of(setup, weight_order),
+  LayerOptions options{.weight = weight_of(setup.input(1), weight_order),
                        .bias = bias_of<float>(setup),
                        .integer_bias = bias_of<std::int32_t>(setup),
                        .input = setup.input().grid(),
@@ -154,16 +146,36 @@ Computation by_packed_layer(const Setup& setup, PackedLayer::Input input,
   }
   const std::size_t depth = options.weight.size() / options.weight.shape()[0];
 
-  const Layer layer = geometry ? conv2d(setup.context, std::move(options), *geometry)
-                               : linear(setup.context, std::move(options));
-  const PackedLayer packed{layer, std::move(input)};
-  const bool is_channels_last = !geometry || packed.input.is_channels_last;
-  Computation computation{.run = packed_run(setup, packed, is_channels_last),
-                          .packed = packed,
-                          .cost = static_cast<double>(depth),
-                          .doubt = doubt};
+  QuantizedTensor codes = std::exchange(options.weight, {});
+  const auto make_layer = [options, geometry, weight_order, &context = setup.context,
+                           operand = setup.input(1)] {
+    LayerOptions whole = options;
+    whole.weight = weight_of(operand, weight_order);
+    return geometry ? conv2d(context, std::move(whole), *geometry)
+                    : linear(context, std::move(whole));
+  };
+  options.weight = std::move(codes);
+  const auto layer = std::make_shared<Layer::State>(setup.context, std::move(options), geometry);
+  std::optional<Window> window;
+  if (geometry) {
+    const Shape& shape = input.operand.shape;
+    window =
+        convolution_window(input.is_channels_last ? permuted(shape, to_channels_first()) : shape,
+                           layer->options.weight.shape(), *geometry);
+  }
+  if (!needs_unpacked_weights(*layer)) {
+    layer->options.weight = {};
+  }
+
+  const bool is_channels_last = !geometry || input.is_channels_last;
+  Computation computation{
+      .run = packed_run(setup, layer, window, input.is_raised, is_channels_last),
+      .packed = PackedLayer{make_layer, input},
+      .cost = static_cast<double>(depth),
+      .doubt = doubt};
   if (!is_channels_last) {
-    computation.channels_last = {.run = packed_run(setup, packed, true), .is_preferred = true};
+    computation.channels_last = {.run = packed_run(setup, layer, window, input.is_raised, true),
+                                 .is_preferred = true};
   }
   return computation;
 }
@@ -215,7 +227,7 @@ bool fits_dynamic_linear(const Setup& setup) {
 Computation by_dynamic_linear(const Setup& setup, const Operand& rows,
                               const AxisOrder& weight_order) {
   const Rule& rule = setup.rules.linear;
-  DynamicLinearOptions options{.weight = weight_of(setup, weight_order),
+  DynamicLinearOptions options{.weight = weight_of(setup.input(1), weight_order),
                                .bias = bias_of<float>(setup),
                                .relu = setup.text("activation", "none") == "relu",
                                .reduce_range = setup.flag("reduce_range"),
@@ -233,7 +245,7 @@ Computation by_dynamic_linear(const Setup& setup, const Operand& rows,
     std::copy(result.values.begin(), result.values.end(), static_cast<float*>(output.data));
   };
   return {.run = run,
-          .packed = PackedLayer{layer, {rows}},
+          .packed = PackedLayer{[layer] { return layer; }, {rows}},
           .cost = static_cast<double>(rows.shape[1]),
           .doubt = doubt};
 }

@@ -67,10 +67,15 @@ void convolve_sparing_padding(Context& context, const Layer::State& layer,
   rescale_sums(context, sums, channels, call.rescale, call.output);
 }
 
+bool spares_padding(const Layer::State& layer) {
+  // Up to 128, two products of the zero point always fit 16 bits.
+  return layer.weights.pairing == Pairing::within_tap && layer.options.input.zero_point() > 128;
+}
+
 void run_in_own_order(Context& context, const Layer::State& layer, const LayerCall& call,
                       const kernels::Rescale& rescale) {
   const LayerWeights& weights = layer.weights;
-  const std::size_t channels = layer.options.weight.shape()[0];
+  const std::size_t channels = weights.channels;
   const auto zero_point = static_cast<std::int32_t>(layer.options.input.zero_point());
   if (!weights.serves(context)) {
     return run_by_reference(layer, call, rescale);
@@ -83,8 +88,7 @@ void run_in_own_order(Context& context, const Layer::State& layer, const LayerCa
                                     rescale, channels,     call.output.data()};
   if (weights.method == SumMethod::depthwise) {
     convolve_depthwise(context, convolution);
-  } else if (weights.pairing == Pairing::within_tap && zero_point > 128) {
-    // Up to 128, two products of the zero point always fit 16 bits.
+  } else if (spares_padding(layer)) {
     convolve_sparing_padding(context, layer, convolution);
   } else if (weights.method != SumMethod::winograd || !convolve_by_winograd(context, convolution)) {
     convolve_by_gemm(context, convolution);
@@ -92,6 +96,10 @@ void run_in_own_order(Context& context, const Layer::State& layer, const LayerCa
 }
 
 }  // namespace
+
+bool needs_unpacked_weights(const Layer::State& layer) {
+  return layer.weights.method == SumMethod::reference || spares_padding(layer);
+}
 
 void run_layer(Context& context, const Layer::State& layer, const LayerCall& call,
                const kernels::Rescale& rescale) {
@@ -117,8 +125,7 @@ void run_layer(Context& context, const Layer::State& layer, const LayerCall& cal
                     {output, call.output.size(), call.output.storage()}},
                    rescale);
   move_channels(
-      context,
-      {window.batch(), layer.options.weight.shape()[0], window.output_area(), rescale.output_bytes},
+      context, {window.batch(), layer.weights.channels, window.output_area(), rescale.output_bytes},
       !works_channels_last, output, call.output.data());
 }
 

@@ -43,6 +43,8 @@ struct Avx2 : vector::Lanes<32> {
   }
 
   static Halves pair_sums(I16 a, I16 b, I32 low, I32 high) {
+    // GCC would load each of them twice, and loads are what a depthwise tile runs out of.
+    asm("" : "+x"(a), "+x"(b));
     return {(I32)_mm256_madd_epi16(_mm256_unpacklo_epi16((__m256i)a, (__m256i)b), (__m256i)low),
             (I32)_mm256_madd_epi16(_mm256_unpackhi_epi16((__m256i)a, (__m256i)b), (__m256i)high)};
   }

@@ -17,6 +17,9 @@
 
 namespace zeropoint::kernels::vector {
 
+/// Several tiles are stored at once, which shares the cost of loading the columns' constants.
+constexpr std::size_t kStoredSums = 1024;
+
 /// Adds the products of the weights that packing took out of unsafe pairs.
 template <class Dot>
 void add_splits(const std::uint8_t* input, const Panel& panel, std::size_t columns,
@@ -146,8 +149,8 @@ void multiply_panel(const Rows& rows, const Panel& panel, const Destination& des
   }
   using Isa = typename Dot::Isa;
   constexpr std::size_t kColumns = Vectors * Isa::kLanes;
-  // Several tiles are stored at once, which shares the cost of loading the columns' constants.
-  constexpr std::size_t kStoredRows = 1024 / kColumns / Dot::kRows * Dot::kRows;
+
+  constexpr std::size_t kStoredRows = kStoredSums / kColumns / Dot::kRows * Dot::kRows;
   const bool stores_itself =
       !Dot::kSplitsPairs && destination.rescale->kind == RescaleKind::accumulators &&
       destination.columns == kColumns && destination.terms.weight_zero_points == nullptr;

@@ -57,4 +57,27 @@ class Lookahead {
   const std::int8_t* next_;
 };
 
+/// The same a few lines at a time, between tiles whose loops have no instruction to spare.
+template <class Isa>
+class BurstLookahead {
+ public:
+  BurstLookahead(const Panel& panel, std::size_t tiles)
+      : upcoming_(static_cast<const std::int8_t*>(panel.upcoming)),
+        size_(panel.upcoming_bytes),
+        burst_(smaller<Isa>(2048, size_ / tiles + 1)) {}
+
+  ZEROPOINT_INLINE void advance() {
+    const std::size_t end = smaller<Isa>(fetched_ + burst_, size_);
+    for (; Isa::kCanPrefetch && fetched_ < end; fetched_ += 64) {
+      __builtin_prefetch(upcoming_ + fetched_, 0, kToSecondLevel);
+    }
+  }
+
+ private:
+  const std::int8_t* upcoming_;
+  std::size_t size_;
+  std::size_t burst_;
+  std::size_t fetched_ = 0;
+};
+
 }  // namespace zeropoint::kernels::vector

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/vector/column_tiles.hpp"
+#include "kernels/vector/wide_tiles.hpp"
 
 // Winograd's F(2 × 2, 3 × 3) makes a patch of four outputs from 16 products for each channel, where
 // the plain sum takes 36. The 4 × 4 inputs and the 3 × 3 weights are each *transformed* into 16
@@ -100,40 +100,6 @@ ZEROPOINT_INLINE void transform_weights(const Panel& panel, const std::int32_t* 
   }
 }
 
-template <class Dot, std::size_t Height, std::size_t Vectors>
-[[gnu::noinline]] void multiply_patches(const std::int16_t* inputs, std::size_t stride,
-                                        const std::int16_t* weights, std::size_t channels,
-                                        std::int32_t* products) {
-  using Isa = typename Dot::Isa;
-  I32<Isa> sums[Height][Vectors] = {};
-  const std::int16_t* const end = inputs + channels;
-  do {
-    I32<Isa> columns[Vectors];
-    ZEROPOINT_UNROLL
-    for (std::size_t v = 0; v < Vectors; ++v) {
-      columns[v] = load_bits<Isa>(weights + v * 2 * Isa::kLanes);
-    }
-    ZEROPOINT_UNROLL
-    for (std::size_t row = 0; row < Height; ++row) {
-      const I32<Isa> pair = Dot::broadcast(inputs + row * stride);
-      ZEROPOINT_UNROLL
-      for (std::size_t v = 0; v < Vectors; ++v) {
-        sums[row][v] = Dot::add(sums[row][v], pair, columns[v]);
-      }
-    }
-    inputs += 2;
-    weights += Vectors * 2 * Isa::kLanes;
-  } while (inputs != end);
-  ZEROPOINT_UNROLL
-  for (std::size_t row = 0; row < Height; ++row) {
-    ZEROPOINT_UNROLL
-    for (std::size_t v = 0; v < Vectors; ++v) {
-      store<Isa>(products + (row * kWinogradMatrices * Dot::kVectors + v) * Isa::kLanes,
-                 sums[row][v]);
-    }
-  }
-}
-
 /// Outputs that hang over an odd height or width are left out.
 template <class Isa, std::size_t Columns>
 ZEROPOINT_INLINE void transform_products(const WinogradBlock block, std::size_t columns,
@@ -182,19 +148,15 @@ void multiply_transformed(const WinogradBlock& block, const Panel& panel, std::s
   // Two channels more keep the matrices from falling on the same sets of the cache.
   const std::size_t weight_matrix = (channels + 2) * kColumns;
   transform_weights<Isa, Vectors>(panel, zero_points, block.weights, weight_matrix);
-  const std::size_t tiles = kWinogradMatrices * ((patches + Dot::kRows - 1) / Dot::kRows);
-  const std::size_t ahead = (panel.upcoming_bytes / tiles + 63) / 64 * 64;
-  std::size_t fetched = 0;
+  BurstLookahead<Isa> lookahead(panel, kWinogradMatrices * (patches / Dot::kRows + 1));
   for (std::size_t matrix = 0; matrix < kWinogradMatrices; ++matrix) {
     for_each_tile<Isa, Dot::kRows>(0, patches, [&]<std::size_t Height>(std::size_t patch) {
-      const std::size_t end = smaller<Isa>(fetched + ahead, panel.upcoming_bytes);
-      for (; Isa::kCanPrefetch && fetched < end; fetched += 64) {
-        __builtin_prefetch(static_cast<const char*>(panel.upcoming) + fetched, 0, kToSecondLevel);
-      }
-      multiply_patches<Dot, Height, Vectors>(
+      lookahead.advance();
+      multiply_wide_tile<Dot, Height, Vectors>(
           block.inputs + (matrix * patches + patch) * stride, stride,
           block.weights + matrix * weight_matrix, channels,
-          block.products + (patch * kWinogradMatrices + matrix) * kColumns);
+          block.products + (patch * kWinogradMatrices + matrix) * kColumns,
+          kWinogradMatrices * kColumns);
     });
   }
   transform_products<Isa, kColumns>(block, columns, sums);
@@ -208,6 +170,7 @@ constexpr WinogradKernels kWinograd = {transform_inputs<typename Dot::Isa>,
 template <class Dot>
 constexpr GemmMethod widening_method() {
   GemmMethod method = column_method<Dot>();
+  method.path.multiply = multiply_widening<Dot>;
   method.winograd = &kWinograd<Dot>;
   return method;
 }
