@@ -118,6 +118,28 @@ TEST_CASE("pools and means give their formulas' codes, for any count of channels
   });
 }
 
+TEST_CASE("resizing and argmax go a pixel at a time, with their formulas' results") {
+  Random random(30);
+  for (const std::string dtype : {"uint8", "int8", "float32"}) {
+    GraphBuilder graph(random, dtype);
+    for (int mode = 0; mode < 6; ++mode) {
+      const bool is_last = mode % 2 == 0;
+      const std::string x = graph.input(is_last ? Shape{2, 4, 5, 19} : Shape{2, 3, 9, 7});
+      const Attributes attributes = {{"layout", is_last ? "nhwc" : "nchw"},
+                                     {"size", Integers{8, 3 + 3 * mode}},
+                                     {"align_corners", mode / 2 == 1},
+                                     {"half_pixel_centers", mode / 2 == 2}};
+      graph.alike("resize_nearest", {x}, attributes);
+      graph.alike("resize_bilinear", {x}, attributes);
+      graph.plain("int32", "argmax", {x}, {{"axis", static_cast<double>(mode % 4)}});
+    }
+    for (const char* engine : {"tflite", "litert", "fbgemm"}) {
+      INFO(engine, " on ", dtype);
+      check_against_formulas(graph, {.like = engine});
+    }
+  }
+}
+
 TEST_CASE("transpositions and slices move every element, at sides around a square's") {
   Random random(25);
   for (const std::string dtype : {"int8", "float32"}) {

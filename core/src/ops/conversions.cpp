@@ -5,7 +5,6 @@
 
 #include "affine/modes.hpp"
 #include "kernels/scalar/reference.hpp"
-#include "ops/conversion_runs.hpp"
 #include "ops/fixed_point.hpp"
 #include "ops/formula.hpp"
 #include "ops/memory_layout.hpp"
@@ -22,12 +21,8 @@ Computation quantize_reals(const Setup& setup) {
     return output.quantize(static_cast<float>(x), rule, steps);
   });
   computation.run_in_any_order(
-      [size = setup.output.size(),
-       factor = affine::quantize_factor(setup.output.grid().scale(), rule.scaling),
-       zero_point = static_cast<float>(output.zero_point),
-       mode = affine::quantize_mode(setup.output.grid(), setup.rules.rule)](
-          Context& context, Inputs inputs, Buffer codes) {
-        quantize_all(context, inputs[0], size, factor, zero_point, mode, codes);
+      [=, size = setup.output.size()](Context& context, Inputs inputs, Buffer codes) {
+        output.quantize_all(context, inputs[0], size, rule, codes);
       });
   return computation;
 }

@@ -161,6 +161,22 @@ double OutputGrid::quantize(float x, const QuantizeRule& rule, Steps* steps,
              : finish_shifted(scaled, rule.ties, steps, raised);
 }
 
+void OutputGrid::quantize_all(Context& context, Buffer values, std::size_t count,
+                              const QuantizeRule& rule, Buffer codes) const {
+  const bool divides = rule.scaling == Scaling::divide;
+  const ZeroPointOrder order =
+      rule.order == ZeroPointOrder::fused ? ZeroPointOrder::before_rounding : rule.order;
+  const kernels::QuantizeMode mode{divides,   rule.ties, order,
+                                   range.min, range.max, dtype_of(codes.type)};
+  const float factor = divides ? scale : 1 / scale;
+  const auto addend = static_cast<float>(zero_point);
+  share_out(context, count, 0.4, [&](std::size_t begin, std::size_t end, Scratch&) {
+    state_of(context).kernel.elementwise->quantize(values.as<float>() + begin, end - begin,
+                                                   {&factor, &addend, false}, mode,
+                                                   codes.from(begin).data);
+  });
+}
+
 double OutputGrid::shift_and_clamp(double rounded, Steps* steps) const {
   const double shifted = rounded + zero_point;
   if (steps != nullptr) {
@@ -179,6 +195,15 @@ double OutputGrid::clamp(double code, Steps* steps) const {
         steps->empty() ? steps::integer("q_x", code) : steps->back().result, range, clamped));
   }
   return clamped;
+}
+
+void dequantize_all(Context& context, Buffer codes, std::size_t count, float scale,
+                    float zero_point, Buffer values) {
+  share_out(context, count, 0.2, [&](std::size_t begin, std::size_t end, Scratch&) {
+    state_of(context).kernel.elementwise->dequantize(codes.from(begin).data, dtype_of(codes.type),
+                                                     end - begin, {&scale, &zero_point, false},
+                                                     values.as<float>() + begin);
+  });
 }
 
 Step lowering_step(double code) {

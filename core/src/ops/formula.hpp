@@ -87,6 +87,9 @@ class OutputGrid {
   double round_and_clamp(float shifted, Ties ties, Steps* steps, std::int32_t raised = 0) const;
   /// From a real value.
   double quantize(float x, const QuantizeRule& rule, Steps* steps, std::int32_t raised = 0) const;
+  /// The same for many, by a kernel, into codes of this grid's type.
+  void quantize_all(Context& context, Buffer values, std::size_t count, const QuantizeRule& rule,
+                    Buffer codes) const;
   double shift_and_clamp(double rounded, Steps* steps) const;
   double clamp(double code, Steps* steps) const;
 
@@ -94,6 +97,10 @@ class OutputGrid {
   std::int32_t zero_point;
   Range range;
 };
+
+/// (f32(q) − z) × s by a kernel, for codes of up to 32 bits.
+void dequantize_all(Context& context, Buffer codes, std::size_t count, float scale,
+                    float zero_point, Buffer values);
 
 /// 128 where the engine works on the node's int8 codes as uint8, and otherwise 0.
 inline std::int32_t raise_of(const Setup& setup) {

@@ -1,6 +1,8 @@
 // batch_norm and layer_norm: (x − mean) / sqrt(variance + epsilon) × gain + offset, in floats.
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "ops/memory_layout.hpp"
 #include "ops/through_reals.hpp"
@@ -22,7 +24,7 @@ class Normalizer {
         has_offset_(setup.has(2)),
         bounds_(bounds_of(setup)) {
     for (std::size_t operand = 0; operand < setup.inputs.size(); ++operand) {
-      if (setup.has(operand) && (!is_float(setup.input(operand).type) ||
+      if (setup.has(operand) && (setup.input(operand).type != ValueType::float32 ||
                                  (operand > 0 && setup.input(operand).size() != count))) {
         fail("it needs floats, and ", count_of(count, "value"), " in each operand after the first");
       }
@@ -35,7 +37,7 @@ class Normalizer {
     const double gain = has_gain_ ? inputs[1][place] : 1;
     const double offset = has_offset_ ? inputs[2][place] : 0;
     const double x = inputs[0][flat];
-    const double y = (x - moments.mean) / std::sqrt(moments.variance + epsilon_) * gain + offset;
+    const double y = (x - moments.mean) * inverse_deviation(moments) * gain + offset;
     if (steps != nullptr) {
       steps->push_back(
           make_step("normalize", "Normalize", "({0} − {1}) / sqrt({2} + {3}) × {4} + {5}",
@@ -46,7 +48,39 @@ class Normalizer {
     return clamp_real(static_cast<float>(y), bounds_, steps);
   }
 
+  /// The same for `count` neighbours, from the gain and offset at `place`, or at places that follow
+  /// one another.
+  void apply(Inputs inputs, std::size_t first, std::size_t count, std::size_t place, bool advances,
+             Moments moments, Buffer output) const {
+    const double factor = inverse_deviation(moments);
+    const float* const values = inputs[0].as<float>() + first;
+    float* const results = output.as<float>() + first;
+    const auto each = [&, bounds = bounds_](const auto& gain_at, const auto& offset_at) {
+      for (std::size_t i = 0; i < count; ++i) {
+        const auto y =
+            static_cast<float>((values[i] - moments.mean) * factor * gain_at(i) + offset_at(i));
+        results[i] = std::min(std::max(y, bounds[0]), bounds[1]);
+      }
+    };
+    const float* const gains = has_gain_ ? inputs[1].as<float>() + place : nullptr;
+    const float* const offsets = has_offset_ ? inputs[2].as<float>() + place : nullptr;
+    const auto gain_at = [gains](std::size_t i) { return gains != nullptr ? gains[i] : 1.0; };
+    const auto offset_at = [offsets](std::size_t i) {
+      return offsets != nullptr ? offsets[i] : 0.0;
+    };
+    if (advances) {
+      each(gain_at, offset_at);
+    } else {
+      each([gain = gain_at(0)](std::size_t) { return gain; },
+           [offset = offset_at(0)](std::size_t) { return offset; });
+    }
+  }
+
  private:
+  double inverse_deviation(Moments moments) const {
+    return 1 / std::sqrt(moments.variance + epsilon_);
+  }
+
   float epsilon_;
   bool has_gain_;
   bool has_offset_;
@@ -62,27 +96,32 @@ Computation prepare_batch_norm(const Setup& setup) {
   if (!setup.has(3) || !setup.has(4)) {
     fail("it needs a mean and a variance for each channel");
   }
-  Computation computation =
-      by_element(setup, [=, normalize = Normalizer(setup, channels),
-                         inner = static_cast<std::size_t>(Strides(shape).steps[1])](
-                            Inputs inputs, std::size_t flat, Steps* steps) {
-        const std::size_t channel = flat / inner % channels;
-        return normalize(inputs, flat, channel, {inputs[3][channel], inputs[4][channel]}, steps);
-      });
+  const Normalizer normalize(setup, channels);
+  const auto inner = static_cast<std::size_t>(Strides(shape).steps[1]);
+  Computation computation = by_element(setup, [=](Inputs inputs, std::size_t flat, Steps* steps) {
+    const std::size_t channel = flat / inner % channels;
+    return normalize(inputs, flat, channel, {inputs[3][channel], inputs[4][channel]}, steps);
+  });
+  computation.run = [=, size = setup.output.size()](Context&, Inputs inputs, Buffer output) {
+    for (std::size_t first = 0; first < size; first += inner) {
+      const std::size_t channel = first / inner % channels;
+      normalize.apply(inputs, first, inner, channel, false,
+                      {inputs[3][channel], inputs[4][channel]}, output);
+    }
+  };
   computation.doubt = kFloatDoubt;
   return computation;
 }
 
 Moments moments_of(Buffer input, std::size_t first, std::size_t length) {
-  Moments moments{};
-  for (std::size_t flat = first; flat < first + length; ++flat) {
-    moments.mean += input[flat] / static_cast<double>(length);
+  const std::span values(input.as<float>() + first, length);
+  const double mean =
+      std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(length);
+  double squares = 0;
+  for (const float value : values) {
+    squares += (value - mean) * (value - mean);
   }
-  for (std::size_t flat = first; flat < first + length; ++flat) {
-    const double distance = input[flat] - moments.mean;
-    moments.variance += distance * distance / static_cast<double>(length);
-  }
-  return moments;
+  return {mean, squares / static_cast<double>(length)};
 }
 
 /// Over `axis` and all that follow it.
@@ -96,10 +135,7 @@ Computation prepare_layer_norm(const Setup& setup) {
   const Normalizer normalize(setup, length);
   const auto run = [=, size = setup.output.size()](Context&, Inputs inputs, Buffer output) {
     for (std::size_t first = 0; first < size; first += length) {
-      const Moments moments = moments_of(inputs[0], first, length);
-      for (std::size_t place = 0; place < length; ++place) {
-        output.set(first + place, normalize(inputs, first + place, place, moments, nullptr));
-      }
+      normalize.apply(inputs, first, length, 0, true, moments_of(inputs[0], first, length), output);
     }
   };
   const auto explain = [=](Inputs inputs, std::size_t flat) {

@@ -108,17 +108,29 @@ Run average_pool_run(const Setup& setup, const PoolWindows& windows, const Avera
   });
 }
 
-Run real_average_pool_run(const Setup& setup, const PoolWindows& windows,
-                          const std::function<double(float, std::int64_t)>& code_of) {
-  return run_on_windows(windows, [=, vectors = setup.vectors(), scale = setup.input().scale(),
-                                  zero_point = setup.input().zero_point()](
+Run real_average_pool_run(const Setup& setup, const PoolWindows& windows, std::int64_t divisor) {
+  const OutputGrid output(setup);
+  const std::int32_t raised = raise_of(setup);
+  const kernels::QuantizeMode mode{true,
+                                   Ties::to_even,
+                                   ZeroPointOrder::before_rounding,
+                                   output.range.min + raised,
+                                   output.range.max + raised,
+                                   DType::uint8};
+  return run_on_windows(windows, [=, vectors = setup.vectors(),
+                                  quantize = state_of(setup.context).kernel.elementwise->quantize,
+                                  scale = setup.input().scale(),
+                                  zero_point = setup.input().zero_point(),
+                                  addend = static_cast<float>(output.zero_point + raised)](
                                      const kernels::PoolTaps& taps, Reach, Reach, Scratch& scratch,
                                      std::uint8_t* results) {
     auto* const sums = scratch.sums.reserve<float>(taps.channels);
     vectors->sum_reals(taps, zero_point + taps.flip, scale, sums);
-    std::transform(sums, sums + taps.channels, results, [&](float sum) {
-      return byte_of(code_of(sum, static_cast<std::int64_t>(taps.count)));
-    });
+    const float count = divisor > 0 ? static_cast<float>(divisor) : static_cast<float>(taps.count);
+    std::transform(sums, sums + taps.channels, sums, [count](float sum) { return sum / count; });
+    quantize(sums, taps.channels, {&output.scale, &addend, false}, mode, results);
+    std::transform(results, results + taps.channels, results,
+                   [=](std::uint8_t code) { return static_cast<std::uint8_t>(code - raised); });
   });
 }
 

@@ -15,9 +15,9 @@ Run max_pool_run(const Setup& setup, const PoolWindows& windows, Range range);
 Run average_pool_run(const Setup& setup, const PoolWindows& windows, const AverageOf& average,
                      bool counts_padding);
 
-/// Sums real values in float32. `code_of` is given a sum and the elements in it.
-Run real_average_pool_run(const Setup& setup, const PoolWindows& windows,
-                          const std::function<double(float, std::int64_t)>& code_of);
+/// ONNX Runtime's, which sums real values in float32. A divisor of 0 stands for each window's
+/// count.
+Run real_average_pool_run(const Setup& setup, const PoolWindows& windows, std::int64_t divisor);
 
 /// For [images, count, channels]: an average over the middle axis.
 Run mean_run(const Setup& setup, std::size_t count, std::size_t channels, const AverageOf& average);

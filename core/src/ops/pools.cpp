@@ -74,24 +74,21 @@ Computation by_average(const Setup& setup, const PoolWindows& windows, const Ave
 
 /// ONNX Runtime's QLinearAveragePool.
 Computation average_dequantized(const Setup& setup, const PoolWindows& windows) {
-  const auto code_of = [output = OutputGrid(setup), raised = raise_of(setup),
-                        taps = static_cast<std::int64_t>(setup.flag("counts_padding")
-                                                             ? windows.kernel[0] * windows.kernel[1]
-                                                             : 0)](float sum, std::int64_t count,
-                                                                   Steps* steps = nullptr) {
-    return quantize_average(output,
-                            {Scaling::divide, Ties::to_even, ZeroPointOrder::before_rounding}, sum,
-                            taps > 0 ? taps : count, steps, raised);
-  };
-  Computation computation = by_pooling(
-      setup, windows, [=, input = RealInput(setup.input())](const Pool& pool, Steps* steps) {
-        float sum = 0;
-        pool.for_each([&](double code) { sum += input(code, false, nullptr); });
-        return code_of(sum, pool.count(false), steps);
-      });
+  const auto taps = static_cast<std::int64_t>(
+      setup.flag("counts_padding") ? windows.kernel[0] * windows.kernel[1] : 0);
+  Computation computation =
+      by_pooling(setup, windows,
+                 [=, input = RealInput(setup.input()), output = OutputGrid(setup),
+                  raised = raise_of(setup)](const Pool& pool, Steps* steps) {
+                   float sum = 0;
+                   pool.for_each([&](double code) { sum += input(code, false, nullptr); });
+                   return quantize_average(
+                       output, {Scaling::divide, Ties::to_even, ZeroPointOrder::before_rounding},
+                       sum, taps > 0 ? taps : pool.count(false), steps, raised);
+                 });
   if (pools_in_vectors(setup, windows.cost())) {
     run_on_pixels(setup, windows.input.is_channels_last,
-                  real_average_pool_run(setup, windows, code_of), computation);
+                  real_average_pool_run(setup, windows, taps), computation);
   }
   return computation;
 }

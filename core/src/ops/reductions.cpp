@@ -238,6 +238,23 @@ Computation prepare_argmax(const Setup& setup) {
     return static_cast<double>(best);
   });
   computation.cost = static_cast<double>(reduction.count);
+  if (setup.vectors() != nullptr) {
+    computation.run = [count = reduction.count, inner = reduction.inner().value_or(1),
+                       size = setup.output.size()](Context&, Inputs inputs, Buffer output) {
+      inputs[0].visit([&](const auto* all) {
+        for (std::size_t flat = 0; flat < size; ++flat) {
+          const auto* const first = all + flat / inner * count * inner + flat % inner;
+          std::size_t best = 0;
+          auto greatest = *first;
+          for (std::size_t k = 1; k < count; ++k) {
+            best = first[k * inner] > greatest ? k : best;
+            greatest = std::max(greatest, first[k * inner]);
+          }
+          output.set(flat, static_cast<double>(best));
+        }
+      });
+    };
+  }
   return computation;
 }
 

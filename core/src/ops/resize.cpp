@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <type_traits>
 
+#include "base/context_state.hpp"
 #include "ops/formula.hpp"
 #include "ops/image_window.hpp"
 #include "ops/memory_layout.hpp"
@@ -87,15 +89,61 @@ std::size_t nearest_in(const Stretch& axis, std::size_t position, std::string_vi
                                                        : std::ceil(at - 0.5));
 }
 
+/// With channels last, for `void fill(Buffer image, std::size_t y, std::size_t x, Buffer pixel)`.
+template <class Fill>
+void resize_by_pixel(const Setup& setup, const Fill& fill, Computation& computation) {
+  if (setup.vectors() == nullptr || size_of(setup.output.type) > 4) {
+    return;
+  }
+  const Image input(setup);
+  const auto run = [=, sides = Image(setup, setup.output.shape).sides](
+                       Context& context, Inputs inputs, Buffer output) {
+    const std::size_t line = sides[1] * input.channels;
+    share_out(context, input.batch * sides[0], static_cast<double>(line),
+              [&](std::size_t begin, std::size_t end, Scratch&) {
+                for (std::size_t row = begin; row < end; ++row) {
+                  const Buffer image =
+                      inputs[0].from(row / sides[0] * input.area() * input.channels);
+                  for (std::size_t x = 0; x < sides[1]; ++x) {
+                    fill(image, row % sides[0], x, output.from(row * line + x * input.channels));
+                  }
+                }
+              });
+  };
+  run_on_pixels(setup, input.is_channels_last, run, computation);
+}
+
+/// What `find(stretch, position)` gives for each row of the output, and for each column.
+template <class Find>
+auto along_both_axes(const Setup& setup, const Find& find) {
+  std::array<std::vector<decltype(find(Stretch(setup, 0), 0))>, 2> found;
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    const Stretch stretch(setup, axis);
+    for (std::int64_t position = 0; position < stretch.to; ++position) {
+      found[axis].push_back(find(stretch, position));
+    }
+  }
+  return found;
+}
+
 Computation prepare_resize_nearest(const Setup& setup) {
-  return by_copy(
-      setup, [rows = Stretch(setup, 0), columns = Stretch(setup, 1), input = Image(setup),
-              output = Image(setup, setup.output.shape),
-              rounding = setup.text("rounding", "")](Inputs /*inputs*/, std::size_t flat) {
-        const Pixel at = output.pixel(flat);
-        return Source{0, input.flat({at.batch, at.channel, nearest_in(rows, at.y, rounding),
-                                     nearest_in(columns, at.x, rounding)})};
+  const Image input(setup);
+  const auto nearest = along_both_axes(
+      setup, [rounding = setup.text("rounding", "")](const Stretch& axis, std::int64_t position) {
+        return nearest_in(axis, static_cast<std::size_t>(position), rounding);
       });
+  Computation computation = by_copy(
+      setup, [=, output = Image(setup, setup.output.shape)](Inputs /*inputs*/, std::size_t flat) {
+        const Pixel at = output.pixel(flat);
+        return Source{0, input.flat({at.batch, at.channel, nearest[0][at.y], nearest[1][at.x]})};
+      });
+  const auto copy_pixel = [=, bytes = input.channels * size_of(setup.output.type)](
+                              Buffer image, std::size_t y, std::size_t x, Buffer pixel) {
+    std::copy_n(image.as<char>() + (nearest[0][y] * input.sides[1] + nearest[1][x]) * bytes, bytes,
+                pixel.as<char>());
+  };
+  resize_by_pixel(setup, copy_pixel, computation);
+  return computation;
 }
 
 /// The two neighbours of a position along one axis, and the share of the second.
@@ -131,30 +179,68 @@ double blend(const std::array<double, 4>& corners, T down, T across) {
          corner(1) * (1 - down) * across + corner(3) * down * across;
 }
 
+double blend_as(BilinearFormula formula, const std::array<double, 4>& corners, double down,
+                double across) {
+  return formula == BilinearFormula::float32
+             ? blend(corners, static_cast<float>(down), static_cast<float>(across))
+             : blend(corners, down, across);
+}
+
+double round_blend(BilinearFormula formula, double mixed) {
+  return formula == BilinearFormula::in_2048ths ? std::floor(mixed + 0.5)
+         : formula == BilinearFormula::float32
+             ? std::trunc(static_cast<float>(mixed + std::copysign(0.5, mixed)))
+             : std::round(mixed);
+}
+
+/// All channels of one pixel.
+template <class T>
+void blend_pixel(BilinearFormula formula, const std::array<const T*, 4> corners, double down,
+                 double across, std::size_t channels, T* __restrict pixel) {
+  if (sizeof(T) > 1 || formula == BilinearFormula::float32) {
+    for (std::size_t i = 0; i < channels; ++i) {
+      const auto at = [&](std::size_t corner) { return static_cast<double>(corners[corner][i]); };
+      const double mixed = blend_as(formula, {at(0), at(1), at(2), at(3)}, down, across);
+      pixel[i] = static_cast<T>(std::is_floating_point_v<T> ? mixed : round_blend(formula, mixed));
+    }
+    return;
+  }
+  // The shares are whole 2048ths, so on bytes the same blend is exact in int32. A share beyond the
+  // edge is one between two copies of a pixel, and can be anything.
+  const auto below = static_cast<std::int32_t>(std::clamp(down, 0.0, 1.0) * 2048);
+  const auto right = static_cast<std::int16_t>(std::clamp(across, 0.0, 1.0) * 2048);
+  const auto left = static_cast<std::int16_t>(2048 - right);
+  const std::int32_t away = formula == BilinearFormula::in_1024ths ? -1 : 0;
+  for (std::size_t i = 0; i < channels; ++i) {
+    const auto at = [&](std::size_t corner) {
+      return static_cast<std::int16_t>(corners[corner][i]);
+    };
+    const std::int32_t upper = at(0) * left + at(1) * right;
+    const std::int32_t sum = upper * 2048 + (at(2) * left + at(3) * right - upper) * below;
+    pixel[i] = static_cast<T>((sum + (sum >> 31 & away) + (1 << 21)) >> 22);
+  }
+}
+
 Computation prepare_resize_bilinear(const Setup& setup) {
   setup.check_same_type();
   const bool is_real = is_float(setup.output.type);
   const BilinearFormula formula = is_real ? BilinearFormula::float32 : setup.rules.bilinear;
-  Computation computation = by_element(setup, [=, rows = Stretch(setup, 0),
-                                               columns = Stretch(setup, 1), input = Image(setup),
-                                               image = Image(setup, setup.output.shape)](
+  const Image input(setup);
+  const auto neighbours = along_both_axes(setup, [=](const Stretch& axis, std::int64_t position) {
+    return neighbours_of(axis, position, formula);
+  });
+  Computation computation = by_element(setup, [=, image = Image(setup, setup.output.shape)](
                                                   Inputs inputs, std::size_t flat, Steps* steps) {
     const Pixel output = image.pixel(flat);
-    const Neighbours y = neighbours_of(rows, static_cast<std::int64_t>(output.y), formula);
-    const Neighbours x = neighbours_of(columns, static_cast<std::int64_t>(output.x), formula);
+    const Neighbours y = neighbours[0][output.y];
+    const Neighbours x = neighbours[1][output.x];
     const auto at = [&](std::size_t row, std::size_t column) {
       return inputs[0][input.flat({output.batch, output.channel, row, column})];
     };
     const std::array corners = {at(y.first, x.first), at(y.first, x.second), at(y.second, x.first),
                                 at(y.second, x.second)};
-    const bool in_floats = formula == BilinearFormula::float32;
-    const double mixed =
-        in_floats ? blend(corners, static_cast<float>(y.share), static_cast<float>(x.share))
-                  : blend(corners, y.share, x.share);
-    const double rounded = formula == BilinearFormula::in_2048ths ? std::floor(mixed + 0.5)
-                           : in_floats
-                               ? std::trunc(static_cast<float>(mixed + std::copysign(0.5, mixed)))
-                               : std::round(mixed);
+    const double mixed = blend_as(formula, corners, y.share, x.share);
+    const double rounded = round_blend(formula, mixed);
     if (steps != nullptr) {
       steps->push_back(make_step(
           "blend", "Blend the four neighbours",
@@ -172,6 +258,20 @@ Computation prepare_resize_bilinear(const Setup& setup) {
     }
     return is_real ? mixed : rounded;
   });
+  const auto fill = [=](Buffer image, std::size_t row, std::size_t column, Buffer pixel) {
+    const Neighbours y = neighbours[0][row];
+    const Neighbours x = neighbours[1][column];
+    pixel.visit([&]<class T>(T* results) {
+      const auto at = [&](std::size_t down, std::size_t across) {
+        return image.as<T>() + (down * input.sides[1] + across) * input.channels;
+      };
+      blend_pixel<T>(formula,
+                     {at(y.first, x.first), at(y.first, x.second), at(y.second, x.first),
+                      at(y.second, x.second)},
+                     y.share, x.share, input.channels, results);
+    });
+  };
+  resize_by_pixel(setup, fill, computation);
   computation.doubt = setup.output.params ? "" : kFloatDoubt;
   return computation;
 }

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "affine/choose_params.hpp"
-#include "ops/conversion_runs.hpp"
+#include "base/context_state.hpp"
 #include "ops/through_reals.hpp"
 
 namespace zeropoint::ops {
@@ -50,11 +50,6 @@ OutputGrid blank_grid(const Setup& setup, ValueType type) {
   Operand output{type};
   output.params = Params({.dtype = dtype_of(type)});
   return {output, bounds_of(setup)};
-}
-
-kernels::QuantizeMode dividing_mode(const OutputGrid& grid, ValueType type) {
-  return {true,           Ties::to_even,  ZeroPointOrder::after_rounding,
-          grid.range.min, grid.range.max, dtype_of(type)};
 }
 
 /// ONNX's DynamicQuantizeLinear.
@@ -114,9 +109,10 @@ Computation prepare_dynamic_quantize(const Setup& setup) {
                 if (position > 0) {
                   return output.set(0, formula(choice, inputs, 0, nullptr));
                 }
-                quantize_all(context, inputs[0], count, static_cast<float>(choice.scale),
-                             static_cast<float>(choice.zero_point),
-                             dividing_mode(blank, output.type), output);
+                OutputGrid grid = blank;
+                grid.scale = static_cast<float>(choice.scale);
+                grid.zero_point = static_cast<std::int32_t>(choice.zero_point);
+                grid.quantize_all(context, inputs[0], count, {.scaling = Scaling::divide}, output);
               },
           .explain =
               [=](Inputs inputs, std::size_t flat) {

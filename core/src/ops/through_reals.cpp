@@ -165,11 +165,9 @@ Computation through_reals(const Setup& setup, Computation (*prepare)(const Setup
   const QuantizeRule rule = setup.rules.rule.quantize;
   const OutputGrid output(setup.output, bounds_of(setup), rule);
   const auto run = [=, size = setup.output.size()](Context& context, Inputs inputs, Buffer codes) {
-    std::vector<float> values(size);
-    inner.run(context, Dequantized(operands, inputs).buffers, {ValueType::float32, values.data()});
-    for (std::size_t flat = 0; flat < size; ++flat) {
-      codes.set(flat, output.quantize(values[flat], rule, nullptr));
-    }
+    const Buffer values{ValueType::float32, state_of(context).handed.reserve<float>(size)};
+    inner.run(context, Dequantized(operands, inputs).buffers, values);
+    output.quantize_all(context, values, size, rule, codes);
   };
   const auto explain = [=](Inputs inputs, std::size_t flat) {
     Trace trace = inner.explain(Dequantized(operands, inputs).buffers, flat);
