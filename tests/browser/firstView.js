@@ -2,7 +2,7 @@
 
 import { gzipSync } from "node:zlib";
 
-export const FIRST_VIEW_BUDGET = 400_000;
+export const FIRST_VIEW_BUDGET = 370_000;
 
 /** Every file that a freshly opened page has asked for, with its size once gzipped. */
 export async function weighFirstView(page) {

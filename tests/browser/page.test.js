@@ -123,7 +123,7 @@ describe("the page", () => {
     await eventually(() => textOf(page.getByRole("alert")), /weights\.csv was not opened/);
   });
 
-  test("loads at most 400 KB for its first view", async (t) => {
+  test("loads at most 370 KB for its first view", async (t) => {
     const files = await weighFirstView(await open(t, ""));
     for (const kind of [".html", ".js", ".css", ".wasm", ".woff2"]) {
       assert.ok(

@@ -33,6 +33,8 @@ class Run:
         given, dump = model.with_name("inputs.npz"), model.with_name("dump.npz")
         np.savez(given, allow_pickle=False, **{f"input_{n}": x for n, x in enumerate(inputs)})
         self.result = zeropoint("run", model, given, *options, "--dump", dump)
+        # A run that keeps no tensors has its images channels last, and so is other code.
+        self._plain_outputs = zeropoint("run", model, given, *options)["outputs"]
         self.graph = zeropoint("inspect", model)["graph"]
         with np.load(dump) as saved:
             self._tensors = dict(saved)
@@ -63,7 +65,9 @@ class Run:
         """A layer that a note doubts need only be close, and what depends on it is left out."""
         doubts = set(self.result["inexact_layers"])
         is_faulty = any(fault in note for fault in _ENGINE_FAULTS for note in self.result["notes"])
-        expected = {self.value_of(key): values for key, values in theirs.items()}
+        # A QuantizeLinear of a constant is worked out as the file is read, and is no layer.
+        folded = {value["name"] for value in self.graph["values"] if value["tensor"] is not None}
+        expected = {self.value_of(key): x for key, x in theirs.items() if key not in folded}
         tainted: set[str] = set()
         inherits: set[str] = set()
         for node in self.graph["nodes"]:
@@ -72,6 +76,8 @@ class Run:
             if node["name"] in doubts or node["name"] in inherits:
                 tainted.update(node["outputs"])
         before = len(outcome.problems)
+        if self._plain_outputs != self.result["outputs"]:
+            outcome.problems.append(f"{what} has other outputs when it keeps no tensors")
         for node in self.graph["nodes"]:
             for value in (value for value in node["outputs"] if value in expected):
                 layer = self.layer_of(value)
