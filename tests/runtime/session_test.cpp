@@ -46,6 +46,34 @@ TEST_CASE("a graph runs in the order of its edges, whatever that of its nodes") 
   CHECK(result.notes.empty());
 }
 
+TEST_CASE("a run tells its progress after each layer") {
+  std::vector<double> fractions;
+  const AnyTensor input = int8_row({-3, 0, 5, 40});
+  session_of(residual_graph()).run({&input, 1}, [&](double done) { fractions.push_back(done); });
+  CHECK_EQ(fractions, std::vector{1.0 / 3, 2.0 / 3, 1.0});
+}
+
+TEST_CASE("an interruption ends a run, and the session then runs as before") {
+  struct Stopped {};
+  Session session = session_of(residual_graph());
+  const AnyTensor input = int8_row({-3, 0, 5, 40});
+  int polls = 0;
+  {
+    const Interruption counting([&] { ++polls; });
+    session.run(input);
+  }
+  REQUIRE(polls >= 3);
+  for (int allowed = 0; allowed < 3; ++allowed) {
+    const Interruption stopping([left = allowed]() mutable {
+      if (left-- == 0) {
+        throw Stopped();
+      }
+    });
+    CHECK_THROWS_AS(session.run(input), Stopped);
+  }
+  CHECK_EQ(output_of(session.run(input)), Int8s{-6, 0, 20, 127});
+}
+
 TEST_CASE("real inputs are quantized, and whole numbers are codes, each with a note") {
   Session session = session_of(residual_graph());
   // The codes are −2, 1 (a tie, away from zero), 2 and 4.

@@ -55,8 +55,7 @@ class Layer {
   void run(Context& context, ConstCodeSpan input, const Shape& input_shape, CodeSpan output) const;
 
   /// The same for a convolution on [batch, height, width, channels], which it also gives. This is
-  /// the
-  /// order that it works in, and so saves two transpositions.
+  /// the order that it works in, and so saves two transpositions.
   void run_channels_last(Context& context, ConstCodeSpan input, const Shape& input_shape,
                          CodeSpan output) const;
 

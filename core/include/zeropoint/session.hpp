@@ -147,6 +147,9 @@ Graph fuse_conversions(Graph graph);
 /// Use it from one thread at a time.
 class Session {
  public:
+  /// Is told, from 0 to 1, after each layer. An exception from it ends the run.
+  using Progress = std::function<void(double)>;
+
   /// `constant` is given each GraphValue::tensor. Throws, listing them all, if nodes cannot run.
   Session(Graph graph, const std::function<AnyTensor(std::size_t)>& constant,
           const SessionOptions& options = {});
@@ -157,7 +160,7 @@ class Session {
   /// Takes one tensor for each of the graph's inputs, or tensors that are named by keys. Where
   /// codes are wanted, floats are quantized, and so are doubles unless all are valid codes. A flat
   /// list takes the input's shape.
-  RunResult run(std::span<const AnyTensor> inputs);
+  RunResult run(std::span<const AnyTensor> inputs, const Progress& on_progress = {});
   RunResult run(const AnyTensor& input) { return run({&input, 1}); }
 
   /// The same into an earlier result, whose memory is used again. Given inputs of the model's own
@@ -165,7 +168,7 @@ class Session {
   void run(std::span<const AnyTensor> inputs, RunResult& result);
 
   /// The same, keeping every tensor on the way.
-  Recording record(std::span<const AnyTensor> inputs);
+  Recording record(std::span<const AnyTensor> inputs, const Progress& on_progress = {});
   Recording record(const AnyTensor& input) { return record({&input, 1}); }
 
  private:

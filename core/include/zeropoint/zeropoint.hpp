@@ -14,6 +14,7 @@
 #include <zeropoint/explain.hpp>
 #include <zeropoint/faults.hpp>
 #include <zeropoint/graph.hpp>
+#include <zeropoint/interruption.hpp>
 #include <zeropoint/layers.hpp>
 #include <zeropoint/matmul.hpp>
 #include <zeropoint/network.hpp>

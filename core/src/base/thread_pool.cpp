@@ -78,11 +78,13 @@ void ThreadPool::serve(std::size_t worker) {
 void ThreadPool::take_tasks(std::size_t worker) {
   try {
     for (std::size_t task = next_task_++; task < job_.count; task = next_task_++) {
+      Interruption::poll();
       job_.call(job_.function, task, worker);
     }
   } catch (...) {
     const std::lock_guard lock(mutex_);
     error_ = std::current_exception();
+    next_task_ = job_.count;
   }
 }
 

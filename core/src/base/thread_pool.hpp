@@ -7,6 +7,7 @@
 #include <mutex>
 #include <thread>
 #include <vector>
+#include <zeropoint/interruption.hpp>
 
 namespace zeropoint::inline base {
 
@@ -31,6 +32,7 @@ class ThreadPool {
   void run(std::size_t count, const Function& function) {
     if (!kHasThreads || count <= 1 || threads_.empty()) {
       for (std::size_t task = 0; task < count; ++task) {
+        Interruption::poll();
         function(task, 0);
       }
       return;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <zeropoint/interruption.hpp>
 
 #include "base/message.hpp"
 
@@ -192,6 +193,7 @@ class Search {
   /// Returns whether the rule's other variants are still worth trying.
   bool try_variant(const Rule& rule, const Variant& variant) {
     const bool is_plain = !variant.saturate_pairs && !variant.unfused;
+    Interruption::poll();
     Outcome outcome;
     try {
       outcome = question_.attempt(rule, variant.saturate_pairs, values_);

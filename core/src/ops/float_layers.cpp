@@ -1,5 +1,6 @@
 #include <array>
 #include <cmath>
+#include <zeropoint/interruption.hpp>
 #include <zeropoint/network.hpp>
 
 #include "base/message.hpp"
@@ -9,6 +10,8 @@ namespace zeropoint {
 using namespace ops;
 
 namespace {
+
+constexpr std::size_t kOutputsPerPoll = 1024;
 
 struct KindName {
   std::string_view name;
@@ -41,6 +44,9 @@ Tensor<float> linear(const FloatLayer& layer, const Tensor<float>& input) {
   const std::size_t columns = layer.weight.shape[0];
   const std::size_t depth = layer.weight.shape[1];
   for (std::size_t i = 0; i < output.values.size(); ++i) {
+    if (i % kOutputsPerPoll == 0) {
+      Interruption::poll();
+    }
     const float* row = input.values.data() + i / columns * depth;
     const float* weights = layer.weight.values.data() + i % columns * depth;
     double sum = layer.bias.empty() ? 0 : layer.bias[i % columns];
@@ -60,6 +66,9 @@ Tensor<float> convolution(const FloatLayer& layer, const Tensor<float>& input) {
   const std::size_t inputs = shape[1];
   const std::size_t outputs_per_group = shape[0] / layer.geometry.groups;
   for (std::size_t i = 0; i < output.values.size(); ++i) {
+    if (i % kOutputsPerPoll == 0) {
+      Interruption::poll();
+    }
     const std::size_t plane = i / window.output_area();
     const std::size_t channel = plane % shape[0];
     const float* planes =

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <map>
+#include <zeropoint/interruption.hpp>
 
 #include "runtime/given_tensors.hpp"
 
@@ -235,7 +236,7 @@ std::vector<Buffer> Plan::operands_of(const Task& task, std::span<const Buffer> 
 }
 
 void Plan::run(Context& context, std::span<const AnyTensor> inputs, Memory& memory, bool keeps_all,
-               std::span<double> seconds) const {
+               std::span<double> seconds, const std::function<void(double)>& on_progress) const {
   const Schedule& schedule = keeps_all ? keeping_ : reusing_;
   check_bytes(static_cast<double>(schedule.layout.bytes), max_bytes_);
   auto* const arena =
@@ -251,6 +252,7 @@ void Plan::run(Context& context, std::span<const AnyTensor> inputs, Memory& memo
   }
   using Clock = std::chrono::steady_clock;
   for (std::size_t position = 0; position < schedule.steps.size(); ++position) {
+    Interruption::poll();
     const Schedule::Step& step = schedule.steps[position];
     const Clock::time_point start = seconds.empty() ? Clock::time_point() : Clock::now();
     const Buffer output =
@@ -268,6 +270,9 @@ void Plan::run(Context& context, std::span<const AnyTensor> inputs, Memory& memo
     }
     if (!seconds.empty()) {
       seconds[step.task->node] += std::chrono::duration<double>(Clock::now() - start).count();
+    }
+    if (on_progress) {
+      on_progress(static_cast<double>(position + 1) / static_cast<double>(schedule.steps.size()));
     }
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -44,7 +45,7 @@ class Plan {
   /// Runs every task. Unless it keeps all values, only the results last. `seconds` is empty, or has
   /// an entry for each node to add its time to.
   void run(Context& context, std::span<const AnyTensor> inputs, Memory& memory, bool keeps_all,
-           std::span<double> seconds) const;
+           std::span<double> seconds, const std::function<void(double)>& on_progress) const;
 
   /// For a run that does not keep all values.
   const ArenaLayout& arena() const { return reusing_.layout; }

@@ -25,7 +25,8 @@ bool is_finite(const Context& context, const AnyTensor& tensor) {
 
 struct Session::State {
   /// Plans anew only for inputs of other shapes.
-  void run(std::span<const AnyTensor> given, Memory& into, bool keeps_all, RunResult& result) {
+  void run(std::span<const AnyTensor> given, Memory& into, bool keeps_all, RunResult& result,
+           const Progress& on_progress) {
     std::vector<std::string> notes;
     std::span<const AnyTensor> inputs = given;
     if (keeps_all || !plan || !plan->takes_as_they_are(given)) {
@@ -35,7 +36,7 @@ struct Session::State {
       }
     }
     seconds.assign(options.times_layers ? program->graph.nodes.size() : 0, 0);
-    plan->run(*context, inputs, into, keeps_all, seconds);
+    plan->run(*context, inputs, into, keeps_all, seconds, on_progress);
     result.like = engine.name;
     result.exact = plan->is_exact;
     result.inexact_layers = plan->inexact_layers;
@@ -82,7 +83,7 @@ struct Session::State {
     const std::string_view title = usual->engine.title;
     RunResult other;
     try {
-      usual->run(given, usual->memory, false, other);
+      usual->run(given, usual->memory, false, other, {});
     } catch (const Error& error) {
       result.notes.push_back(
           concat("This could not be compared with ", title, ": ", error.what(), "."));
@@ -131,19 +132,19 @@ Session::Session(Session&&) noexcept = default;
 Session& Session::operator=(Session&&) noexcept = default;
 Session::~Session() = default;
 
-RunResult Session::run(std::span<const AnyTensor> inputs) {
+RunResult Session::run(std::span<const AnyTensor> inputs, const Progress& on_progress) {
   RunResult result;
-  run(inputs, result);
+  state_->run(inputs, state_->memory, false, result, on_progress);
   return result;
 }
 
 void Session::run(std::span<const AnyTensor> inputs, RunResult& result) {
-  state_->run(inputs, state_->memory, false, result);
+  state_->run(inputs, state_->memory, false, result, {});
 }
 
-Recording Session::record(std::span<const AnyTensor> inputs) {
+Recording Session::record(std::span<const AnyTensor> inputs, const Progress& on_progress) {
   auto kept = std::make_shared<Recording::State>();
-  state_->run(inputs, kept->memory, true, kept->result);
+  state_->run(inputs, kept->memory, true, kept->result, on_progress);
   kept->context = state_->context;
   kept->plan = state_->plan;
   const Program& program = *state_->program;
