@@ -22,11 +22,12 @@ namespace zeropoint::kernels {
 namespace {
 
 template <class From, class To, class Result, class Source>
-Result convert_16_lanes(Source source) {
-  From from[16];
-  To to[16];
+Result convert_lanes(Source source) {
+  constexpr std::size_t kLanes = sizeof(Source) / sizeof(From);
+  From from[kLanes];
+  To to[kLanes];
   std::memcpy(from, &source, sizeof(from));
-  for (int lane = 0; lane < 16; ++lane) {
+  for (std::size_t lane = 0; lane < kLanes; ++lane) {
     to[lane] = static_cast<To>(from[lane]);
   }
   Result result;
@@ -46,10 +47,12 @@ Result convert_16_lanes(Source source) {
 }  // namespace zeropoint::kernels
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the names are Intel's
-#define _mm512_cvtepu8_epi32 convert_16_lanes<std::uint8_t, std::int32_t, __m512i>
-#define _mm512_cvtepi8_epi32 convert_16_lanes<std::int8_t, std::int32_t, __m512i>
-#define _mm512_cvtepi32_epi8 convert_16_lanes<std::int32_t, std::int8_t, __m128i>
-#define _mm512_cvtepi32_epi16 convert_16_lanes<std::int32_t, std::int16_t, __m256i>
+#define _mm512_cvtepu8_epi16 convert_lanes<std::uint8_t, std::int16_t, __m512i>
+#define _mm512_cvtepu8_epi32 convert_lanes<std::uint8_t, std::int32_t, __m512i>
+#define _mm512_cvtepi8_epi32 convert_lanes<std::int8_t, std::int32_t, __m512i>
+#define _mm512_cvtepi32_epi8 convert_lanes<std::int32_t, std::int8_t, __m128i>
+#define _mm512_cvtepi32_epi16 convert_lanes<std::int32_t, std::int16_t, __m256i>
+#define _mm512_cvtps_pd convert_lanes<float, double, __m512d>
 #define _mm512_maskz_loadu_epi8 load_masked_bytes
 #define _mm512_stream_si512 simde_mm512_storeu_si512
 // NOLINTEND(bugprone-reserved-identifier)
