@@ -5,6 +5,7 @@ option(ZEROPOINT_BUILD_TOOLS "Build the readers and the command line" ${PROJECT_
 option(ZEROPOINT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ZEROPOINT_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(ZEROPOINT_INSTALL "Add the rules of cmake --install and CPack" ${PROJECT_IS_TOP_LEVEL})
+option(ZEROPOINT_BUILD_PYTHON "Build the Python package, with nanobind" OFF)
 option(ZEROPOINT_BUILD_FUZZERS "Build the libFuzzer programs, with Clang" OFF)
 option(ZEROPOINT_REQUIRE_DEPENDENCIES "Fail, not skip, where a part lacks its libraries" OFF)
 option(ZEROPOINT_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
@@ -24,6 +25,9 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 include(cmake/TargetSettings.cmake)
 include(cmake/Unity.cmake)
+if(SKBUILD)
+  include(cmake/Wheel.cmake)
+endif()
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(core)

@@ -6,3 +6,7 @@ target_compile_definitions(zeropoint_cli PRIVATE ZEROPOINT_VERSION="${PROJECT_VE
 target_link_libraries(zeropoint_cli PRIVATE zeropoint::formats zeropoint_fields deps::cli11 deps::json)
 zeropoint_configure_target(zeropoint_cli)
 zeropoint_compile_by_folder(zeropoint_cli)
+
+if(ZEROPOINT_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()

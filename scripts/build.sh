@@ -2,6 +2,7 @@
 # Builds into build/. Every step does nothing when its inputs have not changed.
 
 JOBS=$(getconf _NPROCESSORS_ONLN)
+FRAMEWORKS_PYTHON=$TOOLCHAIN/frameworks/bin/python
 
 # Sends every compiler through ccache, whose cache is outside the checkout.
 use_compiler_cache() {
@@ -37,6 +38,16 @@ build_native() {
   configure build
   compile build "$@"
 }
+
+# Leaves the package in build-python/python. That folder is as deep in the checkout as build/, so
+# that the compiler cache has the library.
+build_python() {
+  configure build-python -DZEROPOINT_BUILD_PYTHON=ON -DPython_EXECUTABLE="$FRAMEWORKS_PYTHON"
+  compile build-python zeropoint_python
+}
+
+# Runs Python with the frameworks, and with that package.
+python_with_package() { PYTHONPATH=$PWD/build-python/python "$FRAMEWORKS_PYTHON" "$@"; }
 
 # Sets `wasm_folder`. Each Emscripten gets its own, because CMake cannot change compilers.
 build_wasm() {

@@ -42,7 +42,8 @@ list_files_to_tidy() {
 
 run_clang_tidy() {
   configure_peers
-  configure build/files -DZEROPOINT_UNITY_BUILD=OFF
+  configure build/files -DZEROPOINT_UNITY_BUILD=OFF -DZEROPOINT_BUILD_PYTHON=ON \
+    -DPython_EXECUTABLE="$FRAMEWORKS_PYTHON"
   # The C example includes a header that an export writes.
   build/bin/zeropoint export web/public/samples/convnet.pt --layer conv1 --rename layer \
     -o build/layer.h >/dev/null 2>&1
@@ -58,7 +59,8 @@ check_formatting() {
 
 lint_python() {
   "$LINTERS/ruff" check --quiet
-  "$TOOLCHAIN/frameworks/bin/python" -m mypy --cache-dir "$TOOLCHAIN/frameworks/.mypy"
+  # The package is checked as it is built, with the types that are written from the tables.
+  "$FRAMEWORKS_PYTHON" -m mypy --cache-dir "$TOOLCHAIN/frameworks/.mypy"
 }
 
 lint_scripts() {
@@ -76,6 +78,7 @@ run_linters() {
   build_all
   wait
   need "${tools[@]}"
+  stage "Building the Python package" build_python
   stage "Checking formatting" check_formatting
   stage "Linting and type-checking Python" lint_python &
   stage "Linting and type-checking TypeScript and the scripts" lint_scripts

@@ -25,26 +25,28 @@ run_benchmarks() {
     return
   fi
   need gnu_time frameworks onednn
+  build_python
   say "Time and memory at ten times the size"
   node bench/scaling.js
   say "Opening large model files"
-  "$TOOLCHAIN/frameworks/bin/python" -m bench.models
+  python_with_package -m bench.models
   need_npm_packages bench/wasm
   configure_peers
   compile build/peers zeropoint_peers
   build_native zeropoint_networks
   say "Side by side with the peers"
-  "$TOOLCHAIN/frameworks/bin/python" -m bench.peers.compare
+  python_with_package -m bench.peers.compare
 }
 
 compare_with_frameworks() {
   build_all
   need frameworks newer_pytorch
+  build_python
   build_native zeropoint_compare
   build_wasm zeropoint_compare
   local seed=${SEED:-$RANDOM}
   say "Recording fresh cases from the frameworks into build/live (1.5 GB), with SEED=$seed"
-  "$TOOLCHAIN/frameworks/bin/python" -m tests.frameworks.record --live --seed "$seed" --output build/live
+  python_with_package -m tests.frameworks.record --live --seed "$seed" --output build/live
   say "Comparing natively, on each of this CPU's kernels"
   build/bin/zeropoint_compare build/live/*.json | tee build/live/native.md
   say "Comparing as WebAssembly; the table goes to build/live/wasm.md"
@@ -52,9 +54,9 @@ compare_with_frameworks() {
     die "WebAssembly differs from a framework: see build/live/wasm.md"
   rm build/live/*.json
   say "Comparing model files: GoogLeNet, all-MiniLM-L6-v2 (a download of 90 MB) and others"
-  "$TOOLCHAIN/frameworks/bin/python" -m tests.frameworks.models.live | tee build/live/models.md
+  python_with_package -m tests.frameworks.models.live | tee build/live/models.md
   need chromium
   say "Running the page's PyTorch snippets"
-  "$TOOLCHAIN/frameworks/bin/python" -m tests.frameworks.page_snippets
+  python_with_package -m tests.frameworks.page_snippets
   say "No mismatches"
 }

@@ -11,6 +11,11 @@ test_as_wasm() {
   run_as_wasm zeropoint_tests --no-colors
 }
 
+test_python() {
+  build_python
+  python_with_package -m pytest --quiet
+}
+
 test_without_browsers() {
   build_all
   stage "Testing natively, on each of this CPU's kernels" test_natively
@@ -22,10 +27,17 @@ test_without_browsers() {
 test_in_browsers() { stage "Testing the page" node --test tests/browser/*.test.js; }
 
 run_tests() {
-  install_meanwhile chromium firefox
+  # The Python package then finds the library compiled.
+  use_compiler_cache
+  install_meanwhile chromium firefox frameworks
   test_without_browsers
   wait
   need chromium firefox
+  if get_frameworks; then
+    stage "Testing the Python package" test_python
+  else
+    say "Leaving out the Python package's tests, which need $wanted"
+  fi
   test_in_browsers
 }
 
@@ -81,6 +93,11 @@ test_git_install() {
   ZEROPOINT_EMCC=$emcc ZEROPOINT_TOOLCHAIN=$TOOLCHAIN node --test tests/packages/git.test.js
 }
 
+test_pip_installs() {
+  CCACHE_BASEDIR=$(node -p 'os.tmpdir()') ZEROPOINT_TOOLCHAIN=$TOOLCHAIN \
+    node --test tests/packages/pip.test.js
+}
+
 test_other_builds() {
   stage "Testing with Clang, under AddressSanitizer and UndefinedBehaviorSanitizer" test_under_sanitizers
   stage "Testing the threads under ThreadSanitizer" test_threads
@@ -91,15 +108,17 @@ test_other_builds() {
     stage "Testing every x86 kernel, with the instructions beyond AVX2 emulated" test_emulated_x86
   fi
   stage "Testing npm install from a git URL" test_git_install
+  stage "Testing pip install, from a folder and from a git URL" test_pip_installs
 }
 
 run_all_tests() {
-  local tools=(chromium firefox emulators clang simde old_emscripten)
+  local tools=(chromium firefox emulators clang simde old_emscripten frameworks old_python)
   use_compiler_cache
   install_meanwhile "${tools[@]}"
   test_without_browsers
   wait
   need "${tools[@]}"
+  stage "Testing the Python package" test_python
   # The browsers leave much of the machine idle, and the other builds take only that.
   in_idle_time build/other-builds.log test_other_builds
   test_in_browsers

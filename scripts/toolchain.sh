@@ -110,8 +110,9 @@ get_libraries() {
     zlib.h; then
     return
   fi
-  conda_prefix libraries doctest=2.4.12 benchmark=1.9.5 cli11=2.6.2 nlohmann_json=3.12.0 \
-    fast_float=8.1.0 flatbuffers=25.12.19 utfcpp=4.09 zlib=1.3.2 || debian_packages "${debian[@]}"
+  # shellcheck disable=SC2046  # a pin has no spaces
+  conda_prefix libraries doctest=2.4.12 benchmark=1.9.5 $(<cmake/libraries.txt) ||
+    debian_packages "${debian[@]}"
 }
 
 has_emscripten() { version_at_least "$(emcc --version 2>/dev/null)" 3.1.6; }
@@ -212,6 +213,12 @@ get_frameworks() {
     "$prefix/bin/python" -m pip install --quiet --root-user-action ignore -r "$pins" &&
       cp "$pins" "$prefix/.requirements"
   fi
+}
+
+# The oldest that the package supports, which has no stable ABI for nanobind.
+get_old_python() {
+  wanted="micromamba, mamba or conda, for Python 3.11"
+  conda_prefix python-3.11 python=3.11
 }
 
 get_newer_pytorch() {

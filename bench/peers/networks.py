@@ -4,13 +4,14 @@ import json
 import subprocess
 import sys
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+import zeropoint as zp
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from numpy.typing import NDArray
 
@@ -18,10 +19,11 @@ from tests.frameworks.cpu import has_vnni
 from tests.frameworks.graphs import tflite_engines
 from tests.frameworks.models.truth import public_folder
 
-from . import convolutions, model_files
-from .modules import Session, call, our_kernel
+from . import convolutions, model_files, workload
+from .modules import Contender, Session, call, our_kernel
 from .onnx_peer import OnnxModel
 from .timing import OURS, Row, Run, best_seconds, require_equal
+from .workload import ZERO_POINT
 
 # This CPU's engines saturate, so that is how their outputs are reproduced.
 _SATURATES = not has_vnni()
@@ -198,12 +200,39 @@ def transformer_rows() -> Iterator[Row]:
     yield _arena_row("all-MiniLM-L6-v2", model, inputs)
 
 
+def python_rows() -> Iterator[Row]:
+    """The package as it is commonly called, beside C++ with its memory and parameters ready."""
+    one = best_seconds({OURS: lambda: zp.quantize(2.25, scale=0.3, zero_point=1, dtype="int8")})
+    yield Row("python call", "one value", "µs", {OURS: one[OURS] * 1e6, "the target": 5})
+
+    values, scale = workload.gaussian(256), np.array([workload.SCALE])
+    codes = workload.aligned(np.zeros(values.shape, np.uint8))
+    native = Contender("ours", "make_quantize", values, codes, 256, scale, 1, ZERO_POINT, False)
+    native()
+    params = zp.params(scale=workload.SCALE, zero_point=ZERO_POINT)
+    calls: dict[str, Callable[[], zp.QuantizedTensor]] = {
+        "65,536 values": lambda: zp.quantize(values, scale=workload.SCALE, zero_point=ZERO_POINT),
+        "the same, with Params": lambda: zp.quantize(values, params),
+    }
+    for name, quantize in calls.items():
+        require_equal(quantize().codes, codes, "quantizing in Python")
+        yield _speed_row("python", name, best_seconds({OURS: quantize, "C++": native}))
+
+    model, inputs = model_files.as_onnx("resnet18"), model_files.images()
+    session, image = zp.open_model(model).session(like="onnxruntime"), np.load(inputs)["input_0"]
+    whole = Session(model, inputs, "onnxruntime")
+    require_equal(session.run(image)[0].ravel(), whole.output(), "ResNet-18 in Python")
+    seconds = best_seconds({OURS: lambda: session.run(image), "C++": whole})
+    yield _speed_row("python", "resnet18", seconds)
+
+
 PARTS = {
     "convolutions": convolutions.rows,
     "tflite": tflite_rows,
     "vision": vision_rows,
     "resnet": resnet_rows,
     "transformer": transformer_rows,
+    "python": python_rows,
 }
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 #pragma once
 
 // A *table* lists the fields of a struct that crosses to a front end, one *row* for each. The JSON
-// writer, the command line's flags, Embind and the TypeScript generator visit the rows, so none of
+// writer, the flags, both sets of bindings and the writers of types visit the rows, so none of
 // them names a field. Where a front end has released another spelling, it overrides that field
 // itself.
 

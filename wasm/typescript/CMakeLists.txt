@@ -1,5 +1,5 @@
 # Writes js/fields.ts, the TypeScript form of the tables of fields.
-add_executable(zeropoint_typescript comments.cpp main.cpp)
+add_executable(zeropoint_typescript main.cpp)
 zeropoint_configure_target(zeropoint_typescript)
 zeropoint_run_under_node(zeropoint_typescript)
 target_compile_options(zeropoint_typescript PRIVATE -O0)

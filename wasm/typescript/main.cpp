@@ -5,7 +5,7 @@
 #include <set>
 
 #include "camel_case.hpp"
-#include "comments.hpp"
+#include "fields/comments.hpp"
 #include "types.hpp"
 
 namespace zeropoint::typescript {
@@ -39,31 +39,9 @@ constexpr std::pair<std::string_view, std::string_view> kOverrides[] = {
     {"LayerRun::geometry", "geometry: Geometry | null"},
 };
 
-/// "a|b" as a union.
-std::string union_of_choices(std::string_view choices) {
-  std::string type = "\"";
-  for (const char letter : choices) {
-    type += letter == '|' ? std::string("\" | \"") : std::string(1, letter);
-  }
-  return type + '"';
-}
-
-template <class Row, class Options>
-std::string default_of(const Options& defaults) {
-  using Type = typename Row::Type;
-  if constexpr (std::is_enum_v<Type> && !Row::about.is_required) {
-    return '"' + std::string(fields::spelling_of(Row::of(defaults))) + '"';
-  } else if constexpr (std::is_arithmetic_v<Type> && !std::is_same_v<Type, bool> &&
-                       !Row::about.is_required) {
-    return format_number(static_cast<double>(Row::of(defaults)));
-  } else {
-    return "";
-  }
-}
-
 class Module {
  public:
-  explicit Module(Comments comments) : comments_(std::move(comments)) {}
+  explicit Module(fields::Comments comments) : comments_(std::move(comments)) {}
 
   /// Gives an enum's union a name, which the fields of that type then use.
   template <class Enum>
@@ -75,6 +53,11 @@ class Module {
   template <class... Structs>
   void results() {
     (interface<Structs, false>(fields::Table<Structs>::name), ...);
+  }
+
+  template <class Struct>
+  void result_as(const std::string& name) {
+    interface<Struct, false>(name);
   }
 
   /// Each also gets a constant of the same name, which lists its options.
@@ -95,7 +78,7 @@ class Module {
       } else if (const std::string line = declaration<Row, IsOptions>(member); !line.empty()) {
         std::string fallback;
         if constexpr (IsOptions) {
-          fallback = default_of<Row>(Struct());
+          fallback = fields::default_of<Row>(Struct());
         }
         body +=
             (line.starts_with('/') ? "" : comment(member, "  ", fallback)) + "  " + line + ";\n";
@@ -127,7 +110,7 @@ class Module {
   std::string type_of() const {
     std::string type;
     if constexpr (Row::about.choices != nullptr) {
-      type = union_of_choices(Row::about.choices);
+      type = fields::quoted_choices(Row::about.choices, " | ");
     } else if constexpr (IsOptions) {
       type = option_type<typename Row::Type>();
     } else {
@@ -167,7 +150,7 @@ class Module {
       } else {
         list += '"' + js::camel_case(row.name) + "\", ";
       }
-      if constexpr (row.role == fields::Role::plain && is_number_list<typename Row::Type>) {
+      if constexpr (row.role == fields::Role::plain && fields::is_number_list<typename Row::Type>) {
         number_lists_.insert(js::camel_case(row.name));
       }
     });
@@ -182,48 +165,20 @@ class Module {
     return text.empty() ? "" : indent + "/** " + text + "*/\n";
   }
 
-  Comments comments_;
+  fields::Comments comments_;
   std::map<std::string, std::string> aliases_;
   std::set<std::string> number_lists_;
   std::string text_;
 };
 
-std::string write_module(Comments comments) {
-  Module module(std::move(comments));
-  module.alias<DType>("DType");
-  module.alias<Method>("Method");
-  module.alias<Precision>("Precision");
-  module.alias<LayerKind>("LayerKind");
-  module.alias<LayerForm>("LayerForm");
-  module.alias<WeightAxes>("WeightAxes");
-  module.alias<ExportFormat>("ExportFormat");
-  module.options<ParamsOptions, CalibrationOptions, DynamicOptions, ReadOptions, PackOptions,
-                 InputOptions, MatmulOptions, FixedPoint, RequantizeOptions, LayerOptions,
-                 ConvGeometry, DynamicLinearOptions, FloatLayer, NetworkConfig, ActivationParams,
-                 LabelledInputs, CampaignOptions, RunOptions, ExportOptions, SessionOptions>();
-  module.results<QuantizeRule, DequantizeRule, CalibrationRule, OperandTypes, LayerRule,
-                 DynamicRule, Rule>();
-  module.results<Params, QuantizedTensor, Range, ParsedTensor, StatedParams, ErrorStatistics,
-                 Histogram, Quantity, Step, Term, ProductPair, Trace, Variant, Slip, SlipResult,
-                 Closest, Refusal, Diagnosis, LayerReport, Accuracy, FaultTrial, FaultSummary,
-                 FaultCampaign>();
-  module.results<ModelTensor, ActivationRecord, WindowRecord, OutputClamp, ModelLayer, Evidence,
-                 ModelDescription, LayerRun, Change, LayerAudit, Verdict, Audit, ExportReport>();
-  module.results<GraphValue, GraphNode, Graph, AnyTensor, LayerTime, RunProfile, RunResult,
-                 Difference, DumpComparison>();
-  module.interface<ConvGeometry, false>("Geometry");
-  return module.text();
-}
-
 }  // namespace
 }  // namespace zeropoint::typescript
 
 int main(int count, char** words) try {
-  zeropoint::typescript::Comments comments;
-  for (int header = 2; header < count; ++header) {
-    zeropoint::typescript::read_comments(words[header], comments);
-  }
-  zeropoint::write_file(words[1], zeropoint::typescript::write_module(std::move(comments)));
+  zeropoint::typescript::Module module(
+      zeropoint::fields::read_comments({words + 2, words + count}));
+  zeropoint::fields::write_catalogue(module);
+  zeropoint::write_file(words[1], module.text());
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -4,31 +4,15 @@
 // it.
 
 #include <string>
-#include <string_view>
 
-#include "fields/options.hpp"
-#include "fields/results.hpp"
-#include "fields/rules.hpp"
+#include "fields/catalogue.hpp"
 
 namespace zeropoint::typescript {
 
-/// Clang spells a value that has no enumerator as a cast.
-template <auto Value>
-constexpr bool is_enumerator() {
-  return std::string_view(__PRETTY_FUNCTION__).find("= (") == std::string_view::npos;
-}
-
 /// "a" | "b"
-template <class Enum, std::size_t Number = 0>
+template <class Enum>
 std::string union_of() {
-  constexpr std::size_t named = fields::names<Enum>.size();
-  if constexpr (is_enumerator<static_cast<Enum>(Number)>()) {
-    const std::string name(fields::spelling_of(static_cast<Enum>(Number)));
-    return (Number == 0 ? "\"" : " | \"") + name + '"' + union_of<Enum, Number + 1>();
-  } else {
-    static_assert(named == 0 || named == Number, "fields::names must have each enumerator");
-    return "";
-  }
+  return fields::quoted_names<Enum>(" | ");
 }
 
 template <class T>
@@ -59,11 +43,6 @@ std::string result_type() {
 }
 
 template <class T>
-inline constexpr bool is_number_list =
-    std::is_same_v<T, OneOrMany> || std::is_same_v<T, std::vector<float>> ||
-    std::is_same_v<T, std::vector<std::int32_t>>;
-
-template <class T>
 std::string option_type() {
   if constexpr (fields::is_optional<T>) {
     return option_type<typename T::value_type>();
@@ -79,7 +58,7 @@ std::string option_type() {
     return "OneOrMany";
   } else if constexpr (requires { std::tuple_size<T>::value; }) {
     return "Sides";
-  } else if constexpr (is_number_list<T>) {
+  } else if constexpr (fields::is_number_list<T>) {
     return "ArrayLike<number>";
   } else if constexpr (fields::List<T>) {
     return "readonly " + option_type<typename T::value_type>() + "[]";
