@@ -1,7 +1,7 @@
 """Measures zeropoint beside its peers, and prints one table.
 
 python -m bench.peers.compare [best] [no-vnni] [avx2] [amx] [wasm] [wasm-models]
-    [convolutions] [tflite] [vision] [resnet] [transformer] [python]
+    [convolutions] [tflite] [vision] [resnet] [transformer] [python] [faults]
 
 """
 

@@ -1,8 +1,10 @@
 """Measures convolutions and whole models beside their own runtimes, and prints the rows as JSON."""
 
 import json
+import math
 import subprocess
 import sys
+import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict
@@ -19,7 +21,7 @@ from tests.frameworks.cpu import has_vnni
 from tests.frameworks.graphs import tflite_engines
 from tests.frameworks.models.truth import public_folder
 
-from . import convolutions, model_files, workload
+from . import convolutions, model_files, torch_faults, workload
 from .modules import Contender, Session, call, our_kernel
 from .onnx_peer import OnnxModel
 from .timing import OURS, Row, Run, best_seconds, require_equal
@@ -226,6 +228,36 @@ def python_rows() -> Iterator[Row]:
     yield _speed_row("python", "resnet18", seconds)
 
 
+def fault_rows() -> Iterator[Row]:
+    """Each contender runs the same trials: one for each tensor of weights and each bit."""
+    path, torch.backends.quantized.engine = (
+        model_files.as_torchscript("resnet18", "fbgemm"),
+        "fbgemm",
+    )
+    model, module = zp.open_model(path), torch.jit.load(path)
+    for batch in (1, 8):
+        images = torch.randn(batch, 3, 224, 224, generator=torch.Generator().manual_seed(0))
+        clean = module(images)
+        options: zp.FaultOptions = {"like": "fbgemm", "trials": 1, "combine": 0}
+        trials = model.faults(images, **(options | {"saturate_pairs": _SATURATES})).trials
+        seconds = {OURS: math.inf, "PyTorch": math.inf}
+        for _ in range(3):
+            campaign, start = model.campaign(images, **options), time.perf_counter()
+            campaign.run()
+            middle = time.perf_counter()
+            changed = [
+                int((torch_faults.run(module, images, each) != clean).sum()) for each in trials
+            ]
+            seconds[OURS] = min(seconds[OURS], (middle - start) / len(trials))
+            seconds["PyTorch"] = min(
+                seconds["PyTorch"], (time.perf_counter() - middle) / len(trials)
+            )
+        require_equal(
+            np.array([each.changed_outputs for each in trials]), np.array(changed), "faults"
+        )
+        yield _speed_row(f"faults {batch}", f"resnet18, batch of {batch}", seconds)
+
+
 PARTS = {
     "convolutions": convolutions.rows,
     "tflite": tflite_rows,
@@ -233,6 +265,7 @@ PARTS = {
     "resnet": resnet_rows,
     "transformer": transformer_rows,
     "python": python_rows,
+    "faults": fault_rows,
 }
 
 if __name__ == "__main__":

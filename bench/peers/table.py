@@ -95,6 +95,8 @@ TARGETS = [
     Target("From the file to the first output", "first output", most=1),
     Target("The memory that this takes", "first memory", most=1),
     Target("The arena", "arena", most=1.2),
+    Target("Trials of faults", "faults 1", least=3),
+    Target("The same on several images", "faults 8"),
     Target("A call from Python", "python call", most=1),
     Target("Python, against C++", "python", least=1 / 1.1),
 ]

@@ -74,7 +74,7 @@ void write_catalogue(Writer& writer) {
                           PackOptions, InputOptions, MatmulOptions, FixedPoint, RequantizeOptions,
                           LayerOptions, ConvGeometry, DynamicLinearOptions, FloatLayer,
                           NetworkConfig, ActivationParams, LabelledInputs, CampaignOptions,
-                          RunOptions, ExportOptions, SessionOptions>();
+                          RunOptions, ExportOptions, SessionOptions, FaultOptions>();
   writer.template results<QuantizeRule, DequantizeRule, CalibrationRule, OperandTypes, LayerRule,
                           DynamicRule, Rule>();
   writer.template results<Params, QuantizedTensor, Range, ParsedTensor, StatedParams,
@@ -86,6 +86,7 @@ void write_catalogue(Writer& writer) {
                           ExportReport>();
   writer.template results<GraphValue, GraphNode, Graph, AnyTensor, LayerTime, RunProfile, RunResult,
                           Difference, DumpComparison>();
+  writer.template results<BitFlip, ModelTrial, Estimate, TrialSummary, CampaignReport>();
   // It is an option too, which has taken its name.
   writer.template result_as<ConvGeometry>("Geometry");
 }

@@ -121,6 +121,21 @@ ZEROPOINT_TABLE(OperatorOptions,
     FIELD(output_zero_point).flag("Z", "The same"),
     FIELD(attributes).custom());
 
+ZEROPOINT_TABLE(FaultOptions,
+    FIELD(like).flag("ENGINE", "As for run"),
+    FIELD(order).flag("LAYERS", "As for run, for a state dict"),
+    FIELD(saturate_pairs).flag("", "Saturate pairs of products, as x86 without VNNI does"),
+    FIELD(threads).flag(),
+    FIELD(max_bytes).flag("N", "Refuse a campaign that needs more memory (default 2^31)"),
+    FIELD(labels).flag("T", "The right class of each input, which gives accuracy"),
+    FIELD(target).flag("NAMES", "weights (default), biases, scales, zero_points, activations, all, or layers and tensors"),
+    FIELD(bits).flag("T", "Only these bit positions; 0 is the lowest"),
+    FIELD(seed).flag("N", "Picks the trials (default 0)"),
+    FIELD(trials).flag("N", "For each tensor and bit, or in all at a bit error rate (default 20)"),
+    FIELD(bit_error_rate).flag("P", "Many faults at once: each bit of the target with this probability"),
+    FIELD(stuck_at).flag("0|1", "A faulty bit has this value, and is not inverted"),
+    FIELD(combine).flag("N", "Seek the N faults that hurt most together (default 3)"));
+
 // Model files
 
 ZEROPOINT_TABLE(RunOptions,

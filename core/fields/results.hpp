@@ -153,7 +153,7 @@ ZEROPOINT_TABLE(LayerRun,
 
 ZEROPOINT_TABLE(Change,
     FIELD(tensor), FIELD(index), FIELD(old_code), FIELD(new_code), FIELD(old_value),
-    FIELD(new_value), FIELD(shared_with));
+    FIELD(new_value), FIELD(shared_with), FIELD(old_bits), FIELD(new_bits), FIELD(has_codes));
 
 ZEROPOINT_TABLE(LayerAudit,
     FIELD(name), FIELD(pairs), FIELD(unsafe_pairs), FIELD(unsafe_pairs_onednn), FIELD(greatest_sum),
@@ -169,6 +169,27 @@ ZEROPOINT_TABLE(Audit,
     FIELD(summary));
 
 ZEROPOINT_TABLE(ExportReport, FIELD(arrays), FIELD(notes));
+
+// Faults in a model
+
+ZEROPOINT_TABLE(BitFlip, FIELD(tensor), FIELD(index), FIELD(bit));
+
+ZEROPOINT_TABLE(ModelTrial,
+    FIELD(tensor), FIELD(index), FIELD(bit), FIELD(flips), FIELD(flipped), FIELD(changed_outputs),
+    FIELD(largest_change), FIELD(changed_predictions), FIELD(accuracy), FIELD(exact),
+    FIELD(refusal));
+
+ZEROPOINT_TABLE(Estimate, FIELD(mean), FIELD(low), FIELD(high));
+
+ZEROPOINT_TABLE(TrialSummary,
+    FIELD(tensor), FIELD(layer), FIELD(kind), FIELD(bit), FIELD(trials), FIELD(refused),
+    FIELD(exhaustive), FIELD(changed_outputs), FIELD(changed_predictions), FIELD(accuracy),
+    FIELD(worst_accuracy));
+
+ZEROPOINT_TABLE(CampaignReport,
+    FIELD(like), FIELD(exact), FIELD(inputs), FIELD(outputs), FIELD(baseline_accuracy),
+    FIELD(planned), FIELD(complete), FIELD(trials), FIELD(summary), FIELD(worst), FIELD(combined),
+    FIELD(notes));
 
 // clang-format on
 

@@ -63,6 +63,7 @@ Command op_command();
 Command layer_command();
 Command audit_command();
 Command edit_command();
+Command faults_command();
 Command export_command();
 Command kernels_command();
 

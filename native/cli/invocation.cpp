@@ -78,6 +78,14 @@ void Invocation::conclude(const DumpComparison& comparison) {
   status_ = comparison.first_difference ? exit_no_match : exit_done;
 }
 
+void Invocation::conclude(const CampaignReport& campaign) {
+  for (const std::string& text : campaign.notes) {
+    note(text);
+  }
+  report_->campaign(campaign);
+  status_ = campaign.complete ? exit_done : exit_interrupted;
+}
+
 int Invocation::finish() {
   if (output_format_) {
     write_file(arguments_.text("--output"), output_);

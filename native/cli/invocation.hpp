@@ -17,6 +17,8 @@ namespace zeropoint::cli {
 inline constexpr int exit_done = 0;
 inline constexpr int exit_no_match = 1;
 inline constexpr int exit_bad_input = 2;
+/// As a shell reports an end by Ctrl-C.
+inline constexpr int exit_interrupted = 130;
 
 /// One run of a command: what it reads, computes with and reports to.
 class Invocation {
@@ -48,6 +50,9 @@ class Invocation {
   /// Reports the answer to --expect, which decides the exit status.
   void conclude(const Diagnosis& diagnosis);
   void conclude(const DumpComparison& comparison);
+
+  /// Reports a campaign, whose exit status says whether it is complete.
+  void conclude(const CampaignReport& campaign);
 
   /// Saves and prints, so nothing is written unless the whole command succeeded.
   int finish();

@@ -14,3 +14,9 @@ SEVEN = np.loadtxt(SAMPLES / "seven.csv", np.float32, delimiter=",").reshape(1, 
 
 def refused(words):
     return pytest.raises(zp.Error, match=words)
+
+
+def engine_options(live):
+    """Those under which zeropoint does as this live object does on this machine."""
+    engine = zp._models.runtime_of(live).engine_of(live)
+    return {"like": engine.like, "saturate_pairs": engine.saturate_pairs}

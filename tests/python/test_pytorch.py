@@ -8,7 +8,7 @@ from torch import nn
 from torch.ao import quantization
 from torch.ao.quantization import quantize_fx
 
-from .support import refused
+from .support import engine_options, refused
 
 torch.manual_seed(0)
 IMAGES = torch.randn(2, 3, 8, 8)
@@ -53,9 +53,7 @@ def quantized(engine="x86", form="eager"):
 
 
 def run_here(model, live):
-    """As this machine's PyTorch runs it."""
-    engine = zp._pytorch.engine_of(live)
-    return model.session(like=engine.like, saturate_pairs=engine.saturate_pairs).run(IMAGES)[0]
+    return model.session(**engine_options(live)).run(IMAGES)[0]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 # The readers: a second module, which a page loads on demand.
 set(sources
+  campaigns.cpp
   host.cpp
   model.cpp
   runs.cpp

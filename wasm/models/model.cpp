@@ -75,6 +75,12 @@ val set_code(const ModelHandle& handle, const val& name, const val& index, const
       handle.model->set_code(tensor.name, index_from(index, tensor), int_from(code, "code")));
 }
 
+val set_value(const ModelHandle& handle, const val& name, const val& index, const val& value) {
+  const ModelTensor& tensor = handle.model->tensor(tensor_name(name));
+  return to_js(
+      handle.model->set_value(tensor.name, index_from(index, tensor), number_from(value, "value")));
+}
+
 val flip_code_bit(const ModelHandle& handle, const val& name, const val& index, const val& bit) {
   const ModelTensor& tensor = handle.model->tensor(tensor_name(name));
   return to_js(
@@ -106,6 +112,7 @@ EMSCRIPTEN_BINDINGS(model) {
   expose<values>("values");
   expose<elements>("elements");
   expose<set_code>("setCode");
+  expose<set_value>("setValue");
   expose<flip_code_bit>("flipBit");
   expose<audit_model>("audit");
   expose<save>("save");

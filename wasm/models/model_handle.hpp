@@ -1,5 +1,7 @@
 #pragma once
 
+#include <emscripten/val.h>
+
 #include <memory>
 #include <zeropoint/context.hpp>
 #include <zeropoint/model.hpp>
@@ -14,5 +16,7 @@ struct ModelHandle {
   /// For a call that runs a callback, which may dispose of the handle.
   ModelHandle kept() const { return *this; }
 };
+
+std::vector<AnyTensor> any_tensors_from(const emscripten::val& list);
 
 }  // namespace zeropoint::js

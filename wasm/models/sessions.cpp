@@ -13,14 +13,6 @@ struct SessionHandle {
   std::shared_ptr<Session> session;
 };
 
-std::vector<AnyTensor> any_tensors_from(const val& list) {
-  std::vector<AnyTensor> tensors(length_of(list));
-  for (std::size_t position = 0; position < tensors.size(); ++position) {
-    tensors[position] = any_tensor_from(list[position]);
-  }
-  return tensors;
-}
-
 val graph_as_run(const ModelHandle& handle, const val& options) {
   return to_js(handle.model->graph_as_run(options_from<SessionOptions>(options)));
 }
@@ -58,6 +50,14 @@ val compare_dump(const Recording& recording, const val& dump) {
 val tensors_of_archive(const ModelHandle& handle) { return to_js(read_dump(*handle.model)); }
 
 }  // namespace
+
+std::vector<AnyTensor> any_tensors_from(const val& list) {
+  std::vector<AnyTensor> tensors(length_of(list));
+  for (std::size_t position = 0; position < tensors.size(); ++position) {
+    tensors[position] = any_tensor_from(list[position]);
+  }
+  return tensors;
+}
 
 EMSCRIPTEN_BINDINGS(sessions) {
   emscripten::class_<SessionHandle>("Session");

@@ -2,6 +2,7 @@
 
 // The whole of zeropoint::formats: tensors as text and .npy, and model files.
 
+#include <zeropoint/campaign.hpp>
 #include <zeropoint/files.hpp>
 #include <zeropoint/model.hpp>
 #include <zeropoint/model_audit.hpp>

@@ -35,10 +35,11 @@ struct OpenOptions {
   std::function<void(double)> on_progress = {};
 };
 
-/// One stored integer that was changed.
+/// One stored element that was changed.
 struct Change {
   std::string tensor;
   Index index;
+  /// For a float they are its bits, and for a 64-bit element their lower half.
   std::int32_t old_code = 0;
   std::int32_t new_code = 0;
   /// What the two codes stand for; the codes themselves where the tensor has no scale.
@@ -46,6 +47,11 @@ struct Change {
   float new_value = 0;
   /// Other tensors that the file keeps in the same bytes, and that changed with it.
   std::vector<std::string> shared_with;
+  /// All of the element's bits, such as "0x3f800000".
+  std::string old_bits = {};
+  std::string new_bits = {};
+  /// False for floats, and for integers that int32 may not hold.
+  bool has_codes = true;
 };
 
 /// An open model file. A tensor's data is read when it is asked for. Use it from one thread at a
@@ -94,7 +100,10 @@ class Model {
 
   /// These change the model in memory; save() gives the file.
   Change set_code(std::string_view name, const Index& index, std::int64_t code);
+  /// It takes an element of any type. Bit 0 is the lowest.
   Change flip_bit(std::string_view name, const Index& index, int bit);
+  /// For a tensor of float32 or float64.
+  Change set_value(std::string_view name, const Index& index, double value);
 
   /// The file in its own format, with the changes and nothing else changed.
   void save(const Sink& write) const;
@@ -102,9 +111,12 @@ class Model {
   /// The same through write_file, so `path` may be the file that is open.
   void save_file(const std::string& path) const;
 
+  /// Opaque outside the library.
+  struct State;
+
  private:
   friend Model open_model(FileBytes, OpenOptions);
-  struct State;
+  friend const State& state_of(const Model& model);
   explicit Model(std::unique_ptr<State> state);
 
   std::unique_ptr<State> state_;

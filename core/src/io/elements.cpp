@@ -210,11 +210,10 @@ std::vector<double> gather_numbers(std::string_view storage, const Placement& pl
   return decode_elements(gather_elements(storage, placement, shape, first, count), placement.type);
 }
 
-void store_code(std::string& storage, const Placement& placement, std::uint64_t place,
-                std::int32_t code) {
+void store_bits(std::string& storage, const Placement& placement, std::uint64_t place,
+                std::uint64_t pattern) {
   const unsigned bits = traits_of(placement.type).bits;
   const auto start = static_cast<std::size_t>(placement.skipped_bytes + place * bits / 8);
-  const auto pattern = static_cast<std::uint32_t>(code);
   if (bits < 8) {
     const auto shift = static_cast<unsigned>(place * bits % 8);
     const unsigned mask = ((1U << bits) - 1) << shift;

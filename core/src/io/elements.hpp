@@ -86,8 +86,8 @@ std::string gather_elements(std::string_view storage, const Placement& placement
 std::vector<double> gather_numbers(std::string_view storage, const Placement& placement,
                                    const Shape& shape, std::size_t first, std::size_t count);
 
-void store_code(std::string& storage, const Placement& placement, std::uint64_t place,
-                std::int32_t code);
+void store_bits(std::string& storage, const Placement& placement, std::uint64_t place,
+                std::uint64_t pattern);
 
 /// The value of one little-endian element, which takes up whole bytes.
 double decode_element(const char* element, ElementType type);

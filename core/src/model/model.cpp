@@ -1,9 +1,12 @@
 #include <algorithm>
+#include <bit>
 #include <cstring>
+#include <tuple>
 #include <zeropoint/model.hpp>
 #include <zeropoint/model_run.hpp>
 #include <zeropoint/quantize.hpp>
 
+#include "io/bytes.hpp"
 #include "io/limits.hpp"
 #include "model/model_state.hpp"
 
@@ -28,6 +31,14 @@ float value_of(std::int32_t code, const ModelTensor& tensor, std::size_t flat, c
   const std::size_t group = tensor.params->group_of(tensor.shape, flat);
   return static_cast<float>(
       explain_dequantize(code, *tensor.params, rule, group).back().result.value);
+}
+
+std::string hexadecimal(std::uint64_t bits, unsigned width) {
+  std::string text = "0x";
+  for (unsigned digit = (width + 3) / 4; digit-- > 0;) {
+    text += "0123456789abcdef"[bits >> 4 * digit & 15U];
+  }
+  return text;
 }
 
 /// Whether a tensor's elements may include this place of its storage.
@@ -56,13 +67,14 @@ std::string_view Model::State::storage_of(std::size_t tensor) const {
   return edited != changed.end() ? edited->second : contents.container->storage(storage);
 }
 
-Change Model::State::change(std::string_view name, const Index& index,
-                            const std::function<std::int32_t(std::int32_t, DType)>& new_code) {
+Change Model::State::change(
+    std::string_view name, const Index& index,
+    const std::function<std::uint64_t(std::uint64_t, const io::ElementTraits&)>& new_bits) {
   const std::vector<ModelTensor>& all = contents.description.tensors;
   const std::size_t position = readable(name);
   const ModelTensor& tensor = all[position];
   const Placement& placement = contents.placements[position];
-  const DType dtype = code_dtype(tensor, placement);
+  const io::ElementTraits& traits = io::traits_of(placement.type);
   if (io::DerivedStorages::is_derived(placement.storage)) {
     fail("cannot change \"", tensor.name, "\": the file does not store these codes as they are");
   }
@@ -71,12 +83,27 @@ Change Model::State::change(std::string_view name, const Index& index,
 
   Change done;
   done.tensor = tensor.name;
+  done.has_codes = traits.dtype.has_value();
   done.index.assign(index.begin(), index.end());
-  done.old_code = static_cast<std::int32_t>(
-      io::gather_numbers(storage, placement, tensor.shape, flat, 1).front());
-  done.new_code = new_code(done.old_code, dtype);
-  done.old_value = value_of(done.old_code, tensor, flat, io::rule_of(contents.description));
-  done.new_value = value_of(done.new_code, tensor, flat, io::rule_of(contents.description));
+  const std::uint64_t mask = ~std::uint64_t{0} >> (64 - traits.bits);
+  const std::uint64_t before =
+      io::little_endian(io::gather_elements(storage, placement, tensor.shape, flat, 1)) & mask;
+  const std::uint64_t after = new_bits(before, traits) & mask;
+  const auto describe = [&](std::uint64_t bits) {
+    const unsigned unused = 64 - traits.bits;
+    const auto whole = traits.kind == 'i' ? static_cast<std::int64_t>(bits << unused) >> unused
+                                          : static_cast<std::int64_t>(bits);
+    const auto code = static_cast<std::int32_t>(whole);
+    std::string element;
+    io::append_little_endian(element, static_cast<std::uint64_t>(whole), 8);
+    return std::tuple(code,
+                      traits.dtype
+                          ? value_of(code, tensor, flat, io::rule_of(contents.description))
+                          : static_cast<float>(io::decode_element(element.data(), traits.type)),
+                      hexadecimal(bits, traits.bits));
+  };
+  std::tie(done.old_code, done.old_value, done.old_bits) = describe(before);
+  std::tie(done.new_code, done.new_value, done.new_bits) = describe(after);
 
   const std::uint64_t place = io::place_of(placement, tensor.shape, flat);
   for (std::size_t other = 0; other < all.size(); ++other) {
@@ -87,7 +114,7 @@ Change Model::State::change(std::string_view name, const Index& index,
     }
   }
   std::string& copy = changed.try_emplace(placement.storage, storage).first->second;
-  io::store_code(copy, placement, place, done.new_code);
+  io::store_bits(copy, placement, place, after);
   return done;
 }
 
@@ -95,6 +122,8 @@ Model::Model(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Model::Model(Model&&) noexcept = default;
 Model& Model::operator=(Model&&) noexcept = default;
 Model::~Model() = default;
+
+const Model::State& state_of(const Model& model) { return *model.state_; }
 
 const ModelDescription& Model::description() const { return state_->contents.description; }
 
@@ -166,14 +195,35 @@ Tensor<float> Model::values(std::string_view name) const {
 }
 
 Change Model::set_code(std::string_view name, const Index& index, std::int64_t code) {
-  return state_->change(name, index, [code](std::int32_t /*old*/, DType dtype) {
-    return checked_code(static_cast<double>(code), dtype);
+  return state_->change(name, index, [&](std::uint64_t /*old*/, const io::ElementTraits& traits) {
+    if (traits.type != io::ElementType::int64) {
+      checked_code(static_cast<double>(code), code_dtype(tensor(name), {traits.type}));
+    }
+    return static_cast<std::uint64_t>(code);
   });
 }
 
 Change Model::flip_bit(std::string_view name, const Index& index, int bit) {
-  return state_->change(name, index, [bit](std::int32_t old, DType dtype) {
-    return zeropoint::flip_bit(old, bit, dtype);
+  return state_->change(name, index, [&](std::uint64_t old, const io::ElementTraits& traits) {
+    const unsigned bits = traits.kind == 'b' ? 1 : traits.bits;
+    if (traits.dtype) {
+      zeropoint::flip_bit(0, bit, *traits.dtype);  // checks the bit
+    } else if (static_cast<unsigned>(bit) >= bits) {
+      fail("bit ", bit, " is not valid: those of ", traits.name, " are 0 to ", bits - 1);
+    }
+    return old ^ std::uint64_t{1} << static_cast<unsigned>(bit);
+  });
+}
+
+Change Model::set_value(std::string_view name, const Index& index, double value) {
+  return state_->change(name, index, [&](std::uint64_t /*old*/, const io::ElementTraits& traits) {
+    if (traits.kind != 'f' || traits.bits < 32) {
+      fail("the tensor \"", name, "\" is ", traits.name,
+           ", and only float32 and float64 take a value: ",
+           traits.kind == 'f' ? "flip its bits" : "set a code");
+    }
+    return traits.bits == 64 ? std::bit_cast<std::uint64_t>(value)
+                             : std::bit_cast<std::uint32_t>(static_cast<float>(value));
   });
 }
 

@@ -13,6 +13,7 @@
 
 #include "io/reader.hpp"
 #include "model/names.hpp"
+#include "runtime/program.hpp"
 
 namespace zeropoint {
 
@@ -23,8 +24,10 @@ struct Model::State {
   /// The storage of a tensor, with the changes so far.
   std::string_view storage_of(std::size_t tensor) const;
 
-  Change change(std::string_view name, const Index& index,
-                const std::function<std::int32_t(std::int32_t, DType)>& new_code);
+  /// `new_bits` is given the element's bits and its type.
+  Change change(
+      std::string_view name, const Index& index,
+      const std::function<std::uint64_t(std::uint64_t, const io::ElementTraits&)>& new_bits);
 
   FileBytes file;
   OpenOptions options;
@@ -33,5 +36,14 @@ struct Model::State {
   model::NameIndex layers;
   io::ChangedStorages changed;
 };
+
+const Model::State& state_of(const Model& model);
+
+/// Opens what a model has saved, with the same data files. `file` must outlive the result.
+Model open_again(const Model& model, std::string_view file);
+
+/// The model's graph with its constants, as a session would run it.
+std::shared_ptr<const runtime::Program> program_of(const Model& model,
+                                                   const SessionOptions& options);
 
 }  // namespace zeropoint

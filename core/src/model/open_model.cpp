@@ -135,6 +135,12 @@ Model open_model(FileBytes file, OpenOptions options) {
   return Model(std::move(state));
 }
 
+Model open_again(const Model& model, std::string_view file) {
+  OpenOptions options = state_of(model).options;
+  options.on_progress = {};
+  return open_model(FileBytes{file}, std::move(options));
+}
+
 Model open_model(std::string content, OpenOptions options) {
   const auto owner = std::make_shared<const std::string>(std::move(content));
   return open_model(FileBytes{*owner, owner}, std::move(options));

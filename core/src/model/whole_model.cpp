@@ -48,6 +48,17 @@ Session Model::session(const SessionOptions& options) const {
           options};
 }
 
+std::shared_ptr<const runtime::Program> program_of(const Model& model,
+                                                   const SessionOptions& options) {
+  model.check_described();
+  return std::make_shared<runtime::Program>(
+      model.graph_as_run(options),
+      [&](std::size_t position) {
+        return model.stored(model.description().tensors[position].name);
+      },
+      options.until);
+}
+
 std::vector<AnyTensor> read_dump(const Model& archive) {
   std::vector<AnyTensor> tensors;
   for (const ModelTensor& tensor : archive.description().tensors) {

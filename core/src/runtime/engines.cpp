@@ -176,6 +176,23 @@ Engine also_named(std::string_view name, Engine engine) {
   return engine;
 }
 
+const Engine& default_engine(const Graph& graph) {
+  if (!graph.framework.empty() && graph.framework != "tflite") {
+    return engine_named(graph.framework);
+  }
+  const auto has_constant = [&](std::string_view dtype) {
+    return std::any_of(graph.values.begin(), graph.values.end(), [&](const GraphValue& value) {
+      return value.tensor && value.dtype == dtype;
+    });
+  };
+  const bool computes_codes =
+      std::any_of(graph.values.begin(), graph.values.end(),
+                  [](const GraphValue& value) { return !value.tensor && value.scale; });
+  // Micro takes neither uint8 weights, nor int8 weights beside real activations.
+  const bool is_beyond_micro = has_constant("uint8") || (has_constant("int8") && !computes_codes);
+  return engine_named(is_beyond_micro ? "litert-reference" : "tflite");
+}
+
 }  // namespace
 
 std::span<const Engine> all_engines() {
@@ -203,21 +220,12 @@ std::span<const Engine> all_engines() {
   return presets;
 }
 
-const Engine& default_engine(const Graph& graph) {
-  if (!graph.framework.empty() && graph.framework != "tflite") {
-    return engine_named(graph.framework);
+const Engine& engine_for(const Graph& graph, const SessionOptions& options) {
+  const Engine& engine = options.like.empty() ? default_engine(graph) : engine_named(options.like);
+  if (options.saturate_pairs && engine.uint8.rules.rule.layer.pairing == Pairing::none) {
+    fail("pair saturation does not arise in ", engine.title);
   }
-  const auto has_constant = [&](std::string_view dtype) {
-    return std::any_of(graph.values.begin(), graph.values.end(), [&](const GraphValue& value) {
-      return value.tensor && value.dtype == dtype;
-    });
-  };
-  const bool computes_codes =
-      std::any_of(graph.values.begin(), graph.values.end(),
-                  [](const GraphValue& value) { return !value.tensor && value.scale; });
-  // Micro takes neither uint8 weights, nor int8 weights beside real activations.
-  const bool is_beyond_micro = has_constant("uint8") || (has_constant("int8") && !computes_codes);
-  return engine_named(is_beyond_micro ? "litert-reference" : "tflite");
+  return engine;
 }
 
 const Engine& engine_named(std::string_view name) {

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <zeropoint/graph.hpp>
+#include <zeropoint/session.hpp>
 
 #include "base/buffer.hpp"
 #include "ops/operator_rules.hpp"
@@ -52,8 +52,9 @@ struct Engine {
 
 std::span<const Engine> all_engines();
 
-/// That of the graph's framework. For TFLite it is Micro, if that can run the graph.
-const Engine& default_engine(const Graph& graph);
+/// The one that the options name, or else that of the graph's framework: for TFLite that is Micro,
+/// if it can run the graph. Throws if it cannot saturate pairs as they ask.
+const Engine& engine_for(const Graph& graph, const SessionOptions& options);
 
 /// The error for another name lists the valid ones.
 const Engine& engine_named(std::string_view name);

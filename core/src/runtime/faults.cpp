@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 #include <utility>
 #include <zeropoint/faults.hpp>
 
 #include "base/message.hpp"
+#include "runtime/fault_sampling.hpp"
 #include "runtime/network_accuracy.hpp"
 #include "runtime/network_weights.hpp"
 
@@ -12,28 +12,6 @@ namespace zeropoint {
 using namespace runtime;
 
 namespace {
-
-/// SplitMix64. The standard library's distributions differ from one library to the next.
-std::uint64_t next_random(std::uint64_t& state) {
-  std::uint64_t bits = state += 0x9E3779B97F4A7C15U;
-  bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9U;
-  bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EBU;
-  return bits ^ (bits >> 31);
-}
-
-/// The start of a Fisher–Yates shuffle, from a stream that this layer and bit have to themselves.
-std::vector<std::size_t> pick_weights(std::size_t weights, const FaultSummary& group,
-                                      std::uint32_t seed) {
-  std::vector<std::size_t> picks(weights);
-  std::iota(picks.begin(), picks.end(), std::size_t{0});
-  std::uint64_t state = (std::uint64_t{seed} << 32) + (std::uint64_t{group.layer} << 8) +
-                        static_cast<std::uint64_t>(group.bit);
-  for (std::size_t i = 0; !group.exhaustive && i < group.trials; ++i) {
-    std::swap(picks[i], picks[i + static_cast<std::size_t>(next_random(state) % (weights - i))]);
-  }
-  picks.resize(group.trials);
-  return picks;
-}
 
 /// The codes of one input of a batch.
 ConstCodeSpan row_of(const QuantizedTensor& batch, std::size_t row) {
@@ -177,9 +155,10 @@ FaultCampaign run_fault_campaign(Context& context, const QuantizedNetwork& netwo
     total += group.trials;
   }
   for (FaultSummary& group : campaign.summaries) {
-    const std::size_t weights = weight_count(clean.network(), group.layer);
-    for (const std::size_t index : pick_weights(weights, group, options.seed)) {
-      campaign.trials.push_back(clean.try_flip(context, group.layer, index, group.bit));
+    ElementPicks picks(weight_count(clean.network(), group.layer), options.trials,
+                       {options.seed, static_cast<std::uint32_t>(group.layer), group.bit});
+    for (std::size_t trial = 0; trial < group.trials; ++trial) {
+      campaign.trials.push_back(clean.try_flip(context, group.layer, picks.next(), group.bit));
       if (options.on_progress) {
         options.on_progress(static_cast<double>(campaign.trials.size()) /
                             static_cast<double>(total));

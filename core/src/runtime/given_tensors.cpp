@@ -1,7 +1,10 @@
 #include "runtime/given_tensors.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <zeropoint/quantize.hpp>
+
+#include "base/context_state.hpp"
 
 namespace zeropoint::runtime {
 namespace {
@@ -39,6 +42,13 @@ std::optional<Shape> shape_for(Shape given, const Shape& wanted,
   return given == allowed ? std::optional(given) : std::nullopt;
 }
 
+/// Whether it has numbers of no stated type that cannot all be codes.
+bool has_fraction(const AnyTensor& tensor) {
+  const auto* const numbers = std::get_if<std::vector<double>>(&tensor.elements);
+  return numbers != nullptr && std::any_of(numbers->begin(), numbers->end(),
+                                           [](double x) { return !holds(ValueType::int64, x); });
+}
+
 }  // namespace
 
 ops::Operand operand_of(const GraphValue& value) {
@@ -73,15 +83,7 @@ AnyTensor fit_tensor(Context& context, const AnyTensor& given, const ops::Operan
   while (misfit < size && (source.type == wanted.type || holds(wanted.type, source[misfit]))) {
     misfit = source.type == wanted.type ? size : misfit + 1;
   }
-  const bool has_fraction = wanted.params && source.type == ValueType::float64 &&
-                            std::visit(
-                                [](const auto& all) {
-                                  return std::any_of(all.begin(), all.end(), [](auto x) {
-                                    return !holds(ValueType::int64, static_cast<double>(x));
-                                  });
-                                },
-                                given.elements);
-  const bool is_real = wanted.params && (source.type == ValueType::float32 || has_fraction);
+  const bool is_real = wanted.params && (source.type == ValueType::float32 || has_fraction(given));
   if (misfit < size && !is_real) {
     fail(what, " has ", source[misfit], " at ", unflatten_index(*shape, misfit),
          ", but it must be ", describe(wanted, free_axes), wanted.params ? ", or else floats" : "");
@@ -159,6 +161,80 @@ std::vector<AnyTensor> fit_inputs(Context& context, const Program& program, cons
                                 concat("the input \"", input.name, "\""), notes));
   }
   return fitted;
+}
+
+bool is_finite(const Context& context, const AnyTensor& tensor) {
+  if (const auto* const floats = std::get_if<std::vector<float>>(&tensor.elements)) {
+    return state_of(context)
+        .kernel.elementwise->extremes(floats->data(), floats->size())
+        .all_finite;
+  }
+  const auto* const doubles = std::get_if<std::vector<double>>(&tensor.elements);
+  return doubles == nullptr ||
+         std::all_of(doubles->begin(), doubles->end(), [](double x) { return std::isfinite(x); });
+}
+
+std::vector<std::vector<AnyTensor>> fit_samples(Context& context, const Program& program,
+                                                const Engine& engine,
+                                                std::span<const AnyTensor> given,
+                                                std::vector<std::string>& notes) {
+  for (const AnyTensor& tensor : given) {
+    check_size(tensor.size(), tensor.shape, "the data");
+    if (tensor.size() == 0) {
+      fail("the data of shape ", tensor.shape, " is empty");
+    }
+    for (std::size_t flat = is_finite(context, tensor) ? SIZE_MAX : 0; flat < tensor.size();
+         ++flat) {
+      if (!std::isfinite(tensor[flat])) {
+        fail("the data has ", tensor[flat], " at ", unflatten_index(tensor.shape, flat),
+             ", but must be finite");
+      }
+    }
+  }
+  const std::size_t count = given.empty() || given[0].shape.empty() ? 0 : given[0].shape[0];
+  try {
+    return {fit_inputs(context, program, engine, given, notes)};
+  } catch (const Error&) {
+    if (count == 0 || given.size() != program.wiring.inputs.size()) {
+      throw;
+    }
+  }
+  // Pasted numbers are codes, or else real values, all together.
+  std::vector<bool> are_real(given.size());
+  std::transform(given.begin(), given.end(), are_real.begin(), has_fraction);
+  std::vector<std::vector<AnyTensor>> runs;
+  for (std::size_t sample = 0; sample < count; ++sample) {
+    std::vector<AnyTensor> parts;
+    for (const AnyTensor& tensor : given) {
+      if (tensor.shape.empty() || tensor.shape[0] != count) {
+        fail("the tensors have the shapes ", given[0].shape, " and ", tensor.shape,
+             ", but each needs the same number of samples along its first axis");
+      }
+      AnyTensor& part = parts.emplace_back(samples_of(tensor, sample, 1));
+      part.shape.erase(part.shape.begin());
+      if (are_real[parts.size() - 1]) {
+        const auto& numbers = std::get<std::vector<double>>(part.elements);
+        part.elements = std::vector<float>(numbers.begin(), numbers.end());
+      }
+    }
+    try {
+      std::vector<std::string> own;
+      runs.push_back(fit_inputs(context, program, engine, parts, sample == 0 ? notes : own));
+    } catch (const Error& error) {
+      fail("the data of shape ", given[0].shape, " fits the model neither as a whole nor as ",
+           count_of(count, "sample"), ": in sample ", sample, ", ", error.what());
+    }
+  }
+  return runs;
+}
+
+AnyTensor samples_of(const AnyTensor& batch, std::size_t first, std::size_t count) {
+  Shape shape = batch.shape;
+  shape[0] = count;
+  AnyTensor part = copy_of(buffer_of(batch).from(first * (batch.size() / batch.shape[0])), shape);
+  part.params = batch.params;
+  part.name = batch.name;
+  return part;
 }
 
 }  // namespace zeropoint::runtime

@@ -27,4 +27,16 @@ std::vector<AnyTensor> fit_inputs(Context& context, const Program& program, cons
                                   std::span<const AnyTensor> given,
                                   std::vector<std::string>& notes);
 
+/// The inputs of one run if the graph takes the tensors as they are, and else of a run for each
+/// sample along their first axis. Throws for a NaN or an infinity.
+std::vector<std::vector<AnyTensor>> fit_samples(Context& context, const Program& program,
+                                                const Engine& engine,
+                                                std::span<const AnyTensor> given,
+                                                std::vector<std::string>& notes);
+
+/// A copy of some of them, along the first axis.
+AnyTensor samples_of(const AnyTensor& batch, std::size_t first, std::size_t count);
+
+bool is_finite(const Context& context, const AnyTensor& tensor);
+
 }  // namespace zeropoint::runtime

@@ -69,14 +69,15 @@ Plan::Plan(Context& context, std::shared_ptr<const Program> given, const Engine&
   keeping_ = Schedule(*program, operands, tasks, true);
 }
 
-ops::Setup Plan::setup_of(Context& context, const Task& task, const Engine& under) const {
+ops::Setup Plan::setup_of(Context& context, const Task& task, const Engine& under,
+                          std::span<const ops::Operand> all) const {
   const graph::Wiring::Edges& edges = program->wiring.edges[task.node];
   std::vector<const ops::Operand*> inputs;
   inputs.reserve(edges.inputs.size());
   for (const std::optional<std::size_t>& value : edges.inputs) {
-    inputs.push_back(value ? &operands[*value] : nullptr);
+    inputs.push_back(value ? &all[*value] : nullptr);
   }
-  const ops::Operand& output = operands[task.value];
+  const ops::Operand& output = all[task.value];
   const ValueType type = deciding_type(inputs.empty() ? nullptr : inputs.front(), output);
   const auto position = std::find(edges.outputs.begin(), edges.outputs.end(), task.value);
   return {.attributes = program->graph.nodes[task.node].attributes,
@@ -98,6 +99,16 @@ ops::Computation Plan::prepare(Context& context, const Task& task, const Engine&
   if (setup.qdq() == ops::QdqFate::unknown) {
     computation.doubt = "the engine's optimizer may move or merge the conversions around it";
   }
+  return computation;
+}
+
+ops::Computation Plan::prepare_for(Context& context, const Task& task,
+                                   std::span<const ops::Operand> others) const {
+  const GraphNode& node = program->graph.nodes[task.node];
+  ops::Computation computation;
+  in_node(node, [&] {
+    computation = ops::find_operator(node.op)->prepare(setup_of(context, task, engine, others));
+  });
   return computation;
 }
 
@@ -235,21 +246,26 @@ std::vector<Buffer> Plan::operands_of(const Task& task, std::span<const Buffer> 
   return own;
 }
 
+void Plan::place_given(std::span<const AnyTensor> inputs, std::vector<Buffer>& slots) const {
+  slots.assign(2 * operands.size(), {});
+  for (std::size_t value = 0; value < operands.size(); ++value) {
+    if (const std::optional<AnyTensor>& constant = program->constants[value]) {
+      slots[value] = buffer_of(*constant);
+    }
+  }
+  for (std::size_t input = 0; input < inputs.size(); ++input) {
+    slots[program->wiring.inputs[input]] = buffer_of(inputs[input]);
+  }
+}
+
 void Plan::run(Context& context, std::span<const AnyTensor> inputs, Memory& memory, bool keeps_all,
                std::span<double> seconds, const std::function<void(double)>& on_progress) const {
   const Schedule& schedule = keeps_all ? keeping_ : reusing_;
   check_bytes(static_cast<double>(schedule.layout.bytes), max_bytes_);
   auto* const arena =
       memory.arena.reserve<std::byte>(static_cast<std::size_t>(schedule.layout.bytes));
-  memory.buffers.assign(2 * operands.size(), {});
-  for (std::size_t value = 0; value < operands.size(); ++value) {
-    if (const std::optional<AnyTensor>& constant = program->constants[value]) {
-      memory.buffers[value] = buffer_of(*constant);
-    }
-  }
-  for (std::size_t input = 0; input < inputs.size(); ++input) {
-    memory.buffers[program->wiring.inputs[input]] = buffer_of(inputs[input]);
-  }
+  place_given(inputs, memory.buffers);
+
   using Clock = std::chrono::steady_clock;
   for (std::size_t position = 0; position < schedule.steps.size(); ++position) {
     Interruption::poll();

@@ -48,7 +48,10 @@ class Plan {
            std::span<double> seconds, const std::function<void(double)>& on_progress) const;
 
   /// For a run that does not keep all values.
-  const ArenaLayout& arena() const { return reusing_.layout; }
+  const Schedule& schedule() const { return reusing_; }
+
+  /// Empties the slots of a run, but for those of the constants and the inputs.
+  void place_given(std::span<const AnyTensor> inputs, std::vector<Buffer>& slots) const;
 
   /// A task's operands, among the buffers of a run.
   std::vector<Buffer> operands_of(const Task& task, std::span<const Buffer> buffers) const;
@@ -56,6 +59,15 @@ class Plan {
   /// What a task computes under another engine.
   ops::Computation prepare(Context& context, const Task& task, const Engine& other,
                            bool saturate_pairs) const;
+
+  /// What it computes from other operands, of the same shapes.
+  ops::Computation prepare_for(Context& context, const Task& task,
+                               std::span<const ops::Operand> others) const;
+
+  /// What an operator is given to prepare a task.
+  ops::Setup setup_of(Context& context, const Task& task, const Engine& under) const {
+    return setup_of(context, task, under, operands);
+  }
 
   /// A copy of a value, with its parameters.
   AnyTensor tensor_of(std::size_t value, const Memory& memory, std::string_view name) const;
@@ -74,7 +86,8 @@ class Plan {
   std::vector<std::string> notes;
 
  private:
-  ops::Setup setup_of(Context& context, const Task& task, const Engine& under) const;
+  ops::Setup setup_of(Context& context, const Task& task, const Engine& under,
+                      std::span<const ops::Operand> all) const;
   void infer_shapes(Context& context, double max_bytes);
   void work_out_sizes(Context& context, const Task& task, const ops::Operator& op);
   void prepare_tasks(Context& context, double max_operations);

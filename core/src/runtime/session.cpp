@@ -8,20 +8,6 @@
 
 namespace zeropoint {
 using namespace runtime;
-namespace {
-
-bool is_finite(const Context& context, const AnyTensor& tensor) {
-  if (const auto* const floats = std::get_if<std::vector<float>>(&tensor.elements)) {
-    return state_of(context)
-        .kernel.elementwise->extremes(floats->data(), floats->size())
-        .all_finite;
-  }
-  const auto* const doubles = std::get_if<std::vector<double>>(&tensor.elements);
-  return doubles == nullptr ||
-         std::all_of(doubles->begin(), doubles->end(), [](double x) { return std::isfinite(x); });
-}
-
-}  // namespace
 
 struct Session::State {
   /// Plans anew only for inputs of other shapes.
@@ -66,8 +52,8 @@ struct Session::State {
     }
     RunProfile& profile = result.profile.emplace();
     profile.kernel = context->kernel();
-    profile.arena_bytes = static_cast<double>(plan->arena().bytes);
-    profile.live_bytes = static_cast<double>(plan->arena().live_bytes);
+    profile.arena_bytes = static_cast<double>(plan->schedule().layout.bytes);
+    profile.live_bytes = static_cast<double>(plan->schedule().layout.live_bytes);
     for (const std::size_t position : program->order) {
       const GraphNode& node = program->graph.nodes[position];
       profile.layers.push_back({node.name, node.op, seconds[position]});
@@ -119,14 +105,10 @@ struct Session::State {
 Session::Session(Graph graph, const std::function<AnyTensor(std::size_t)>& constant,
                  const SessionOptions& options)
     : state_(std::make_unique<State>(
-          State{options, options.like.empty() ? default_engine(graph) : engine_named(options.like),
+          State{options, engine_for(graph, options),
                 std::make_shared<Program>(std::move(graph), constant, options.until),
                 std::make_shared<Context>(
-                    ContextOptions{.kernel = options.kernel, .threads = options.threads})})) {
-  if (options.saturate_pairs && state_->engine.uint8.rules.rule.layer.pairing == Pairing::none) {
-    fail("pair saturation does not arise in ", state_->engine.title);
-  }
-}
+                    ContextOptions{.kernel = options.kernel, .threads = options.threads})})) {}
 
 Session::Session(Session&&) noexcept = default;
 Session& Session::operator=(Session&&) noexcept = default;

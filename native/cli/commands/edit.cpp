@@ -15,7 +15,7 @@ namespace {
 struct Edit {
   std::string tensor;
   std::vector<double> index;
-  int number = 0;
+  double number = 0;
 };
 
 std::string trimmed(const std::string& text) {
@@ -35,7 +35,7 @@ Edit parse_edit(const std::string& word, char separator) {
   }
   return {trimmed(word.substr(0, open)),
           as_list(read_tensor(word.substr(open, close + 1 - open)).tensor),
-          as_integer(as_number(read_tensor(rest.substr(1)).tensor))};
+          as_number(read_tensor(rest.substr(1)).tensor)};
 }
 
 /// A negative position counts from the end, as in Python.
@@ -51,8 +51,17 @@ Change apply(Model& model, const std::string& option, const std::string& word) {
   const bool sets = option == "--set";
   const Edit edit = parse_edit(word, sets ? '=' : ':');
   const std::vector<std::size_t> index = resolve(edit.index, model.tensor(edit.tensor).shape);
-  return sets ? model.set_code(edit.tensor, index, edit.number)
-              : model.flip_bit(edit.tensor, index, edit.number);
+  if (!sets) {
+    return model.flip_bit(edit.tensor, index, as_integer(edit.number));
+  }
+  const std::string& dtype = model.tensor(edit.tensor).dtype;
+  if (dtype.find("float") != std::string::npos) {
+    return model.set_value(edit.tensor, index, edit.number);
+  }
+  const bool is_wide =
+      dtype == "int64" && std::fabs(edit.number) < 0x1p53 && edit.number == std::floor(edit.number);
+  return model.set_code(edit.tensor, index,
+                        is_wide ? static_cast<std::int64_t>(edit.number) : as_integer(edit.number));
 }
 
 void run_edit(Invocation& invocation) {
@@ -82,13 +91,15 @@ void run_edit(Invocation& invocation) {
 }  // namespace
 
 Command edit_command() {
-  const OptionGroup changes = {
-      "Changes, made in the order given",
-      {{.name = "--set", .value = "NAME[I]=CODE", .help = "Set one code", .repeats = true},
-       {.name = "--flip",
-        .value = "NAME[I]:BIT",
-        .help = "Invert one bit of it; 0 is the lowest",
-        .repeats = true}}};
+  const OptionGroup changes = {"Changes, made in the order given",
+                               {{.name = "--set",
+                                 .value = "NAME[I]=CODE",
+                                 .help = "Set one code, or one float",
+                                 .repeats = true},
+                                {.name = "--flip",
+                                 .value = "NAME[I]:BIT",
+                                 .help = "Invert one bit of it; 0 is the lowest",
+                                 .repeats = true}}};
   return {.name = "edit",
           .summary = "Change stored integers, and save the model with all else unchanged",
           .positionals = {model_argument},

@@ -1,4 +1,3 @@
-#include <filesystem>
 #include <system_error>
 #include <zeropoint/model.hpp>
 
@@ -12,29 +11,12 @@
 namespace zeropoint::cli {
 namespace {
 
-/// The dtype of the value at a position of the graph's inputs or outputs.
-std::string_view dtype_at(const Graph& graph, const std::vector<std::string>& names,
-                          std::size_t position) {
-  for (const GraphValue& value : graph.values) {
-    if (position < names.size() && value.name == names[position]) {
-      return value.dtype;
-    }
-  }
-  return {};
-}
-
 void check_dump_target(const Arguments& arguments) {
   const std::string& target = arguments.text("--dump");
   if (!target.ends_with(".npz")) {
     throw Error("--dump writes an .npz file, so its name must end in .npz");
   }
-  for (const Arguments::Given& given : arguments.in_order({"MODEL", "INPUT", "--expect"})) {
-    std::error_code is_absent;
-    if (std::filesystem::equivalent(given.word, target, is_absent)) {
-      throw Error("--dump " + target + " would overwrite what " + given.name +
-                  " reads: name another file");
-    }
-  }
+  check_writable(arguments, {"--dump", target}, {"MODEL", "INPUT", "--expect"});
 }
 
 void report_trace(Invocation& invocation, const Recording& recording) {
@@ -80,13 +62,8 @@ void run_whole_model(Invocation& invocation) {
   Session session = model.session(options);
   const Graph graph = model.graph_as_run(options);
 
-  std::vector<AnyTensor> inputs;
-  for (const std::string& word : arguments.words("INPUT")) {
-    for (AnyTensor& tensor :
-         read_any_tensors(arguments, "INPUT", word, dtype_at(graph, graph.inputs, inputs.size()))) {
-      inputs.push_back(std::move(tensor));
-    }
-  }
+  const std::vector<AnyTensor> inputs = read_model_inputs(arguments, "INPUT", graph);
+
   if (!compares && !arguments.has("--dump") && !arguments.has("--trace")) {
     invocation.result(options.times_layers ? quickest_run(session, inputs) : session.run(inputs));
     return;

@@ -60,6 +60,12 @@ T numbers_as(const Tensor<double>& numbers) {
     return as_padding(as_sizes(as_list(numbers)));
   } else if constexpr (std::is_same_v<T, OneOrMany>) {
     return as_list(numbers);
+  } else if constexpr (std::is_same_v<T, std::vector<std::int32_t>>) {
+    T integers;
+    for (const double number : as_list(numbers)) {
+      integers.push_back(as_integer(number));
+    }
+    return integers;
   } else if constexpr (std::is_same_v<T, double>) {
     return as_number(numbers);
   } else if constexpr (std::is_signed_v<T>) {

@@ -32,4 +32,26 @@ std::vector<AnyTensor> read_any_tensors(Arguments& arguments, std::string_view n
   return {std::move(tensor)};
 }
 
+std::string_view dtype_at(const Graph& graph, const std::vector<std::string>& names,
+                          std::size_t position) {
+  for (const GraphValue& value : graph.values) {
+    if (position < names.size() && value.name == names[position]) {
+      return value.dtype;
+    }
+  }
+  return {};
+}
+
+std::vector<AnyTensor> read_model_inputs(Arguments& arguments, std::string_view name,
+                                         const Graph& graph) {
+  std::vector<AnyTensor> inputs;
+  for (const std::string& word : arguments.words(name)) {
+    for (AnyTensor& tensor :
+         read_any_tensors(arguments, name, word, dtype_at(graph, graph.inputs, inputs.size()))) {
+      inputs.push_back(std::move(tensor));
+    }
+  }
+  return inputs;
+}
+
 }  // namespace zeropoint::cli

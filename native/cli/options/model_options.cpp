@@ -59,6 +59,21 @@ OptionGroup run_options() {
   return group;
 }
 
+void check_writable(const Arguments& arguments, const Arguments::Given& target,
+                    std::initializer_list<std::string_view> read) {
+  std::error_code is_absent;
+  for (const Arguments::Given& given : arguments.in_order(read)) {
+    if (std::filesystem::equivalent(given.word, target.word, is_absent)) {
+      throw Error(target.name + " " + target.word + " would overwrite what " + given.name +
+                  " reads: name another file");
+    }
+  }
+  const std::filesystem::path folder = std::filesystem::path(target.word).parent_path();
+  if (!folder.empty() && !std::filesystem::is_directory(folder, is_absent)) {
+    throw Error("cannot write \"" + target.word + "\": there is no such folder");
+  }
+}
+
 RunOptions read_run_options(Arguments& arguments, const Model& model) {
   return read_flags(arguments, RunOptions{.rule = read_rule(arguments, rule_of(model))});
 }

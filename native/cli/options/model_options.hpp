@@ -27,4 +27,9 @@ RunOptions read_run_options(Arguments& arguments, const Model& model);
 /// Throws, naming the options, if the layer needs what neither the file nor `options` has.
 void ask_for_missing(const Model& model, const ModelLayer& layer, const RunOptions& options);
 
+/// Throws if a file that is to be written is one of those that are read, or has no folder. Long
+/// work checks that first.
+void check_writable(const Arguments& arguments, const Arguments::Given& target,
+                    std::initializer_list<std::string_view> read);
+
 }  // namespace zeropoint::cli

@@ -98,6 +98,8 @@ class JsonReport final : public Report {
 
   void audit(const Audit& audit) override { root_.update(to_json(audit)); }
 
+  void campaign(const CampaignReport& report) override { root_.update(to_json(report)); }
+
   void changes(std::span<const Change> changes) override { field("changes") = to_json(changes); }
 
   /// A line for each field, which is easy on the eye without spreading a tensor over pages.

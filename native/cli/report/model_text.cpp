@@ -181,7 +181,8 @@ std::string format_changes(std::span<const Change> changes) {
   std::vector<Cells> rows = {{"element", "code", "", "", "value", "", ""}};
   for (const Change& change : changes) {
     rows.push_back({printable(change.tensor) + format_shape(change.index),
-                    std::to_string(change.old_code), "→", std::to_string(change.new_code),
+                    change.has_codes ? std::to_string(change.old_code) : change.old_bits, "→",
+                    change.has_codes ? std::to_string(change.new_code) : change.new_bits,
                     format_number(change.old_value), "→", format_number(change.new_value)});
   }
   return "\nChanges\n" + format_table(rows, "lrllrll");

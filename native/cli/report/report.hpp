@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <zeropoint/campaign.hpp>
 #include <zeropoint/diagnosis.hpp>
 #include <zeropoint/explain.hpp>
 #include <zeropoint/model_audit.hpp>
@@ -84,6 +85,7 @@ class Report {
   virtual void sole_output(const AnyTensor& output) = 0;
   virtual void comparison(const DumpComparison& comparison) = 0;
   virtual void audit(const Audit& audit) = 0;
+  virtual void campaign(const CampaignReport& report) = 0;
   virtual void changes(std::span<const Change> changes) = 0;
 
   /// Everything so far, ready to print.

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <zeropoint/numbers.hpp>
 
+#include "report/campaign_text.hpp"
 #include "report/group_shape.hpp"
 #include "report/layout.hpp"
 #include "report/model_text.hpp"
@@ -170,6 +171,8 @@ class TextReport final : public Report {
   }
 
   void audit(const Audit& audit) override { sections_ += format_audit(audit); }
+
+  void campaign(const CampaignReport& report) override { sections_ += format_campaign(report); }
 
   void changes(std::span<const Change> changes) override { sections_ += format_changes(changes); }
 

@@ -26,6 +26,10 @@ using ModelClass = nb::class_<ModelHandle>;
 
 void define_layer_runs(nb::module_& module, ModelClass& model);
 void define_sessions(nb::module_& module, ModelClass& model);
+void define_campaigns(nb::module_& module, ModelClass& model);
+
+/// One tensor, or a list or a dict of them, as a model's inputs or else as a dump.
+std::vector<AnyTensor> tensors_from(nb::handle given, bool are_inputs = true);
 
 /// Runs `produce` in the model's turn, and sends what it writes to a path, a function or an open
 /// file. Without any, it gives the bytes, and else None.

@@ -91,8 +91,8 @@ nb::object elements_of(ModelHandle& self, nb::handle given, nb::handle first, nb
   return array_of(self.turns.take([&] { return self.model().elements(name, start, most); }));
 }
 
-template <auto Method>
-nb::object change_code(ModelHandle& self, nb::handle name, nb::handle index, int number) {
+template <auto Method, class Number>
+nb::object change_code(ModelHandle& self, nb::handle name, nb::handle index, Number number) {
   const ModelTensor& tensor = tensor_named(self, name);
   const Index at = unflatten_index(tensor.shape, position_from(index, tensor.shape));
   return to_python(self.turns.take(
@@ -100,7 +100,11 @@ nb::object change_code(ModelHandle& self, nb::handle name, nb::handle index, int
 }
 
 nb::object set_model_code(ModelHandle& self, nb::handle name, nb::handle index, nb::handle code) {
-  return change_code<&Model::set_code>(self, name, index, value_from<int>(code, "code"));
+  return change_code<&Model::set_code>(self, name, index, value_from<std::int64_t>(code, "code"));
+}
+
+nb::object set_model_value(ModelHandle& self, nb::handle name, nb::handle index, nb::handle value) {
+  return change_code<&Model::set_value>(self, name, index, value_from<double>(value, "value"));
 }
 
 nb::object flip_model_bit(ModelHandle& self, nb::handle name, nb::handle index, nb::handle bit) {
@@ -219,7 +223,9 @@ void define_models(nb::module_& module) {
          "Changes one integer in memory. Later sessions, `save` and `write_back` have it.",
          set_model_code);
   define(model, "flip_bit(self, tensor: str, index: Index, bit: int) -> Change",
-         "The same for one bit of it. Bit 0 is the lowest.", flip_model_bit);
+         "The same for one bit of an element of any type. Bit 0 is the lowest.", flip_model_bit);
+  define(model, "set_value(self, tensor: str, index: Index, value: float) -> Change",
+         "The same for an element of float32 or float64.", set_model_value);
   define(model, "audit(self, on_progress: Progress | None = None) -> Audit",
          "What the model was made for, and where it is safe to run. It reads every weight.",
          audit_model);
@@ -229,6 +235,7 @@ void define_models(nb::module_& module) {
          save_model);
   define_layer_runs(module, model);
   define_sessions(module, model);
+  define_campaigns(module, model);
 }
 
 }  // namespace zeropoint::python

@@ -18,19 +18,6 @@ struct RecordingHandle {
   std::shared_ptr<Turns> turns;
 };
 
-/// `gather` of _arrays.py gives each tensor's name, elements and parameters.
-std::vector<AnyTensor> tensors_from(nb::handle given, bool are_inputs) {
-  std::vector<AnyTensor> tensors;
-  for (const nb::handle each : from_package("_arrays", "gather")(given, are_inputs)) {
-    AnyTensor& tensor = tensors.emplace_back(Array(nb::object(each[1])).any_tensor());
-    read(nb::object(each[0]), "a tensor's key", tensor.name);
-    if (const nb::object params = each[2]; is_set(params)) {
-      tensor.params = value_from<Params>(params, "params");
-    }
-  }
-  return tensors;
-}
-
 /// The arrays say nothing of that, and many callers take them alone.
 void warn_unless_exact(const RunResult& result) {
   if (!result.exact) {
@@ -57,7 +44,7 @@ nb::object as_dump(ModelHandle& self) {
 }
 
 nb::object run_session(SessionHandle& self, nb::handle given, Optional on_progress) {
-  const std::vector<AnyTensor> inputs = tensors_from(given, true);
+  const std::vector<AnyTensor> inputs = tensors_from(given);
   const auto progress = progress_from(on_progress);
   RunResult result = self.turns->take([&] { return self.session.run(inputs, progress); });
   warn_unless_exact(result);
@@ -65,7 +52,7 @@ nb::object run_session(SessionHandle& self, nb::handle given, Optional on_progre
 }
 
 RecordingHandle record(SessionHandle& self, nb::handle given, Optional on_progress) {
-  const std::vector<AnyTensor> inputs = tensors_from(given, true);
+  const std::vector<AnyTensor> inputs = tensors_from(given);
   const auto progress = progress_from(on_progress);
   return {self.turns->take([&] { return self.session.record(inputs, progress); }), self.turns};
 }
@@ -98,6 +85,19 @@ nb::object compare_dump(RecordingHandle& self, nb::handle given) {
 }
 
 }  // namespace
+
+// `gather` of _arrays.py gives each tensor's name, elements and parameters.
+std::vector<AnyTensor> tensors_from(nb::handle given, bool are_inputs) {
+  std::vector<AnyTensor> tensors;
+  for (const nb::handle each : from_package("_arrays", "gather")(given, are_inputs)) {
+    AnyTensor& tensor = tensors.emplace_back(Array(nb::object(each[1])).any_tensor());
+    read(nb::object(each[0]), "a tensor's key", tensor.name);
+    if (const nb::object params = each[2]; is_set(params)) {
+      tensor.params = value_from<Params>(params, "params");
+    }
+  }
+  return tensors;
+}
 
 void define_sessions(nb::module_& module, ModelClass& model) {
   nb::class_<SessionHandle> session(

@@ -11,6 +11,7 @@ from ._errors import Caveat, Error
 from ._fields import *  # noqa: F403
 from ._models import open_model
 from ._native import (
+    Campaign,
     DynamicLinear,
     Layer,
     LayerRun,
@@ -75,6 +76,7 @@ from ._write_back import write_back
 kernel, kernels, rules = _native.describe()
 
 __all__ = [
+    "Campaign",
     "Caveat",
     "DynamicLinear",
     "Error",

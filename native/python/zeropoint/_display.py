@@ -10,9 +10,12 @@ from ._errors import Error
 from ._fields import (
     ActivationRecord,
     Audit,
+    CampaignReport,
     Diagnosis,
     DumpComparison,
+    Estimate,
     LayerAudit,
+    ModelTrial,
     Range,
     RunProfile,
     Step,
@@ -230,6 +233,43 @@ def _recording(recording: Recording) -> Iterator[Block]:
     outputs = ([each.name, each.dtype, list(each.shape)] for each in recording.outputs)
     yield Table(["output", "dtype", "shape"], outputs)
     yield from _notes(recording.notes)
+
+
+def _percent(estimate: Estimate | None) -> str:
+    if estimate is None:
+        return ""
+    interval = f" ({estimate.low:.1%} to {estimate.high:.1%})"
+    return f"{estimate.mean:.1%}{interval if estimate.low < estimate.high else ''}"
+
+
+def _trials(title: str, trials: Sequence[ModelTrial]) -> Table:
+    def faults(trial: ModelTrial) -> str:
+        flips: Sequence[Any] = trial.flips if trial.tensor is None else [trial]
+        named = (f"{each.tensor}{list(each.index)}:{each.bit}" for each in flips)
+        return " and ".join(named) if len(flips) <= 5 else f"{len(flips)} flips"
+
+    rows = (
+        [each.changed_outputs, each.changed_predictions, each.accuracy, faults(each)]
+        for each in trials
+    )
+    return Table(["changed outputs", "changed predictions", "accuracy", title], rows)
+
+
+@shows(CampaignReport)
+def _campaign(report: CampaignReport) -> Iterator[Block]:
+    yield _heading(f"{len(report.trials)} trials like {report.like}, on {report.inputs} inputs")
+    if report.baseline_accuracy is not None:
+        yield Paragraph(f"Without a fault, the accuracy is {report.baseline_accuracy:.1%}.")
+    rows = (
+        [each.layer, each.kind, each.bit, each.trials, each.refused or None, *map(_percent, shares)]
+        for each in report.summary
+        for shares in [(each.changed_outputs, each.changed_predictions, each.accuracy)]
+    )
+    header = ["layer", "in its", "bit", "trials", "refused"]
+    yield Table([*header, "any output moves", "predictions change", "accuracy"], rows)
+    yield _trials("the trials that hurt most", report.worst)
+    yield _trials("the faults that hurt most together", report.combined)
+    yield from _notes(report.notes)
 
 
 @shows(RunProfile)

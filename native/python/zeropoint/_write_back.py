@@ -22,11 +22,11 @@ def _attribute(owner: Any, path: str) -> Any:
     return owner
 
 
-def _repacked(packed: Any, weight: Any) -> Any:
-    """A convolution's or a Linear's packed parameters, with another weight."""
+def _repacked(packed: Any, weight: Any, bias: Any) -> Any:
+    """A convolution's or a Linear's packed parameters, with another weight and bias."""
     import torch
 
-    bias, operators = packed.unpack()[1], torch.ops.quantized
+    operators = torch.ops.quantized
     if not packed._has_method("stride"):
         return operators.linear_prepack(weight, bias)
     sides = "3d" if weight.dim() == 5 else "2d"
@@ -55,35 +55,48 @@ def _check_same(model: Model, name: str, live: QuantizedTensor) -> None:
         )
 
 
-def _writer(model: Model, module: Any, name: str) -> Callable[[], object]:
+def _edited(model: Model, name: str, live: Any) -> Any:
+    """A copy of a live tensor that is not quantized, with the edits to its bits."""
     import torch
 
-    codes = model.codes(name)
+    tensor = model.tensor(name)
+    if live is None or tuple(live.shape) != tensor.shape:
+        raise Error(f'the module has no tensor "{name}" of the shape {list(tensor.shape)}')
+    edited = live.detach().clone()
+    bits = edited.view(getattr(torch, f"int{8 * edited.element_size()}"))
+    for change in model.changes:
+        if name in (change.tensor, *change.shared_with):
+            stored = bytes.fromhex(change.new_bits.removeprefix("0x"))
+            bits[change.index] = int.from_bytes(stored, signed=True)
+    return edited
+
+
+def _writer(model: Model, module: Any, name: str) -> Callable[[], object]:
     path, _, last = name.rpartition(".")
-    # PyTorch keeps a layer's weight packed, in one of three places.
-    for place in (
-        ("_packed_params._packed_params", "_packed_params", "") if last == "weight" else ()
-    ):
+    # PyTorch keeps a layer's weight and bias packed, in one of three places.
+    for place in ("_packed_params._packed_params", "_packed_params", ""):
         holder, _, attribute = f"{path}.{place}".strip(".").rpartition(".")
         packed = _attribute(module, f"{holder}.{attribute}")
-        if is_from("torch", "ScriptObject", packed) and packed._has_method("unpack"):
-            _check_same(model, name, from_torch(packed.unpack()[0]))
-            repacked = _repacked(packed, to_torch(codes))
+        if last in ("weight", "bias") and is_from("torch", "ScriptObject", packed):
+            weight, bias = packed.unpack()
+            _check_same(model, f"{path}.weight", from_torch(weight))
+            bias = bias if bias is None else _edited(model, f"{path}.bias", bias)
+            repacked = _repacked(packed, to_torch(model.codes(f"{path}.weight")), bias)
             return partial(setattr, _attribute(module, holder), attribute, repacked)
-    tensor = _attribute(module, name)
-    if isinstance(tensor, torch.Tensor) and tuple(tensor.shape) == codes.shape:
-        if tensor.is_quantized:
-            _check_same(model, name, from_torch(tensor))
-            return partial(tensor.copy_, to_torch(codes))
-        return partial(tensor.copy_, torch.tensor(codes.codes))
-    raise Error(
-        f'the module has no tensor "{name}" that can be written: if it is the right module, '
-        "save the model and load that in PyTorch"
-    )
+    live = _attribute(module, name)
+    if not is_from("torch", "Tensor", live):
+        raise Error(
+            f'the module has no tensor "{name}" that can be written: if it is the right module, '
+            "save the model and load that in PyTorch"
+        )
+    if live.is_quantized:
+        _check_same(model, name, from_torch(live))
+        return partial(live.copy_, to_torch(model.codes(name)))
+    return partial(live.detach().copy_, _edited(model, name, live))
 
 
 def write_back(model: Model, module: "torch.nn.Module") -> list[str]:
-    """Writes the edits of `set_code` and `flip_bit` to a module, and gives the tensors' names.
+    """Writes a model's edits to a module, and gives the tensors' names.
 
     The layers are packed again, for the current `torch.backends.quantized.engine`. If one tensor
     cannot be written, none is.

@@ -78,7 +78,18 @@ export interface Model extends Handle, Readonly<Models.ModelDescription> {
 
   /** These change the model in memory; `save()` gives the file. Bit 0 is the lowest. */
   setCode(tensor: string, index: Data.Index, code: number): Models.Change;
+  /** It takes an element of any type. */
   flipBit(tensor: string, index: Data.Index, bit: number): Models.Change;
+  /** For a tensor of float32 or float64. */
+  setValue(tensor: string, index: Data.Index, value: number): Models.Change;
+
+  /** Runs a campaign of faults on the samples along the first axis. */
+  faults(
+    inputs: Models.GivenTensors,
+    options?: Models.FaultOptions & Models.ProgressOption,
+  ): Models.CampaignReport;
+  /** Checks the same, and makes it ready to run in parts. */
+  campaign(inputs: Models.GivenTensors, options?: Models.FaultOptions): Campaign;
 
   /** The file in its own format, with the changes and nothing else changed. */
   save(): Uint8Array<ArrayBuffer>;
@@ -88,4 +99,13 @@ export interface Model extends Handle, Readonly<Models.ModelDescription> {
   /** The model's integers, for other tools and for hardware. */
   export(options?: Models.ExportOptions): Models.ExportReport & { bytes: Uint8Array<ArrayBuffer> };
   export(options: Models.ExportOptions, write: Models.Sink): Models.ExportReport;
+}
+
+/** Trials of faults in a copy of a model. Those that are finished stay, whatever ends a run. */
+export interface Campaign extends Handle {
+  /** Runs up to `most` more trials, and says whether the campaign is complete. */
+  run(options?: Models.ProgressOption & { most?: number }): boolean;
+  report(): Models.CampaignReport;
+  trialsAsCsv(): string;
+  summaryAsCsv(): string;
 }

@@ -36,6 +36,7 @@ export interface ModelBindings extends Pick<Bindings, "readTensor"> {
   values(model: Native, tensor: string): Data.Tensor<Float32Array>;
   elements(model: Native, tensor: string, first: number, count: number): Float64Array;
   setCode(model: Native, tensor: string, index: Data.Index, code: number): Models.Change;
+  setValue(model: Native, tensor: string, index: Data.Index, value: number): Models.Change;
   flipBit(model: Native, tensor: string, index: Data.Index, bit: number): Models.Change;
   audit(model: Native, progress: Host["progress"]): Models.Audit;
   save(model: Native, write: Callback<[Uint8Array]>): void;
@@ -51,6 +52,12 @@ export interface ModelBindings extends Pick<Bindings, "readTensor"> {
   recordedDump(recording: Native): Models.ModelOutput[];
   explainRecorded(recording: Native, key: string, index: Data.Index): Data.Trace;
   compareDump(recording: Native, dump: NativeTensor[]): Models.DumpComparison;
+
+  campaign(model: Native, inputs: NativeTensor[], options: Options): Native;
+  runTrials(campaign: Native, progress: Host["progress"], most: number | undefined): boolean;
+  campaignReport(campaign: Native): Models.CampaignReport;
+  trialsAsCsv(campaign: Native): string;
+  summaryAsCsv(campaign: Native): string;
 
   missingParameters(model: Native, layer: string, options: Options): string[];
   exampleInput(model: Native, layer: string, options: Options): Data.Tensor<Float64Array>;

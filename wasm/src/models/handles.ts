@@ -6,6 +6,7 @@ import { checked } from "../options.js";
 import type * as Data from "../types.js";
 import type { LayerRun, Model } from "./api.js";
 import type { ModelBindings } from "./bindings.js";
+import { campaignMethods } from "./campaign.js";
 import { Held } from "./held.js";
 import { callback, inSteps, join, writingTo } from "./host.js";
 import { sessionHandle } from "./session.js";
@@ -104,6 +105,8 @@ function methodsOf(
 
     setCode: (tensor, index, code) => model.call.setCode(model.native, tensor, index, code),
     flipBit: (tensor, index, bit) => model.call.flipBit(model.native, tensor, index, bit),
+    setValue: (tensor, index, value) => model.call.setValue(model.native, tensor, index, value),
+    ...campaignMethods(model),
     save,
     export: exportModel,
     dispose: () => model.dispose(),

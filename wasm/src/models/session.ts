@@ -20,7 +20,7 @@ function toNative(held: Held, given: Models.GivenTensor, name = ""): NativeTenso
 }
 
 /** One tensor, a list of them, or an object that has them under their keys. */
-function toNatives(held: Held, given: Models.GivenTensors): NativeTensor[] {
+export function toNatives(held: Held, given: Models.GivenTensors): NativeTensor[] {
   if (Array.isArray(given) && given.length > 0 && given.every(isTensorObject)) {
     return given.map((tensor) => toNative(held, tensor));
   }

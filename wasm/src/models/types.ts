@@ -6,7 +6,13 @@ import type { ShapeOption, TensorLike } from "../primitives.js";
 export type {
   ActivationRecord as Activation,
   Audit,
+  BitFlip,
+  CampaignReport,
   Change,
+  Estimate,
+  FaultOptions,
+  ModelTrial,
+  TrialSummary,
   Difference,
   DumpComparison,
   Evidence,

@@ -2,31 +2,12 @@
 
 #include <algorithm>
 
-#include "io/strings.hpp"
+#include "model/export/names.hpp"
 #include "model/export/text_output.hpp"
 #include "model/export/writers.hpp"
 
 namespace zeropoint::model::exports {
 namespace {
-
-/// Quotes more than RFC 4180 asks, since a spreadsheet may split at semicolons or spaces too.
-std::string cell_of(const std::string& name) {
-  const auto is_plain = [](char c) { return io::is_name_character(c) || io::contains("./", c); };
-  if (std::all_of(name.begin(), name.end(), is_plain)) {
-    return name;
-  }
-  std::string cell = "\"";
-  for (const char c : name) {
-    const auto byte = static_cast<unsigned char>(c);
-    // A terminal would obey these.
-    if ((byte < ' ' && !io::contains("\t\n\r", c)) || byte == 0x7F) {
-      cell += {'\\', 'x', static_cast<char>('0' + (byte >> 4U)), "0123456789abcdef"[byte & 0xFU]};
-    } else {
-      cell.append(c == '"' ? 2 : 1, c);
-    }
-  }
-  return cell + '"';
-}
 
 void advance(Shape& index, const Shape& shape) {
   for (std::size_t axis = shape.size(); axis-- > 0;) {
@@ -68,7 +49,7 @@ void write_csv(const Groups& groups, const Sink& sink) {
   output.write(",value\n");
   for (const Group& group : groups) {
     for (const Array& array : group.arrays) {
-      write_rows(output, cell_of(group.name + array.suffix), array, axes);
+      write_rows(output, csv_cell(group.name + array.suffix), array, axes);
     }
   }
   output.flush();

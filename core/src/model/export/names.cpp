@@ -24,16 +24,10 @@ std::string archive_name(std::string name) {
   return name;
 }
 
-/// A spreadsheet takes a cell that starts with an apostrophe for text.
-std::string cell_name(const std::string& name) {
-  const bool could_be_formula = !name.empty() && io::contains("=+-@\t\r\n ", name.front());
-  return could_be_formula ? "'" + name : name;
-}
-
 std::string fitting_name(const std::string& name, ExportFormat format) {
   switch (format) {
     case ExportFormat::npz: return archive_name(valid_utf8(name));
-    case ExportFormat::csv: return cell_name(valid_utf8(name));
+    case ExportFormat::csv: return spreadsheet_text(valid_utf8(name));
     case ExportFormat::json:
     case ExportFormat::safetensors: return valid_utf8(name);
     default: return name;
@@ -41,6 +35,29 @@ std::string fitting_name(const std::string& name, ExportFormat format) {
 }
 
 }  // namespace
+
+std::string csv_cell(const std::string& name) {
+  const auto is_plain = [](char c) { return io::is_name_character(c) || io::contains("./", c); };
+  if (std::all_of(name.begin(), name.end(), is_plain)) {
+    return name;
+  }
+  std::string cell = "\"";
+  for (const char c : name) {
+    const auto byte = static_cast<unsigned char>(c);
+    // A terminal would obey these.
+    if ((byte < ' ' && !io::contains("\t\n\r", c)) || byte == 0x7F) {
+      cell += {'\\', 'x', static_cast<char>('0' + (byte >> 4U)), "0123456789abcdef"[byte & 0xFU]};
+    } else {
+      cell.append(c == '"' ? 2 : 1, c);
+    }
+  }
+  return cell + '"';
+}
+
+std::string spreadsheet_text(const std::string& name) {
+  const bool could_be_formula = !name.empty() && io::contains("=+-@\t\r\n ", name.front());
+  return could_be_formula ? "'" + name : name;
+}
 
 std::string UniqueNames::claim(const std::string& stem, const std::vector<std::string>& suffixes) {
   std::string name = stem;

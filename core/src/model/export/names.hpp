@@ -34,6 +34,12 @@ class UniqueNames {
 /// Renames the groups whose names the format cannot hold or an earlier group has, with a note.
 void make_names_fit(Groups& groups, ExportFormat format, std::vector<std::string>& notes);
 
+/// Quotes more than RFC 4180 asks, since a spreadsheet may split at semicolons or spaces too.
+std::string csv_cell(const std::string& name);
+
+/// With an apostrophe in front if a spreadsheet would take it for a formula.
+std::string spreadsheet_text(const std::string& name);
+
 /// Lower-case letters and digits, with single underscores between them. It may be empty.
 std::string identifier_part(std::string_view name);
 
