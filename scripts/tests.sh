@@ -18,6 +18,8 @@ test_python() {
 
 test_without_browsers() {
   build_all
+  wait
+  need iverilog
   stage "Testing natively, on each of this CPU's kernels" test_natively
   stage "Testing as WebAssembly" test_as_wasm
   stage "Testing the JavaScript API, the command line, the manual and compatibility" \
@@ -29,9 +31,8 @@ test_in_browsers() { stage "Testing the page" node --test tests/browser/*.test.j
 run_tests() {
   # The Python package then finds the library compiled.
   use_compiler_cache
-  install_meanwhile chromium firefox frameworks
+  install_meanwhile chromium firefox frameworks iverilog
   test_without_browsers
-  wait
   need chromium firefox
   if get_frameworks; then
     stage "Testing the Python package" test_python
@@ -112,11 +113,10 @@ test_other_builds() {
 }
 
 run_all_tests() {
-  local tools=(chromium firefox emulators clang simde old_emscripten frameworks old_python)
+  local tools=(chromium firefox emulators clang simde old_emscripten frameworks old_python iverilog)
   use_compiler_cache
   install_meanwhile "${tools[@]}"
   test_without_browsers
-  wait
   need "${tools[@]}"
   stage "Testing the Python package" test_python
   # The browsers leave much of the machine idle, and the other builds take only that.

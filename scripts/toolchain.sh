@@ -185,6 +185,11 @@ get_old_emscripten() {
   [[ ! -d $TOOLCHAIN/emscripten ]] || has_emscripten || debian_packages emscripten || true
 }
 
+get_iverilog() {
+  wanted="Icarus Verilog (Debian: iverilog)"
+  has iverilog || conda_programs iverilog iverilog=12.0 || debian_packages iverilog
+}
+
 get_gnu_time() {
   wanted="GNU time (Debian: time)"
   type -P time >/dev/null || debian_packages time

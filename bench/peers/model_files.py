@@ -36,14 +36,14 @@ def as_onnx(name: str) -> Path:
     return path
 
 
-def as_torchscript(name: str, engine: str) -> Path:
-    path = FOLDER / f"{name}.{engine}.pt"
+def as_torchscript(name: str, engine: str, way: str = "frozen") -> Path:
+    path = FOLDER / f"{name}.{engine}.{way}.pt"
     if not path.exists():
         FOLDER.mkdir(parents=True, exist_ok=True)
         model, calibration = vision_models.float_model(name, 224)
         model.fuse_model()
         with warnings.catch_warnings(action="ignore"), torch.no_grad():
-            save_as(quantize(model, calibration, engine), calibration[:1], "frozen", path)
+            save_as(quantize(model, calibration, engine), calibration[:1], way, path)
     return path
 
 

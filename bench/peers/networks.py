@@ -231,7 +231,7 @@ def python_rows() -> Iterator[Row]:
 def fault_rows() -> Iterator[Row]:
     """Each contender runs the same trials: one for each tensor of weights and each bit."""
     path, torch.backends.quantized.engine = (
-        model_files.as_torchscript("resnet18", "fbgemm"),
+        model_files.as_torchscript("resnet18", "fbgemm", "traced"),
         "fbgemm",
     )
     model, module = zp.open_model(path), torch.jit.load(path)

@@ -70,11 +70,12 @@ void write_catalogue(Writer& writer) {
   writer.template alias<LayerForm>("LayerForm");
   writer.template alias<WeightAxes>("WeightAxes");
   writer.template alias<ExportFormat>("ExportFormat");
-  writer.template options<ParamsOptions, CalibrationOptions, DynamicOptions, ReadOptions,
-                          PackOptions, InputOptions, MatmulOptions, FixedPoint, RequantizeOptions,
-                          LayerOptions, ConvGeometry, DynamicLinearOptions, FloatLayer,
-                          NetworkConfig, ActivationParams, LabelledInputs, CampaignOptions,
-                          RunOptions, ExportOptions, SessionOptions, FaultOptions>();
+  writer
+      .template options<ParamsOptions, CalibrationOptions, DynamicOptions, ReadOptions, PackOptions,
+                        InputOptions, MatmulOptions, FixedPoint, RequantizeOptions, LayerOptions,
+                        ConvGeometry, DynamicLinearOptions, FloatLayer, NetworkConfig,
+                        ActivationParams, LabelledInputs, CampaignOptions, RunOptions,
+                        ExportOptions, SessionOptions, FaultOptions, QuantizeModelOptions>();
   writer.template results<QuantizeRule, DequantizeRule, CalibrationRule, OperandTypes, LayerRule,
                           DynamicRule, Rule>();
   writer.template results<Params, QuantizedTensor, Range, ParsedTensor, StatedParams,
@@ -83,7 +84,7 @@ void write_catalogue(Writer& writer) {
                           Accuracy, FaultTrial, FaultSummary, FaultCampaign>();
   writer.template results<ModelTensor, ActivationRecord, WindowRecord, OutputClamp, ModelLayer,
                           Evidence, ModelDescription, LayerRun, Change, LayerAudit, Verdict, Audit,
-                          ExportReport>();
+                          PortCost, OutputMove, ExportReport, LayerError, QuantizeModelReport>();
   writer.template results<GraphValue, GraphNode, Graph, AnyTensor, LayerTime, RunProfile, RunResult,
                           Difference, DumpComparison>();
   writer.template results<BitFlip, ModelTrial, Estimate, TrialSummary, CampaignReport>();

@@ -13,7 +13,9 @@ template <>
 inline constexpr auto names<WeightLayout> = std::array{"KxN", "NxK"};
 template <>
 inline constexpr auto names<ExportFormat> =
-    std::array{"npz", "safetensors", "json", "csv", "h", "hex"};
+    std::array{"npz", "safetensors", "json", "csv", "h", "hex", "c", "onnx"};
+template <>
+inline constexpr auto names<RuntimeProfile> = std::array{"onnxruntime", "tensorrt"};
 
 // clang-format off
 
@@ -160,8 +162,23 @@ ZEROPOINT_TABLE(ExportOptions,
     FIELD(dequantize).flag("", "Real values in place of codes"),
     FIELD(plain).flag("", "No rescaling constants or golden vectors"),
     FIELD(run).merged(),
-    FIELD(input).flag("CODES", "The golden vectors' input"),
-    FIELD(seed).flag("N", "Draw that input from this seed (default 0)"));
+    FIELD(input).flag("T", "The golden vectors' input: one layer's codes, or the model's input"),
+    FIELD(seed).flag("N", "Draw that input from this seed (default 0)"),
+    FIELD(inputs).custom(),
+    FIELD(engine),
+    FIELD(order).flag("LAYERS", "As for run, for a state dict"),
+    FIELD(multiplier_bits).flag("N", "Rescale in integers with multipliers this wide, and show what that costs"));
+
+ZEROPOINT_TABLE(QuantizeModelOptions,
+    FIELD(profile).flag("NAME", "onnxruntime (default), or tensorrt: symmetric int8, as NVIDIA documents"),
+    FIELD(dtype).flag("TYPE", "The activations': uint8 (default) or int8"),
+    FIELD(method).flag("NAME", "min-max (default), moving-average, percentile or histogram"),
+    FIELD(averaging_constant).flag("C", "A new sample's weight in the average (default 0.01)"),
+    FIELD(percentile).flag("P", "The upper cut of the percentile method (default 99.99)"),
+    FIELD(reduce_range).flag("", "Weights within 64, for x86 without VNNI"),
+    FIELD(skip),
+    FIELD(rank_on).flag("N", "Rank the layers on this many samples (default 8); 0 leaves that out"),
+    FIELD(threads).flag("N", "Threads for large layers"));
 
 // clang-format on
 
@@ -174,8 +191,9 @@ void settle(ParamsOptions& options, const IsGiven& is_given) {
 }
 
 /// A method's own setting chooses that method, unless another is named.
-template <class IsGiven>
-void settle(CalibrationOptions& options, const IsGiven& is_given) {
+template <class Options, class IsGiven>
+  requires requires(Options options) { options.averaging_constant; }
+void settle(Options& options, const IsGiven& is_given) {
   if (is_given("method")) {
     return;
   }

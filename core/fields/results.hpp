@@ -166,9 +166,23 @@ ZEROPOINT_TABLE(Verdict,
 ZEROPOINT_TABLE(Audit,
     FIELD(layers), FIELD(reduce_range).one_of("no|likely|unlikely|unknown"),
     FIELD(activation_range), FIELD(weight_range), FIELD(engines), FIELD(evidence), FIELD(verdicts),
-    FIELD(summary));
+    FIELD(summary), FIELD(tensorrt_obstacles));
 
-ZEROPOINT_TABLE(ExportReport, FIELD(arrays), FIELD(notes));
+ZEROPOINT_TABLE(PortCost,
+    FIELD(layer), FIELD(outputs), FIELD(differing_alone), FIELD(differing_in_chain),
+    FIELD(largest_difference).whole());
+
+ZEROPOINT_TABLE(OutputMove,
+    FIELD(name), FIELD(outputs), FIELD(differing), FIELD(largest), FIELD(largest_in_steps).whole());
+
+ZEROPOINT_TABLE(ExportReport,
+    FIELD(arrays), FIELD(notes), FIELD(engine), FIELD(port_costs), FIELD(output_moves));
+
+ZEROPOINT_TABLE(LayerError,
+    FIELD(name), FIELD(op), FIELD(is_skipped), FIELD(sqnr_db), FIELD(alone_sqnr_db), FIELD(rank));
+
+ZEROPOINT_TABLE(QuantizeModelReport,
+    FIELD(samples), FIELD(folded_batch_norms), FIELD(output_sqnr_db), FIELD(layers), FIELD(notes));
 
 // Faults in a model
 

@@ -65,6 +65,7 @@ Command audit_command();
 Command edit_command();
 Command faults_command();
 Command export_command();
+Command quantize_model_command();
 Command kernels_command();
 
 }  // namespace zeropoint::cli

@@ -52,11 +52,11 @@ int run(const std::vector<std::string>& words) {
   ignore_write_signals();
   clean_up_on_signals();
   const std::vector<Command> commands = {
-      quantize_command(),   dequantize_command(), calibrate_command(), matmul_command(),
-      requantize_command(), linear_command(),     conv2d_command(),    network_command(),
-      multiply_command(),   convert_command(),    inspect_command(),   run_command(),
-      op_command(),         layer_command(),      audit_command(),     edit_command(),
-      faults_command(),     export_command(),     kernels_command(),
+      quantize_command(),   dequantize_command(), calibrate_command(),      matmul_command(),
+      requantize_command(), linear_command(),     conv2d_command(),         network_command(),
+      multiply_command(),   convert_command(),    inspect_command(),        run_command(),
+      op_command(),         layer_command(),      audit_command(),          edit_command(),
+      faults_command(),     export_command(),     quantize_model_command(), kernels_command(),
   };
   Request request = parse_command_line(commands, words);
   if (request.command == nullptr) {

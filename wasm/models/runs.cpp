@@ -65,10 +65,27 @@ val diagnose_outputs(const RunHandle& handle, const val& seen, const val& index)
 }
 
 val export_layers(const ModelHandle& handle, const val& options, const val& write) {
-  const auto given = options_from(options, ExportOptions{.run = {.rule = rule_of(*handle.model)}});
+  auto given = options_from(options, ExportOptions{.run = {.rule = rule_of(*handle.model)}});
+  // It may name an engine, so it comes apart from the rule's `like`.
+  if (const val name = options[key("ruleOrEngine")]; is_set(name)) {
+    set_like(given, text_from(name, "like"));
+  }
+  if (const val inputs = options[key("inputs")]; is_set(inputs)) {
+    given.inputs = any_tensors_from(inputs);
+  }
   Writer writer(write);
   const ModelHandle kept = handle.kept();
   const ExportReport report = export_model(*kept.context, *kept.model, given, writer.sink());
+  writer.flush();
+  return to_js(report);
+}
+
+val quantize_floats(const ModelHandle& handle, const val& data, const val& options,
+                    const val& write, const val& progress) {
+  Writer writer(write);
+  const QuantizeModelReport report = quantize_model(*handle.kept().model, any_tensors_from(data),
+                                                    options_from<QuantizeModelOptions>(options),
+                                                    writer.sink(), progress_from(progress));
   writer.flush();
   return to_js(report);
 }
@@ -85,6 +102,7 @@ EMSCRIPTEN_BINDINGS(runs) {
   expose<weight_positions>("weightPositions");
   expose<diagnose_outputs>("diagnose");
   expose<export_layers>("export");
+  expose<quantize_floats>("quantizeModel");
 }
 
 }  // namespace zeropoint::js

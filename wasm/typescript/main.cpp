@@ -36,6 +36,7 @@ constexpr std::pair<std::string_view, std::string_view> kOverrides[] = {
     {"ReadOptions::dtype", "dtype?: DType | undefined"},
     {"LabelledInputs::labels", "labels: ArrayLike<number>"},
     {"CampaignOptions::on_progress", "onProgress?: (fraction: number) => void"},
+    {"ExportOptions::inputs", ""},
     {"LayerRun::geometry", "geometry: Geometry | null"},
 };
 

@@ -8,5 +8,6 @@
 #include <zeropoint/model_audit.hpp>
 #include <zeropoint/model_description.hpp>
 #include <zeropoint/model_export.hpp>
+#include <zeropoint/model_quantize.hpp>
 #include <zeropoint/model_run.hpp>
 #include <zeropoint/tensor_files.hpp>

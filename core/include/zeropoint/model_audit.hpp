@@ -58,6 +58,9 @@ struct Audit {
   std::vector<Verdict> verdicts;
   /// Where the model is safe to run, in a few plain sentences.
   std::string summary;
+  /// What TensorRT would refuse in the way that it is quantized. This is read from NVIDIA's
+  /// documentation and was never run, so an empty list is no promise.
+  std::vector<std::string> tensorrt_obstacles = {};
 };
 
 /// Reads every quantized weight, one layer at a time. `on_progress` is told from 0 to 1.

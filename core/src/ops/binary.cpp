@@ -7,6 +7,7 @@
 #include "ops/fixed_point.hpp"
 #include "ops/formula.hpp"
 #include "ops/memory_layout.hpp"
+#include "ops/port_parts.hpp"
 #include "ops/sums.hpp"
 #include "ops/through_reals.hpp"
 
@@ -44,6 +45,18 @@ Computation on_numbers(const Setup& setup, Operation operation) {
   Computation computation = by_pair(setup, {element});
   if (operation.in_vectors) {
     combine_in_vectors(setup, *operation.in_vectors, computation);
+    computation.describe_port = [arithmetic = *operation.in_vectors](const Setup& own, Port& port) {
+      if (own.output.type != ValueType::float32) {
+        fail("it works on plain integers");
+      }
+      constexpr std::array kNames = {"adds", "subtracts", "multiplies", "divides"};
+      port.kind = "arithmetic";
+      port.operands = {0, 1};
+      port.switch_on(kNames.at(static_cast<std::size_t>(arithmetic)));
+      add_broadcasting(port, own);
+      port.add("output_min", bounds_of(own)[0]);
+      port.add("output_max", bounds_of(own)[1]);
+    };
   }
   return computation;
 }
@@ -68,6 +81,20 @@ kernels::CodePair real_pair(const Setup& setup, kernels::Arithmetic operation,
     constants.origins[which] = fuses ? constants.flip : constants.origins[which];
   }
   return constants;
+}
+
+/// Where each run of elements ends. The first is inside the loop, the next outside, and so on.
+void add_runs(Port& port, const VectorLoop& loop, std::size_t size) {
+  std::vector<std::int32_t> ends;
+  for (std::size_t flat = 0; flat <= size; ++flat) {
+    if (flat == size || loop.takes(flat) != (ends.size() % 2 == 0)) {
+      ends.push_back(static_cast<std::int32_t>(flat));
+    }
+  }
+  if (ends.size() != 2 || ends[0] != 0) {
+    port.switch_on("by_runs");
+    port.add("run_end", std::move(ends));
+  }
 }
 
 /// The same operation on codes, through reals.
@@ -95,6 +122,11 @@ Computation on_reals(const Setup& setup, Operation operation, const VectorLoop& 
     Computation outside;
     combine_in_vectors(setup, real_pair(setup, *operation.in_vectors, output, true), inside);
     combine_in_vectors(setup, real_pair(setup, *operation.in_vectors, output, false), outside);
+    computation.describe_port = [=, arithmetic = *operation.in_vectors](const Setup& own,
+                                                                        Port& port) {
+      add_pair(port, own, real_pair(own, arithmetic, output, false));
+      add_runs(port, loop, own.output.size());
+    };
     if (inside.run) {
       loop.choose_runs(inside, outside, computation);
     }

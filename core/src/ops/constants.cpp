@@ -1,8 +1,11 @@
+#include <algorithm>
 #include <zeropoint/constants.hpp>
 
 #include "base/message.hpp"
 #include "kernels/scalar/reference.hpp"
+#include "ops/fixed_point.hpp"
 #include "ops/layer_state.hpp"
+#include "ops/port_parts.hpp"
 
 namespace zeropoint {
 namespace {
@@ -70,6 +73,29 @@ Rule in_fixed_point(Rule rule) {
 }
 
 }  // namespace
+
+ops::NarrowRescale::NarrowRescale(const Layer& layer, int bits)
+    : plan_(state_of(layer).constants(), layer.options().output, layer.options().relu,
+            state_of(layer).plan.view().kind == kernels::RescaleKind::fixed_point
+                ? layer.options().rule
+                : in_fixed_point(layer.options().rule)) {
+  const int dropped = std::max(31 - bits, 0);
+  for (std::size_t channel = 0; channel < layer.options().weight.shape()[0]; ++channel) {
+    const std::int64_t rounded =
+        ops::rounding_shift(plan_.view().fixed_multipliers[channel], dropped) << dropped;
+    // Rounding up to 1 carries into the shift.
+    const int carry = rounded > INT32_MAX ? 1 : 0;
+    multipliers_.push_back(static_cast<std::int32_t>(rounded >> carry));
+    shifts_.push_back(plan_.view().shifts[channel] + carry);
+  }
+}
+
+kernels::Rescale ops::NarrowRescale::view() const {
+  kernels::Rescale view = plan_.view();
+  view.fixed_multipliers = multipliers_.data();
+  view.shifts = shifts_.data();
+  return view;
+}
 
 RescaleConstants rescale_constants(const Layer& layer) {
   const LayerOptions& options = layer.options();

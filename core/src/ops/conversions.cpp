@@ -24,6 +24,16 @@ Computation quantize_reals(const Setup& setup) {
       [=, size = setup.output.size()](Context& context, Inputs inputs, Buffer codes) {
         output.quantize_all(context, inputs[0], size, rule, codes);
       });
+  computation.describe_port = [=](const Setup& own, Port& port) {
+    const bool divides = rule.scaling == Scaling::divide;
+    port.kind = "quantize";
+    port.switch_on("divides", divides);
+    port.switch_on("ties_away", rule.ties != Ties::to_even);
+    port.add("count", own.output.size());
+    port.add("factor", divides ? output.scale : 1 / output.scale);
+    port.add("result_origin", rule.order == ZeroPointOrder::after_rounding ? 0 : output.zero_point);
+    port.add_output(output.zero_point, output.range);
+  };
   return computation;
 }
 

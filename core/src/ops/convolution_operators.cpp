@@ -9,6 +9,7 @@
 #include "ops/image_window.hpp"
 #include "ops/memory_layout.hpp"
 #include "ops/packed_layers.hpp"
+#include "ops/port_parts.hpp"
 #include "ops/shapes.hpp"
 #include "ops/through_reals.hpp"
 
@@ -50,6 +51,23 @@ void add_tap(const Image& input, Pixel pixel, const Strides& filters, std::size_
   for (std::size_t channel = 0; channel < count; ++channel) {
     products.push_back(
         {first + channel * step, weight + channel * static_cast<std::size_t>(filters.steps[1])});
+  }
+}
+
+void add_window(Port& port, const Setup& setup, const Strides& filters,
+                const ConvGeometry& geometry, std::size_t groups) {
+  add_images(port, Image(setup), Image(setup, setup.output.shape));
+  port.add("groups", groups);
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    const char* const side = axis == 0 ? "_height" : "_width";
+    port.add(concat("kernel", side), filters.shape[2 + axis]);
+    port.add(concat("stride", side), geometry.stride[axis]);
+    port.add(concat("dilation", side), geometry.dilation[axis]);
+    port.add(axis == 0 ? "padding_top" : "padding_left", geometry.padding[axis]);
+  }
+  constexpr std::array kAxisNames = {"output", "input", "row", "column"};
+  for (std::size_t axis = 0; axis < kAxisNames.size(); ++axis) {
+    port.add(concat("weight_", kAxisNames[axis], "_step"), filters.steps[axis]);
   }
 }
 
@@ -165,6 +183,11 @@ Computation prepare_conv2d(const Setup& setup) {
   }
   const Convolution conv(setup);
   Computation computation = convolve(setup, conv);
+  extend_port(computation, [](const Setup& own, Port& port) {
+    const Convolution again(own);
+    port.kind = "conv2d";
+    add_window(port, own, again.filters, again.geometry, again.geometry.groups);
+  });
   const Sides kernel = {conv.filters.shape[2], conv.filters.shape[3]};
   if (const std::string_view doubt = padding_doubt(setup, conv.input, kernel, conv.geometry);
       !doubt.empty()) {
@@ -271,13 +294,25 @@ Computation prepare_conv_transpose2d(const Setup& setup) {
       }
     }
   };
-  return by_direct_sum(setup, {.list_products = list_products,
-                               .depth = conv.kernel[0] * conv.kernel[1] * inputs,
-                               .channels = output.channels,
-                               .channel_step = static_cast<std::size_t>(conv.filters.steps[0]),
-                               .weight_axis = output.is_channels_last ? 0U : 1U,
-                               .groups = conv.groups,
-                               .inner = output.is_channels_last ? 1 : output.area()});
+  Computation computation =
+      by_direct_sum(setup, {.list_products = list_products,
+                            .depth = conv.kernel[0] * conv.kernel[1] * inputs,
+                            .channels = output.channels,
+                            .channel_step = static_cast<std::size_t>(conv.filters.steps[0]),
+                            .weight_axis = output.is_channels_last ? 0U : 1U,
+                            .groups = conv.groups,
+                            .inner = output.is_channels_last ? 1 : output.area()});
+  extend_port(computation, [](const Setup& own, Port& port) {
+    const TransposedConvolution again(own);
+    port.kind = "conv_transpose2d";
+    add_window(port, own, again.filters, again.geometry, again.groups);
+  });
+  if (const std::optional<Params>& weight = setup.input(1).params;
+      weight && convolution_rule(setup.rules.rule, *weight, conv.groups).rescaling ==
+                    Rescaling::through_real) {
+    computation.doubt = "oneDNN's kernel is far from the right sum on a CPU with AVX-512";
+  }
+  return computation;
 }
 
 /// PyTorch's quantized convolutions always give their channels last.

@@ -10,6 +10,7 @@
 #include "ops/axes.hpp"
 #include "ops/fixed_point.hpp"
 #include "ops/formula.hpp"
+#include "ops/port_parts.hpp"
 #include "ops/refusals.hpp"
 
 namespace zeropoint::ops {
@@ -169,6 +170,19 @@ class Summation {
   std::array<std::size_t, 2> stated_{};
 };
 
+/// Zeros where there is none.
+template <class T>
+std::vector<T> constant_bias(const Setup& setup, std::size_t channels) {
+  if (setup.has(2) && setup.input(2).constant == nullptr) {
+    fail("its bias is computed as the model runs");
+  }
+  std::vector<T> bias(channels);
+  for (std::size_t channel = 0; setup.has(2) && channel < channels; ++channel) {
+    bias[channel] = static_cast<T>((*setup.input(2).constant)[channel]);
+  }
+  return bias;
+}
+
 Computation sum_of_reals(const Setup& setup, const DirectSum& sum) {
   if (setup.has(2) && !is_float(setup.input(2).type)) {
     fail("its input is real, but its bias is ", type_name(setup.input(2).type));
@@ -190,6 +204,16 @@ Computation sum_of_reals(const Setup& setup, const DirectSum& sum) {
     return clamp_real(static_cast<float>(products + bias), bounds, steps);
   };
   Computation computation = Summation(setup, sum, grid).computation(setup.output.size(), finish);
+  computation.describe_port = [channels = sum.channels](const Setup& own, Port& port) {
+    if (!is_float(own.input(1).type)) {
+      fail("its input is real, and its weights are not");
+    }
+    port.switch_on("real");
+    add_weights(port, own, channels);
+    port.add("bias", constant_bias<float>(own, channels));
+    port.add("output_min", bounds_of(own)[0]);
+    port.add("output_max", bounds_of(own)[1]);
+  };
   computation.doubt = is_float(setup.input(1).type)
                           ? kFloatDoubt
                           : "the engine quantizes their real input in a way that is not modelled";
@@ -247,6 +271,23 @@ class SumRescaling {
     return is_wide_
                ? output_.finish_by_shift(scale_wide(sum, multiplier, steps), steps)
                : output_.finish(scale_fixed(sum, multiplier, steps), Ties::away_from_zero, steps);
+  }
+
+  void describe(const Setup& setup, std::size_t channels, Port& port) const {
+    const kernels::Rescale& view = plan_->view();
+    add_weights(port, setup, channels);
+    if (has_real_bias_) {
+      port.add("bias", std::vector(view.biases, view.biases + channels));
+    } else if (is_wide_) {
+      port.add("bias", constant_bias<std::int64_t>(setup, channels));
+    } else {
+      port.add("bias", constant_bias<std::int32_t>(setup, channels));
+    }
+    add_rescaling(port, view, channels,
+                  has_real_bias_ ? ""
+                  : is_wide_     ? "fixed_wide"
+                                 : "fixed_twice");
+    port.add_output(output_.zero_point, output_.range);
   }
 
  private:
@@ -346,6 +387,12 @@ Computation sum_of_codes(const Setup& setup, const DirectSum& sum) {
                      : static_cast<double>(biased);
   };
   Computation computation = Summation(setup, sum, grid).computation(setup.output.size(), finish);
+  if (rescaling && (!setup.saturate_pairs || sum.op == LayerOp::convolution)) {
+    computation.describe_port = [own = *rescaling, channels = sum.channels](const Setup& given,
+                                                                            Port& port) {
+      own.describe(given, channels, port);
+    };
+  }
   if (setup.saturate_pairs && sum.op == LayerOp::convolution) {
     computation.doubt = "pair saturation is not emulated";
   }

@@ -7,6 +7,7 @@
 #include "ops/float_product.hpp"
 #include "ops/memory_layout.hpp"
 #include "ops/packed_layers.hpp"
+#include "ops/port_parts.hpp"
 #include "ops/shapes.hpp"
 #include "ops/through_reals.hpp"
 
@@ -69,6 +70,23 @@ Computation multiply_rows(const Setup& setup, const DirectSum& sum, const AxisOr
   return computation;
 }
 
+Computation with_linear_port(Computation computation, bool has_inputs_first) {
+  extend_port(computation, [has_inputs_first](const Setup& setup, Port& port) {
+    const Shape& weight = setup.input(1).shape;
+    if (weight.size() != 2) {
+      fail("its weight is not one matrix");
+    }
+    const std::size_t inputs = weight[has_inputs_first ? 0 : 1];
+    port.kind = "linear";
+    port.add("rows", setup.input().size() / inputs);
+    port.add("inputs", inputs);
+    port.add("outputs", weight[has_inputs_first ? 1 : 0]);
+    port.add("weight_output_step", has_inputs_first ? 1 : inputs);
+    port.add("weight_input_step", has_inputs_first ? weight[1] : 1);
+  });
+  return computation;
+}
+
 Shape infer_linear(const Setup& setup) {
   const Shape& weight = setup.input(1).shape;
   if (weight.size() != 2 || element_count(weight) == 0) {
@@ -93,9 +111,11 @@ Computation prepare_linear(const Setup& setup) {
       products.push_back({row * depth + k, k});
     }
   };
-  return multiply_rows(setup,
-                       {list_products, depth, setup.input(1).shape[0], depth, 0, LayerOp::linear},
-                       {}, Strides({}), Strides({}));
+  return with_linear_port(
+      multiply_rows(setup,
+                    {list_products, depth, setup.input(1).shape[0], depth, 0, LayerOp::linear}, {},
+                    Strides({}), Strides({})),
+      false);
 }
 
 /// [..., rows, depth] × [..., depth, columns]. A vector counts as one row, or as one column.
@@ -149,10 +169,11 @@ Computation prepare_matmul(const Setup& setup) {
       products.push_back({row * shapes.depth + k, (first + k) * shapes.columns});
     }
   };
-  return multiply_rows(setup,
-                       {list_products, shapes.depth, shapes.columns, 1,
-                        setup.input(1).shape.size() - 1, LayerOp::linear},
-                       {1, 0}, left, right);
+  return with_linear_port(multiply_rows(setup,
+                                        {list_products, shapes.depth, shapes.columns, 1,
+                                         setup.input(1).shape.size() - 1, LayerOp::linear},
+                                        {1, 0}, left, right),
+                          true);
 }
 
 constexpr AttributeInfo kLinearAttributes[] = {

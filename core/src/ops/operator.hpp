@@ -19,6 +19,7 @@
 #include "base/message.hpp"
 #include "kernels/operator_kernels.hpp"
 #include "ops/operator_rules.hpp"
+#include "ops/port.hpp"
 
 namespace zeropoint::ops {
 
@@ -134,6 +135,9 @@ struct ChannelsLastRun {
   bool is_preferred = false;
 };
 
+/// Is given the setup again, and throws if this case has no port.
+using DescribePort = std::function<void(const Setup&, Port&)>;
+
 struct Computation {
   /// For a run that treats every element alike, and so serves any order of axes.
   void run_in_any_order(const Run& any) { run = channels_last.run = any; }
@@ -149,6 +153,8 @@ struct Computation {
   /// A condition under which they are the engine's.
   std::string_view remark = {};
   ChannelsLastRun channels_last = {};
+  /// Unset where an export can learn all by running it, or where it has no port.
+  DescribePort describe_port = {};
 };
 
 inline constexpr std::string_view kNoKernelDoubt =

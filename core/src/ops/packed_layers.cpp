@@ -7,6 +7,7 @@
 #include "base/message.hpp"
 #include "ops/formula.hpp"
 #include "ops/layer_state.hpp"
+#include "ops/port_parts.hpp"
 #include "ops/refusals.hpp"
 
 namespace zeropoint::ops {
@@ -88,6 +89,23 @@ Run packed_run(const Setup& setup, const std::shared_ptr<const Layer::State>& la
       flip_bytes(output.data, size, output.data);
     }
   };
+}
+
+void describe_layer(const Layer& layer, bool is_raised, const Setup& setup, Port& port) {
+  const Layer::State& state = state_of(layer);
+  if (is_raised || state.weights.pairing == Pairing::within_tap) {
+    fail("this engine's way of saturating pairs is not written");
+  }
+  port.switch_on("saturates", state.weights.pairing == Pairing::adjacent);
+  const auto narrow = port.multiplier_bits ? std::optional<NarrowRescale>(std::in_place, layer,
+                                                                          *port.multiplier_bits)
+                                           : std::nullopt;
+  const kernels::Rescale rescale = narrow ? narrow->view() : state.plan.view();
+  const std::size_t channels = layer.options().weight.shape()[0];
+  add_weights(port, setup, channels);
+  port.add("bias", std::vector(rescale.biases, rescale.biases + channels));
+  add_rescaling(port, rescale, channels);
+  port.add_output(rescale.zero_point, {rescale.min, rescale.max});
 }
 
 }  // namespace
@@ -173,6 +191,10 @@ Computation by_packed_layer(const Setup& setup, PackedLayer::Input input,
       .packed = PackedLayer{make_layer, input},
       .cost = static_cast<double>(depth),
       .doubt = doubt};
+  computation.describe_port = [make_layer, is_raised = input.is_raised](const Setup& own,
+                                                                        Port& port) {
+    describe_layer(make_layer(), is_raised, own, port);
+  };
   if (!is_channels_last) {
     computation.channels_last = {.run = packed_run(setup, layer, window, input.is_raised, true),
                                  .is_preferred = true};

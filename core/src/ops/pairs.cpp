@@ -1,6 +1,7 @@
 #include "ops/pairs.hpp"
 
 #include "ops/axes.hpp"
+#include "ops/port_parts.hpp"
 #include "ops/walk.hpp"
 
 namespace zeropoint::ops {
@@ -61,6 +62,9 @@ Computation by_pair(const Setup& setup, const PairFormula& formula, bool swaps_o
                                                  Steps* steps) { return element(a, b, steps); });
   if (formula.constants) {
     combine_in_vectors(setup, *formula.constants, computation, swaps_operands);
+    computation.describe_port = [=, constants = *formula.constants](const Setup& own, Port& port) {
+      add_pair(port, own, constants, swaps_operands);
+    };
   }
   return computation;
 }

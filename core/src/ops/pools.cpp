@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
 #include "base/message.hpp"
 #include "ops/averages.hpp"
 #include "ops/memory_layout.hpp"
 #include "ops/pool_runs.hpp"
+#include "ops/port_parts.hpp"
 #include "ops/through_reals.hpp"
 
 namespace zeropoint::ops {
@@ -37,6 +39,55 @@ struct Pool {
   Reach columns;
 };
 
+void add_windows(Port& port, const Setup& setup, const PoolWindows& windows) {
+  add_images(port, windows.input, Image(setup, setup.output.shape));
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    std::vector<std::int32_t> firsts;
+    std::vector<std::int32_t> counts;
+    for (std::size_t position = 0; position < windows.sides[axis]; ++position) {
+      firsts.push_back(static_cast<std::int32_t>(windows.reach(axis, position).first));
+      counts.push_back(static_cast<std::int32_t>(windows.reach(axis, position).count));
+    }
+    const char* const name = axis == 0 ? "row" : "column";
+    port.add(concat("first_", name), std::move(firsts));
+    port.add(concat(name, "_count"), std::move(counts));
+    port.add(concat(name, "_step"), windows.reach(axis, 0).step);
+  }
+}
+
+void add_clamp(Port& port, const OutputGrid& output) {
+  port.add("output_min", output.range.min);
+  port.add("output_max", output.range.max);
+}
+
+/// Windows at the edges have fewer elements, and so thresholds of their own.
+void add_thresholds(Port& port, const Setup& setup, const PoolWindows& windows,
+                    const AverageOf& average, bool counts_padding) {
+  std::map<std::array<std::int64_t, 3>, std::int32_t> kinds;
+  std::vector<std::int32_t> kind_of_window;
+  std::vector<std::int32_t> thresholds;
+  for (std::size_t at = 0; at < windows.sides[0] * windows.sides[1]; ++at) {
+    const Pool pool{windows.input,
+                    {},
+                    {},
+                    windows.reach(0, at / windows.sides[1]),
+                    windows.reach(1, at % windows.sides[1])};
+    const Summed summed{0, pool.count(false), pool.count(counts_padding),
+                        static_cast<std::int64_t>(pool.rows.count)};
+    const auto [kind, is_new] = kinds.try_emplace({summed.count, summed.divisor, summed.rows},
+                                                  static_cast<std::int32_t>(kinds.size()));
+    if (is_new) {
+      const std::vector<std::int32_t> own = thresholds_of(setup, average, summed);
+      thresholds.insert(thresholds.end(), own.begin(), own.end());
+    }
+    kind_of_window.push_back(kind->second);
+  }
+  port.switch_on("by_thresholds");
+  port.add("lowest", -flip_of(setup.output.type));
+  port.add("window_kind", std::move(kind_of_window));
+  port.add("thresholds", std::move(thresholds));
+}
+
 /// For `double formula(const Pool&, Steps*)`.
 template <class Formula>
 Computation by_pooling(const Setup& setup, const PoolWindows& windows, const Formula& formula) {
@@ -58,7 +109,7 @@ Computation by_pooling(const Setup& setup, const PoolWindows& windows, const For
 }
 
 Computation by_average(const Setup& setup, const PoolWindows& windows, const AverageOf& average,
-                       bool counts_padding) {
+                       bool counts_padding, bool divides_codes = false) {
   Computation computation = by_pooling(setup, windows, [=](const Pool& pool, Steps* steps) {
     Summed summed{0, pool.count(false), pool.count(counts_padding),
                   static_cast<std::int64_t>(pool.rows.count)};
@@ -69,6 +120,12 @@ Computation by_average(const Setup& setup, const PoolWindows& windows, const Ave
     run_on_pixels(setup, windows.input.is_channels_last,
                   average_pool_run(setup, windows, average, counts_padding), computation);
   }
+  computation.describe_port = [=](const Setup& own, Port& port) {
+    port.kind = "average_pool";
+    add_windows(port, own, windows);
+    divides_codes && !counts_padding ? add_clamp(port, OutputGrid(own))
+                                     : add_thresholds(port, own, windows, average, counts_padding);
+  };
   return computation;
 }
 
@@ -120,7 +177,7 @@ Computation prepare_average_pool(const Setup& setup) {
     return through_reals(setup, prepare_average_pool<Adapts>);
   }
   if (formula == AverageFormula::fixed_point || formula == AverageFormula::float_mean) {
-    return by_average(setup, windows, average_rounded_away(setup), counts_padding);
+    return by_average(setup, windows, average_rounded_away(setup), counts_padding, true);
   }
   if (suits_qnnpack(setup, windows)) {
     return by_average(setup, windows, average_with_multiplier(setup), true);
@@ -162,6 +219,13 @@ Computation prepare_max_pool(const Setup& setup) {
     return grid ? grid->clamp(greatest, steps)
                 : clamp_real(static_cast<float>(greatest), bounds, steps);
   });
+  if (grid) {
+    computation.describe_port = [windows, output = *grid](const Setup& own, Port& port) {
+      port.kind = "max_pool";
+      add_windows(port, own, windows);
+      add_clamp(port, output);
+    };
+  }
   if (grid && pools_in_vectors(setup, windows.cost())) {
     run_on_pixels(setup, windows.input.is_channels_last, max_pool_run(setup, windows, grid->range),
                   computation);

@@ -12,6 +12,7 @@
 #include "ops/formula.hpp"
 #include "ops/memory_layout.hpp"
 #include "ops/pool_runs.hpp"
+#include "ops/port_parts.hpp"
 #include "ops/through_reals.hpp"
 
 namespace zeropoint::ops {
@@ -58,6 +59,16 @@ struct Reduction {
   std::vector<bool> is_reduced = std::vector<bool>(kept.shape.size());
   std::size_t count;
 };
+
+void add_lines(Port& port, const Setup& setup, const Reduction& reduction) {
+  const std::optional<std::size_t> step = reduction.inner();
+  if (!step) {
+    fail("the axes that it reduces are not neighbours");
+  }
+  port.add("lines", setup.output.size());
+  port.add("length", reduction.count);
+  port.add("step", *step);
+}
 
 /// With no axes named, it is over all.
 Reduction mean_reduction(const Setup& setup) {
@@ -111,6 +122,12 @@ Computation by_reduction(const Setup& setup, const AverageOf& average, bool divi
   });
   computation.cost = static_cast<double>(count);
   computation.doubt = is_float(setup.output.type) ? kFloatDoubt : "";
+  computation.describe_port = [=](const Setup& own, Port& port) {
+    port.kind = "mean";
+    add_lines(port, own, reduction);
+    port.add("lowest", -flip_of(own.output.type));
+    port.add("thresholds", thresholds_of(own, average, {0, count, divides ? count : 1}));
+  };
   const std::optional<std::size_t> inner = reduction.inner();
   if (inner == 1U && is_float(setup.output.type) && setup.vectors() != nullptr) {
     computation.run = reduce_rows(setup.output.size(), {0, count, divides ? count : 1}, average);
@@ -238,6 +255,10 @@ Computation prepare_argmax(const Setup& setup) {
     return static_cast<double>(best);
   });
   computation.cost = static_cast<double>(reduction.count);
+  computation.describe_port = [](const Setup& own, Port& port) {
+    port.kind = "argmax";
+    add_lines(port, own, argmax_reduction(own));
+  };
   if (setup.vectors() != nullptr) {
     computation.run = [count = reduction.count, inner = reduction.inner().value_or(1),
                        size = setup.output.size()](Context&, Inputs inputs, Buffer output) {

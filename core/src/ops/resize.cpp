@@ -8,6 +8,7 @@
 #include "ops/formula.hpp"
 #include "ops/image_window.hpp"
 #include "ops/memory_layout.hpp"
+#include "ops/port_parts.hpp"
 
 namespace zeropoint::ops {
 namespace {
@@ -221,6 +222,38 @@ void blend_pixel(BilinearFormula formula, const std::array<const T*, 4> corners,
   }
 }
 
+void describe_bilinear(const Setup& setup, Port& port) {
+  if (!setup.output.params) {
+    fail("only a resizing of codes is written");
+  }
+  const BilinearFormula formula = setup.rules.bilinear;
+  port.kind = "resize_bilinear";
+  port.switch_on(formula == BilinearFormula::float32      ? "float32"
+                 : formula == BilinearFormula::in_1024ths ? "ties_away"
+                                                          : "ties_up");
+  add_images(port, Image(setup), Image(setup, setup.output.shape));
+  const auto neighbours = along_both_axes(setup, [=](const Stretch& axis, std::int64_t position) {
+    return neighbours_of(axis, position, formula);
+  });
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    const auto add = [&]<class T>(const std::string& name, std::vector<T> list, const auto& of) {
+      for (const Neighbours& each : neighbours[axis]) {
+        list.push_back(static_cast<T>(of(each)));
+      }
+      port.add(name, std::move(list));
+    };
+    const std::string name = axis == 0 ? "row" : "column";
+    const std::vector<std::int32_t> integers;
+    add("first_" + name, integers, [](const Neighbours& each) { return each.first; });
+    add("second_" + name, integers, [](const Neighbours& each) { return each.second; });
+    if (formula == BilinearFormula::float32) {
+      add(name + "_share", std::vector<float>(), [](const Neighbours& each) { return each.share; });
+    } else {
+      add(name + "_share", integers, [](const Neighbours& each) { return each.share * 2048; });
+    }
+  }
+}
+
 Computation prepare_resize_bilinear(const Setup& setup) {
   setup.check_same_type();
   const bool is_real = is_float(setup.output.type);
@@ -273,6 +306,7 @@ Computation prepare_resize_bilinear(const Setup& setup) {
   };
   resize_by_pixel(setup, fill, computation);
   computation.doubt = setup.output.params ? "" : kFloatDoubt;
+  computation.describe_port = describe_bilinear;
   return computation;
 }
 

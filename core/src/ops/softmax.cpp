@@ -314,6 +314,40 @@ Run softmax_in_vectors(const Setup& setup, std::size_t length) {
   };
 }
 
+/// The first stage is a table, by the distance below the maximum.
+void describe_softmax(const Setup& setup, Port& port) {
+  if (!is_byte(setup.output.type)) {
+    fail("only a softmax of 8-bit codes is written");
+  }
+  const SoftmaxAxis axis(setup);
+  const SoftmaxStages stages = stages_for(setup, axis.length);
+  const OutputGrid output(setup);
+  const auto add_table = [&]<class T>(std::vector<T> table) {
+    for (int distance = 0; distance < 256; ++distance) {
+      table.push_back(static_cast<T>(stages.exponential(-distance)));
+    }
+    port.add("exponential", std::move(table));
+  };
+  port.kind = "softmax";
+  port.add("lines", setup.output.size() / axis.length);
+  port.add("length", axis.length);
+  port.add("step", axis.step);
+  port.add_output(output.zero_point, output.range);
+  if (setup.rules.softmax == CurveFormula::fixed_point) {
+    port.switch_on("fixed");
+    add_table(std::vector<std::int32_t>());
+    return;
+  }
+  const bool is_scaled = setup.rules.softmax == CurveFormula::scaled_table;
+  if (is_scaled && setup.output.type == ValueType::int8 && raise_of(setup) == 0) {
+    fail("the engine's int8 softmax wraps around, which is not written");
+  }
+  port.switch_on(is_scaled ? "scaled_table" : "by_reciprocal");
+  port.switch_on("adds_half", !is_scaled && setup.output.type == ValueType::uint8);
+  port.add("factor", is_scaled ? std::floor(1 / output.scale) : output.scale);
+  add_table(std::vector<float>());
+}
+
 Computation prepare_softmax(const Setup& setup) {
   const SoftmaxAxis axis(setup);
   const std::size_t length = axis.length;
@@ -359,7 +393,8 @@ Computation prepare_softmax(const Setup& setup) {
                           setup.vectors() != nullptr;
   return {.run = has_kernel ? softmax_in_vectors(setup, length) : run,
           .explain = explain,
-          .doubt = is_real ? kFloatDoubt : ""};
+          .doubt = is_real ? kFloatDoubt : "",
+          .describe_port = describe_softmax};
 }
 
 constexpr AttributeInfo kSoftmaxAttributes[] = {

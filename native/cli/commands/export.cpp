@@ -5,6 +5,7 @@
 
 #include "command.hpp"
 #include "invocation.hpp"
+#include "options/any_tensors.hpp"
 #include "options/common_options.hpp"
 #include "options/flags.hpp"
 #include "options/model_options.hpp"
@@ -34,8 +35,18 @@ ExportOptions read_options(Arguments& arguments, const Model& model, ExportForma
   if (arguments.has("--input")) {
     arguments.refuse({"--seed"}, "draws an input, so it does not go with --input");
   }
-  return read_flags(arguments,
-                    ExportOptions{.format = format, .run = read_run_options(arguments, model)});
+  ExportOptions options{.format = format};
+  if (arguments.has("--like")) {
+    set_like(options, arguments.text("--like"));
+    arguments.supply("--like", std::string(options.run.rule.value_or(default_rule()).name));
+  }
+  options.run = read_run_options(arguments, model);
+  if (arguments.has("--inputs")) {
+    arguments.refuse({"--input", "--seed"}, "does not go with --inputs");
+    options.inputs =
+        read_model_inputs(arguments, "--inputs", model.description().graph.value_or(Graph()));
+  }
+  return read_flags(arguments, options);
 }
 
 void run_export(Invocation& invocation) {
@@ -56,11 +67,18 @@ void run_export(Invocation& invocation) {
   }
   Report& report = invocation.report();
   report.rule(options.run.rule.value_or(rule_of(model)));
+  if (!written.engine.empty()) {
+    report.name("engine", written.engine);
+  }
   report.name("file", target);
+  report.costs(written);
   std::vector<std::string_view> names;
   names.reserve(written.arrays.size());
   for (const ModelTensor& array : written.arrays) {
     names.emplace_back(array.name);
+  }
+  if (names.empty() && !arguments.has("--json")) {
+    return;
   }
   if (arguments.has("--json") || names.size() <= most_names_shown) {
     report.names("arrays", names);
@@ -72,10 +90,15 @@ void run_export(Invocation& invocation) {
 }  // namespace
 
 Command export_command() {
-  const OptionGroup contents = {"What to export", flags_of<ExportOptions>()};
+  OptionGroup contents = {"What to export", flags_of<ExportOptions>()};
+  contents.options.push_back({.name = "--inputs",
+                              .value = "T",
+                              .help = "The model's inputs, as for run",
+                              .repeats = true});
   const OptionGroup output = {
       "Output",
-      {{"--output", "FILE", "A .npz, .safetensors, .json, .csv, .h, .hex or .mem file", "-o"},
+      {{"--output", "FILE", "A .npz, .safetensors, .json, .csv, .h, .hex, .mem, .c or .onnx file",
+        "-o"},
        json_option}};
   return {
       .name = "export",
@@ -84,11 +107,13 @@ Command export_command() {
       .groups = {contents, run_options(), model_rule_options(), output},
       .details =
           "A layer whose input scale is known gets the rule's rescaling constants and "
-          "golden vectors.",
+          "golden vectors.\nA .c file is the whole model in C99, and an .onnx file the same in the "
+          "QDQ form.",
       .examples =
           {"export mlp.pt -o weights.npz",
            "export mlp.pt --layer linear1 --input-scale 0.02 --input-zero-point 64 -o linear1.h",
-           "export mlp.pt --array linear1.weight -o weight.hex"},
+           "export mlp.pt --array linear1.weight -o weight.hex", "export digits.tflite -o digits.c",
+           "export convnet.pt -o convnet.onnx"},
       .run = run_export,
       .saves = Saves::own_file};
 }

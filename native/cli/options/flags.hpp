@@ -42,6 +42,15 @@ T read_flag(Arguments& arguments, std::string_view flag) {
     return arguments.dtype(flag, {});
   } else if constexpr (std::is_same_v<T, Method>) {
     return parse_method(arguments.text(flag));
+  } else if constexpr (std::is_enum_v<T>) {
+    std::string choices;
+    for (std::size_t number = 0; number < fields::names<T>.size(); ++number) {
+      if (arguments.text(flag) == fields::names<T>[number]) {
+        return static_cast<T>(number);
+      }
+      choices.append(number == 0 ? "" : ", ").append(fields::names<T>[number]);
+    }
+    throw Error(std::string(flag) + " must be one of " + choices);
   } else if constexpr (std::is_same_v<T, std::string>) {
     if (arguments.text(flag).empty()) {
       throw Error(std::string(flag) + " needs a name");

@@ -81,6 +81,11 @@ std::string format_audit(const Audit& audit) {
     text += pad_right("  " + pad_right(verdict.where, 29) + verdict.safety, reason_indent) +
             wrap(printable(verdict.reason), reason_indent) + '\n';
   }
+  text += "\nTensorRT, by its documentation: this was never run there\n";
+  for (const std::string& obstacle : audit.tensorrt_obstacles) {
+    text += "  " + wrap(printable(obstacle), 2) + '\n';
+  }
+  text += audit.tensorrt_obstacles.empty() ? "  It takes such codes and zero points.\n" : "";
   return text + "\nVerdict\n  " + wrap(printable(audit.summary), 2) + '\n';
 }
 

@@ -100,6 +100,13 @@ class JsonReport final : public Report {
 
   void campaign(const CampaignReport& report) override { root_.update(to_json(report)); }
 
+  void costs(const ExportReport& report) override {
+    field("port_costs") = to_json(report.port_costs);
+    field("output_moves") = to_json(report.output_moves);
+  }
+
+  void layer_errors(const QuantizeModelReport& report) override { root_.update(to_json(report)); }
+
   void changes(std::span<const Change> changes) override { field("changes") = to_json(changes); }
 
   /// A line for each field, which is easy on the eye without spreading a tensor over pages.

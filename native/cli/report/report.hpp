@@ -10,6 +10,8 @@
 #include <zeropoint/diagnosis.hpp>
 #include <zeropoint/explain.hpp>
 #include <zeropoint/model_audit.hpp>
+#include <zeropoint/model_export.hpp>
+#include <zeropoint/model_quantize.hpp>
 #include <zeropoint/network.hpp>
 #include <zeropoint/statistics.hpp>
 
@@ -86,6 +88,9 @@ class Report {
   virtual void comparison(const DumpComparison& comparison) = 0;
   virtual void audit(const Audit& audit) = 0;
   virtual void campaign(const CampaignReport& report) = 0;
+  /// What an export measured, beside its arrays.
+  virtual void costs(const ExportReport& report) = 0;
+  virtual void layer_errors(const QuantizeModelReport& report) = 0;
   virtual void changes(std::span<const Change> changes) = 0;
 
   /// Everything so far, ready to print.

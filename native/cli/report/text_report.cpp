@@ -5,6 +5,7 @@
 #include <zeropoint/numbers.hpp>
 
 #include "report/campaign_text.hpp"
+#include "report/error_text.hpp"
 #include "report/group_shape.hpp"
 #include "report/layout.hpp"
 #include "report/model_text.hpp"
@@ -173,6 +174,14 @@ class TextReport final : public Report {
   void audit(const Audit& audit) override { sections_ += format_audit(audit); }
 
   void campaign(const CampaignReport& report) override { sections_ += format_campaign(report); }
+
+  void costs(const ExportReport& report) override {
+    sections_ += format_port_costs(report.port_costs);
+  }
+
+  void layer_errors(const QuantizeModelReport& report) override {
+    sections_ += format_layer_errors(report);
+  }
 
   void changes(std::span<const Change> changes) override { sections_ += format_changes(changes); }
 

@@ -199,6 +199,12 @@ nb::handle Options::take(const char* name) {
   return {};
 }
 
+void Options::forget(std::string_view name) {
+  const auto* const end = std::remove_if(given_.data(), given_.data() + given_count_,
+                                         [&](const Given& each) { return each.name == name; });
+  given_count_ = static_cast<std::size_t>(end - given_.data());
+}
+
 Rule Options::rule(const Rule& fallback) {
   const nb::handle name = take("like");
   Rule chosen = name ? like(value_from<std::string>(name, "like")) : fallback;

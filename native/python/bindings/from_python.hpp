@@ -51,6 +51,9 @@ class Options {
   /// The value of an option, which is not valid if it was left out.
   nb::handle take(const char* name);
 
+  /// Makes an option that was taken count as left out from here on.
+  void forget(std::string_view name);
+
   template <class T>
   T take_or(const char* name, T fallback);
 

@@ -68,21 +68,45 @@ nb::object diagnose_run(const LayerRun& self, nb::handle expected, Optional inde
       without_gil([&](Context& context) { return self.diagnose(context, seen, only); }));
 }
 
+template <class Report>
+nb::object with_bytes(Report& report, const nb::object& bytes) {
+  nb::dict fields;
+  set_fields(fields, report);
+  fields["bytes"] = bytes;
+  return make_record(fields::Table<Report>::name, fields);
+}
+
 nb::object export_layers(ModelHandle& self, Optional to, const nb::kwargs& keywords) {
   Options given(keywords);
   ExportOptions options{.run = defaults_of(self)};
   if (const std::optional<std::string> path = path_from(to); path && !given.has("format")) {
     options.format = export_format_of_file(*path);
   }
+  if (const nb::handle name = given.take("like")) {
+    set_like(options, value_from<std::string>(name, "like"));
+    given.forget("like");
+  }
+  if (const nb::handle inputs = given.take("inputs")) {
+    options.inputs = tensors_from(inputs);
+  }
   options = given.only(options);
   ExportReport report;
   const nb::object bytes = write_to(self, to, [&](Context& context, const Sink& write) {
     report = export_model(context, self.model(), options, write);
   });
-  nb::dict fields;
-  set_fields(fields, report);
-  fields["bytes"] = bytes;
-  return make_record("ExportReport", fields);
+  return with_bytes(report, bytes);
+}
+
+nb::object quantize_floats(ModelHandle& self, nb::handle given, Optional to, Optional on_progress,
+                           const nb::kwargs& keywords) {
+  const std::vector<AnyTensor> data = tensors_from(given);
+  const auto options = Options(keywords).only<QuantizeModelOptions>();
+  const auto progress = progress_from(on_progress);
+  QuantizeModelReport report;
+  const nb::object bytes = write_to(self, to, [&](Context& /*context*/, const Sink& write) {
+    report = quantize_model(self.model(), data, options, write, progress);
+  });
+  return with_bytes(report, bytes);
 }
 
 }  // namespace
@@ -119,6 +143,14 @@ void define_layer_runs(nb::module_& module, ModelClass& model) {
          "Writes the model's integers, for other tools and for hardware. A path's extension names "
          "the format. Without `to`, the report has the bytes.",
          export_layers);
+  define(model,
+         "quantize_model(self, data: Tensors, to: Destination | None = None, on_progress: Progress "
+         "| None = None, "
+         "**options: Unpack[QuantizeModelOptions]) -> QuantizeModelReport",
+         "Quantizes a float model on a batch or a list of them, writes it as QDQ ONNX, and ranks "
+         "its layers by error. "
+         "Without `to`, the report has the bytes.",
+         quantize_floats);
 }
 
 }  // namespace zeropoint::python

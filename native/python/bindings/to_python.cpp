@@ -68,6 +68,4 @@ void set_custom(nb::dict& fields, ModelLayer& layer) {
   fields["bias"] = to_python(layer.bias);
 }
 
-void set_custom(nb::dict& fields, ExportReport& /*report*/) { fields["bytes"] = nb::none(); }
-
 }  // namespace zeropoint::python

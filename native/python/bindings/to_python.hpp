@@ -29,7 +29,6 @@ void set_custom(nb::dict& fields, AnyTensor& tensor);
 void set_custom(nb::dict& fields, GraphNode& node);
 void set_custom(nb::dict& fields, ModelTensor& tensor);
 void set_custom(nb::dict& fields, ModelLayer& layer);
-void set_custom(nb::dict& fields, ExportReport& report);
 
 template <class T>
 nb::object to_python(T value);

@@ -21,6 +21,7 @@ constexpr std::pair<std::string_view, std::string_view> kCustomFields[] = {
     {"AnyTensor::params", "params: Params | None"},
     {"GraphNode::attributes", "attributes: dict[str, bool | float | str | tuple[int, ...]]"},
     {"LabelledInputs::labels", "labels: Required[TensorLike]"},
+    {"ExportOptions::inputs", "inputs: Tensors | None"},
     {"CampaignOptions::on_progress", "on_progress: Progress | None"},
 };
 
@@ -48,7 +49,7 @@ if TYPE_CHECKING:
 
     from ._native import Params, QuantizedTensor
     from ._records import Steps
-    from ._types import DTypeLike, ParamsLike, Progress, QuantizedLike, TensorLike
+    from ._types import DTypeLike, ParamsLike, Progress, QuantizedLike, TensorLike, Tensors
 
 
 class RuleOptions(TypedDict, total=False):
@@ -86,7 +87,8 @@ class Module {
     if constexpr (!is_native_class<Struct>) {
       text_ += "\n\n@dataclass(frozen=True, repr=False)\nclass " + name + "(Record):\n" +
                docstring(fields::Table<Struct>::name) + result_fields<Struct>();
-      if constexpr (std::is_same_v<Struct, ExportReport>) {
+      if constexpr (std::is_same_v<Struct, ExportReport> ||
+                    std::is_same_v<Struct, QuantizeModelReport>) {
         text_ += "    bytes: bytes | None\n";
       }
       names_ += "    \"" + name + "\",\n";

@@ -14,8 +14,10 @@ from ._fields import (
     Diagnosis,
     DumpComparison,
     Estimate,
+    ExportReport,
     LayerAudit,
     ModelTrial,
+    QuantizeModelReport,
     Range,
     RunProfile,
     Step,
@@ -183,6 +185,8 @@ def _audit(audit: Audit) -> Iterator[Block]:
     yield Table(["evidence", ""], evidence)
     yield Table(["what follows", ""], findings.items())
     yield Table(["where to run it", "verdict", ""], verdicts)
+    obstacles = ([each] for each in audit.tensorrt_obstacles)
+    yield Table(["TensorRT, by its documentation: this was never run there"], obstacles)
     yield Table(["layer", "pairs", "unsafe pairs", "greatest sum", "warnings"], layers)
 
 
@@ -269,6 +273,34 @@ def _campaign(report: CampaignReport) -> Iterator[Block]:
     yield Table([*header, "any output moves", "predictions change", "accuracy"], rows)
     yield _trials("the trials that hurt most", report.worst)
     yield _trials("the faults that hurt most together", report.combined)
+    yield from _notes(report.notes)
+
+
+@shows(ExportReport)
+def _export(report: ExportReport) -> Iterator[Block]:
+    yield _heading(f"Export of {len(report.arrays)} arrays" if report.arrays else "Export")
+    rows = (
+        [each.layer, each.outputs, each.differing_alone, each.differing_in_chain]
+        for each in report.port_costs
+    )
+    yield Table(["layer", "outputs", "that differ alone", "and through the chain"], rows)
+    yield from _notes(report.notes)
+
+
+def _decibels(ratio: float | None) -> str:
+    return "" if ratio is None else f"{ratio:.1f} dB"
+
+
+@shows(QuantizeModelReport)
+def _quantized(report: QuantizeModelReport) -> Iterator[Block]:
+    outputs = f": SQNR {_decibels(report.output_sqnr_db)}" if report.output_sqnr_db else ""
+    yield _heading(f"Calibrated on {report.samples} samples{outputs}")
+    rows = (
+        [each.rank, each.name, _decibels(each.alone_sqnr_db), _decibels(each.sqnr_db)]
+        for each in sorted(report.layers, key=lambda each: each.rank or len(report.layers))
+    )
+    header = ["", "layer", "the outputs, with it alone quantized", "its own, with all before it"]
+    yield Table(header, rows)
     yield from _notes(report.notes)
 
 

@@ -220,12 +220,14 @@ def operators_of(form: str) -> dict[str, Operator]:
     return OPERATORS | FLOAT_OPERATORS if form == "float" else OPERATORS
 
 
-def side_by_side(form: str, dtype: str, seed: int, shape: tuple[int, ...]) -> Net:
+def side_by_side(
+    form: str, dtype: str, seed: int, shape: tuple[int, ...], only: list[str] | None = None
+) -> Net:
     """Each operator takes the same input, quantized for it alone."""
     net = Net(form, dtype, seed)
     net.input(*shape)
-    for operator in operators_of(form).values():
-        operator(net, net.quantized(Edge("x", net.inputs[0])))
+    for name in only or operators_of(form):
+        operators_of(form)[name](net, net.quantized(Edge("x", net.inputs[0])))
     return net
 
 

@@ -18,6 +18,9 @@ _SCRIPTS = (
     "live_torch_graphs",
     "array_files",
     "live_export",
+    "live_ports",
+    "live_faults",
+    "live_quantizer",
 )
 
 

@@ -99,6 +99,12 @@ export interface Model extends Handle, Readonly<Models.ModelDescription> {
   /** The model's integers, for other tools and for hardware. */
   export(options?: Models.ExportOptions): Models.ExportReport & { bytes: Uint8Array<ArrayBuffer> };
   export(options: Models.ExportOptions, write: Models.Sink): Models.ExportReport;
+
+  /** Quantizes a float model on one batch or several, as QDQ ONNX, and ranks its layers by error. */
+  quantizeModel(
+    data: Models.GivenTensors,
+    options?: Models.QuantizeModelOptions & Models.ProgressOption,
+  ): Models.QuantizeModelReport & { bytes: Uint8Array<ArrayBuffer> };
 }
 
 /** Trials of faults in a copy of a model. Those that are finished stay, whatever ends a run. */

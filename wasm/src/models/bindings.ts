@@ -42,6 +42,14 @@ export interface ModelBindings extends Pick<Bindings, "readTensor"> {
   save(model: Native, write: Callback<[Uint8Array]>): void;
   export(model: Native, options: Options, write: Callback<[Uint8Array]>): Models.ExportReport;
 
+  quantizeModel(
+    model: Native,
+    data: NativeTensor[],
+    options: Options,
+    write: Callback<[Uint8Array]>,
+    progress: Host["progress"],
+  ): Models.QuantizeModelReport;
+
   graphAsRun(model: Native, options: Options): Models.Graph;
   session(model: Native, options: Options): Native;
   readDump(model: Native): Models.ModelOutput[];

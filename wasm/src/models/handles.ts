@@ -1,7 +1,12 @@
 /** A model and its runs, which keep the instance that holds the file alive. */
 
 import type { Native } from "../bindings.js";
-import { ExportOptions as EXPORT, RunOptions as RUN, SessionOptions } from "../fields.js";
+import {
+  ExportOptions as EXPORT,
+  QuantizeModelOptions,
+  RunOptions as RUN,
+  SessionOptions,
+} from "../fields.js";
 import { checked } from "../options.js";
 import type * as Data from "../types.js";
 import type { LayerRun, Model } from "./api.js";
@@ -9,7 +14,7 @@ import type { ModelBindings } from "./bindings.js";
 import { campaignMethods } from "./campaign.js";
 import { Held } from "./held.js";
 import { callback, inSteps, join, writingTo } from "./host.js";
-import { sessionHandle } from "./session.js";
+import { sessionHandle, toNatives } from "./session.js";
 import type * as Models from "./types.js";
 
 function runHandle(run: Held): LayerRun {
@@ -59,12 +64,21 @@ function methodsOf(
   function exportModel(options: Models.ExportOptions, write: Models.Sink): Models.ExportReport;
   function exportModel(options?: Models.ExportOptions, write?: Models.Sink) {
     // Here `input` is data, where the other calls that take it mean parameters.
-    const input = options?.input;
-    const own = checked(input === undefined ? options : { ...options, input: undefined }, EXPORT);
+    const { input, inputs } = options ?? {};
+    const hasData = input !== undefined || inputs !== undefined;
+    const { like, ...own } = checked(
+      hasData ? { ...options, input: undefined, inputs: undefined } : options,
+      EXPORT,
+    );
     const pieces: Uint8Array[] = [];
     const report = model.call.export(
       model.native,
-      input === undefined ? own : { ...own, input: model.tensor(input) },
+      {
+        ...own,
+        ruleOrEngine: like,
+        input: input === undefined ? input : model.tensor(input),
+        inputs: inputs === undefined ? inputs : toNatives(model, inputs),
+      },
       writingTo(write ?? ((piece) => pieces.push(piece))),
     );
     return write ? report : { ...report, bytes: join(pieces) };
@@ -109,6 +123,18 @@ function methodsOf(
     ...campaignMethods(model),
     save,
     export: exportModel,
+    quantizeModel(data, options) {
+      const { onProgress, ...own } = checked(options, [...QuantizeModelOptions, "onProgress"]);
+      const pieces: Uint8Array[] = [];
+      const report = model.call.quantizeModel(
+        model.native,
+        toNatives(model, data),
+        own,
+        writingTo((piece) => pieces.push(piece)),
+        callback(inSteps(onProgress)),
+      );
+      return { ...report, bytes: join(pieces) };
+    },
     dispose: () => model.dispose(),
   };
 }

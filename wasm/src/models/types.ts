@@ -25,7 +25,11 @@ export type {
   RunResult,
   SessionOptions,
   ExportFormat,
-  ExportOptions,
+  LayerError,
+  OutputMove,
+  PortCost,
+  QuantizeModelOptions,
+  QuantizeModelReport,
   ExportReport,
   LayerAudit,
   LayerForm,
@@ -57,6 +61,11 @@ export interface ProgressOption {
 export interface OpenOptions extends ProgressOption {
   /** The files that an ONNX model names for its data, by that name or by its last part. */
   externalData?: Readonly<Record<string, FileContent>>;
+}
+
+export interface ExportOptions extends Fields.ExportOptions {
+  /** The model's inputs, where they are several or have types of their own. */
+  inputs?: GivenTensors;
 }
 
 export interface ExampleOptions extends Fields.RunOptions, ShapeOption {

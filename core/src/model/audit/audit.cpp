@@ -39,6 +39,7 @@ Audit audit(const Model& model, const std::function<void(double)>& on_progress) 
   judge_range(description, layers, result);
   judge_engines(description, layers, result);
   judge_safety(description, layers, result);
+  result.tensorrt_obstacles = tensorrt_obstacles(description);
   std::stable_sort(
       result.evidence.begin(), result.evidence.end(), [](const Evidence& a, const Evidence& b) {
         return a.subject != b.subject ? a.subject < b.subject : a.is_proof && !b.is_proof;

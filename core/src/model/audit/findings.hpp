@@ -40,4 +40,6 @@ void judge_engines(const ModelDescription& model, const std::vector<LayerFacts>&
 void judge_safety(const ModelDescription& model, const std::vector<LayerFacts>& layers,
                   Audit& audit);
 
+std::vector<std::string> tensorrt_obstacles(const ModelDescription& model);
+
 }  // namespace zeropoint::model::audit

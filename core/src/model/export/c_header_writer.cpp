@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdio>
 
 #include "io/zip/crc32.hpp"
+#include "model/export/c_text.hpp"
 #include "model/export/names.hpp"
 #include "model/export/text_output.hpp"
 #include "model/export/writers.hpp"
@@ -39,41 +39,6 @@ std::string ending_of(std::string_view suffix) {
 }
 
 bool is_float(const Array& array) { return io::traits_of(array.type).kind == 'f'; }
-
-std::string c_type(const Array& array) {
-  if (is_float(array)) {
-    return array.type == io::ElementType::float64 ? "double" : "float";
-  }
-  return concat(io::traits_of(array.type).kind == 'i' ? "int" : "uint", 8 * width_of(array.type),
-                "_t");
-}
-
-std::string float_literal(double number, bool is_double) {
-  if (!std::isfinite(number)) {
-    return std::isnan(number) ? "NAN" : number < 0 ? "-INFINITY" : "INFINITY";
-  }
-  std::array<char, 32> digits{};
-  const int length = std::snprintf(digits.data(), digits.size(), "%a", number);
-  std::string literal(digits.data(), static_cast<std::size_t>(length));
-  std::replace(literal.begin(), literal.end(), ',', '.');  // the locale's decimal mark
-  return is_double ? literal : literal + 'f';
-}
-
-std::string literal_of(const Array& array, const Elements& elements, std::size_t flat) {
-  if (is_float(array)) {
-    return float_literal(elements.number(flat), array.type == io::ElementType::float64);
-  }
-  // C has no negative literals, and the lowest integers have no positive counterpart.
-  const auto number = static_cast<std::int64_t>(elements.bits(flat));
-  if (array.type == io::ElementType::int32 && number == INT32_MIN) {
-    return "INT32_MIN";
-  }
-  if (array.type == io::ElementType::int64 && number == INT64_MIN) {
-    return "INT64_MIN";
-  }
-  const bool is_wide_unsigned = io::traits_of(array.type).kind == 'u' && width_of(array.type) >= 4;
-  return elements.text(flat) + (is_wide_unsigned ? "u" : "");
-}
 
 std::vector<Macro> lengths_of(const Array& array) {
   if (array.shape.empty()) {
@@ -116,24 +81,20 @@ void write_scalar(TextOutput& output, const std::string& identifier, const Array
   output.write("#define ", to_upper(identifier), " ",
                literal.starts_with('-') ? "(" + literal + ")" : literal,
                is_float(array) ? " /* " + elements.text(0) + " */" : "", "\n");
-  output.write("ZEROPOINT_DATA ", c_type(array), " ", identifier, " = ", to_upper(identifier),
+  output.write("ZEROPOINT_DATA ", c_type(array.type), " ", identifier, " = ", to_upper(identifier),
                ";\n");
 }
 
 void write_list(TextOutput& output, const std::string& identifier, const Array& array,
                 const Elements& elements) {
   write_macros(output, identifier, lengths_of(array));
-  output.write("ZEROPOINT_DATA ", c_type(array), " ", identifier);
+  output.write("ZEROPOINT_DATA ", c_type(array.type), " ", identifier);
   if (elements.size() == 0) {
     output.write("[1] = {0}; /* C has no empty arrays */\n");
     return;
   }
-  const std::size_t per_line = is_float(array) ? 4 : width_of(array.type) == 1 ? 16 : 8;
-  output.write("[", elements.size(), "] = {");
-  for (std::size_t flat = 0; flat < elements.size(); ++flat) {
-    output.write(flat % per_line == 0 ? "\n  " : " ", literal_of(array, elements, flat), ",");
-  }
-  output.write("\n};\n");
+  output.write("[", elements.size(), "] = ");
+  write_initializer(output, array, elements);
 }
 
 bool all_finite(const Elements& elements) {

@@ -1,10 +1,13 @@
+#include <algorithm>
 #include <array>
 #include <zeropoint/model_export.hpp>
 
 #include "io/strings.hpp"
 #include "model/export/names.hpp"
 #include "model/export/selection.hpp"
+#include "model/export/whole_graph.hpp"
 #include "model/export/writers.hpp"
+#include "runtime/engines.hpp"
 
 namespace zeropoint {
 using namespace model::exports;
@@ -21,7 +24,7 @@ struct Writer {
   bool has_bfloat16 = false;
 };
 
-constexpr std::array<Writer, 7> writers = {{
+constexpr std::array<Writer, 9> writers = {{
     {ExportFormat::npz, ".npz", write_npz},
     {ExportFormat::safetensors, ".safetensors", write_safetensors, true, true},
     {ExportFormat::json, ".json", write_json},
@@ -29,6 +32,9 @@ constexpr std::array<Writer, 7> writers = {{
     {ExportFormat::c_header, ".h", write_c_header, false},
     {ExportFormat::hex, ".hex", write_hex, true, true},
     {ExportFormat::hex, ".mem", write_hex, true, true},
+    // These hold a model that runs, and no arrays.
+    {ExportFormat::c_program, ".c", nullptr},
+    {ExportFormat::onnx, ".onnx", nullptr},
 }};
 
 const Writer& writer_of(ExportFormat format) {
@@ -58,12 +64,32 @@ ExportFormat export_format_of_file(std::string_view file_name) {
        join(writers, [](const Writer& writer) { return writer.extension; }));
 }
 
+void set_like(ExportOptions& options, std::string_view name) {
+  const auto has_name = [&](const Rule& rule) { return rule.name == name; };
+  const std::vector<std::string_view> all = engines();
+  const bool is_engine = std::find(all.begin(), all.end(), name) != all.end();
+  const bool is_rule = std::any_of(rules().begin(), rules().end(), has_name);
+  const bool is_fused = options.run.rule.value_or(default_rule()).fused;
+  Rule rule = is_rule || !is_engine ? like(name) : runtime::engine_named(name).int8.rules.rule;
+  rule.fused = is_fused;
+  options.run.rule = rule;
+  options.engine = is_engine ? name : "";
+}
+
 ExportReport export_model(Context& context, const Model& model, const ExportOptions& options,
                           const Sink& write) {
   const Writer& writer = writer_of(options.format);
   model.check_described();
+  if (writer.write == nullptr) {
+    return export_program(context, model, options, write);
+  }
   ExportReport report;
-  Groups groups = select_groups(context, model, options, report.notes);
+  const Groups chain = chain_for(context, model, options, report);
+  ExportOptions for_layers = options;
+  if (takes_input_as_the_models(model, options)) {
+    for_layers.input.reset();
+  }
+  Groups groups = select_groups(context, model, for_layers, chain, report.notes);
   make_names_fit(groups, options.format, report.notes);
   for (Group& group : groups) {
     for (Array& array : group.arrays) {

@@ -26,32 +26,6 @@ std::string need_for(const Strings& missing) {
   return text;
 }
 
-/// Those of the options that were given and that describe a single layer.
-Strings layer_options_of(const ExportOptions& options) {
-  const RunOptions& run = options.run;
-  Strings names;
-  const auto add = [&](const auto& value, const char* name) {
-    if (value) {
-      names.emplace_back(name);
-    }
-  };
-  add(run.input_dtype, "input dtype");
-  add(run.input_scale, "input scale");
-  add(run.input_zero_point, "input zero point");
-  add(run.output_scale, "output scale");
-  add(run.output_zero_point, "output zero point");
-  add(run.stride, "stride");
-  add(run.padding, "padding");
-  add(run.dilation, "dilation");
-  add(run.relu, "ReLU");
-  add(options.input, "golden input");
-  return names;
-}
-
-bool runs_on_codes(const ModelLayer& layer) {
-  return layer.form == LayerForm::requantized || layer.form == LayerForm::accumulated;
-}
-
 bool has_all_scales(const ModelLayer& layer) {
   return layer.form == LayerForm::requantized && layer.input.scale && layer.output.scale &&
          layer.output.zero_point;
@@ -64,8 +38,13 @@ bool names_array(const ExportOptions& options, const Group& group, const Array& 
 
 class Selection {
  public:
-  Selection(Context& context, const Model& model, const ExportOptions& options, Strings& notes)
-      : context_(context), model_(model), options_(options), notes_(notes) {}
+  Selection(Context& context, const Model& model, const ExportOptions& options, bool is_chained,
+            Strings& notes)
+      : context_(context),
+        model_(model),
+        options_(options),
+        is_chained_(is_chained),
+        notes_(notes) {}
 
   Group named() {
     const ModelDescription& description = model_.description();
@@ -166,7 +145,10 @@ class Selection {
     if (options_.input) {
       fail(reason);
     }
-    notes_.push_back(reason);
+    // The chain has the vectors of any other operator.
+    if (runs_on_codes(layer) || !is_chained_) {
+      notes_.push_back(reason);
+    }
     return has_all_scales(layer) ? group_with_constants(context_, model_, layer, options_) : stored;
   }
 
@@ -195,6 +177,7 @@ class Selection {
   Context& context_;
   const Model& model_;
   const ExportOptions& options_;
+  bool is_chained_;
   Strings& notes_;
   /// The layers that have no test bench, by the reason.
   std::map<std::string, Strings> left_out_;
@@ -251,13 +234,39 @@ void drop_repeats(Strings& notes) {
 
 }  // namespace
 
+Strings layer_options_of(const ExportOptions& options) {
+  const RunOptions& run = options.run;
+  Strings names;
+  const auto add = [&](const auto& value, const char* name) {
+    if (value) {
+      names.emplace_back(name);
+    }
+  };
+  add(run.input_dtype, "input dtype");
+  add(run.input_scale, "input scale");
+  add(run.input_zero_point, "input zero point");
+  add(run.output_scale, "output scale");
+  add(run.output_zero_point, "output zero point");
+  add(run.stride, "stride");
+  add(run.padding, "padding");
+  add(run.dilation, "dilation");
+  add(run.relu, "ReLU");
+  add(options.input, "golden input");
+  return names;
+}
+
+bool runs_on_codes(const ModelLayer& layer) {
+  return layer.form == LayerForm::requantized || layer.form == LayerForm::accumulated;
+}
+
 Groups select_groups(Context& context, const Model& model, const ExportOptions& options,
-                     Strings& notes) {
+                     const Groups& chain, Strings& notes) {
   if (options.input && (options.plain || options.dequantize)) {
     fail("got a golden input, but a plain or dequantized export has no golden vectors");
   }
-  Selection selection(context, model, options, notes);
+  Selection selection(context, model, options, !chain.empty(), notes);
   Groups groups = options.layer.empty() ? selection.everything() : Groups{selection.named()};
+  groups.insert(groups.end(), chain.begin(), chain.end());
   std::erase_if(groups, [](const Group& group) { return group.arrays.empty(); });
   if (groups.empty()) {
     fail("there is nothing to export: the file records no tensors or parameters",

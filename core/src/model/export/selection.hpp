@@ -8,8 +8,14 @@
 
 namespace zeropoint::model::exports {
 
-/// The arrays that `options` ask for, layers first. It notes what it leaves out.
+/// Those of the options that were given and that describe a single layer.
+std::vector<std::string> layer_options_of(const ExportOptions& options);
+
+/// Whether it is a Linear or a Conv2d that has golden vectors of its own.
+bool runs_on_codes(const ModelLayer& layer);
+
+/// The arrays that `options` ask for: layers first, and `chain` last. It notes what it leaves out.
 Groups select_groups(Context& context, const Model& model, const ExportOptions& options,
-                     std::vector<std::string>& notes);
+                     const Groups& chain, std::vector<std::string>& notes);
 
 }  // namespace zeropoint::model::exports

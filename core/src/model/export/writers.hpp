@@ -3,6 +3,7 @@
 // Each is defined in the file of its format. They take groups whose names have been made to fit.
 
 #include <zeropoint/model.hpp>
+#include <zeropoint/model_export.hpp>
 
 #include "model/export/arrays.hpp"
 
@@ -14,5 +15,10 @@ void write_json(const Groups& groups, const Sink& sink);
 void write_csv(const Groups& groups, const Sink& sink);
 void write_c_header(const Groups& groups, const Sink& sink);
 void write_hex(const Groups& groups, const Sink& sink);
+
+class ChainRun;
+
+void write_c_program(Context& context, const ChainRun& chain, const ExportOptions& options,
+                     std::vector<std::string>& notes, const Sink& sink);
 
 }  // namespace zeropoint::model::exports

@@ -62,7 +62,8 @@ export function FaultsView(navigation: Navigation) {
       <Opening form={form} title="What can one wrong bit do?">
         A small network reads handwritten digits twice: in <b class="real">floats</b>, as it was
         trained, and in <b class="integer">integer codes</b>, as a chip would run it. Draw a digit,
-        then <b class="error">flip a bit</b> of one weight, as failing memory might.
+        then <b class="error">flip a bit</b> of one weight, as failing memory might. The Model view
+        runs <a href="#/model?sample=digits&panel=faults">campaigns on your own model</a>.
       </Opening>
 
       <div class="card" data-part="digit">

@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import type { Navigation } from "../../address/useAddress";
 import { useReading } from "../../form/useReading";
 
+import { FaultsPanel, type FaultsState } from "./faults/FaultsPanel";
 import type { ModelForm } from "./fields";
 import { canRun } from "./layer/anatomy";
 import { LayerPanel } from "./layer/LayerPanel";
@@ -11,6 +12,7 @@ import { ChangesPanel } from "./panels/ChangesPanel";
 import { ExportPanel } from "./panels/ExportPanel";
 import { TensorsPanel } from "./panels/TensorsPanel";
 import { Problem } from "./Problem";
+import { QuantizePanel, type QuantizeState } from "./quantize/QuantizePanel";
 import { RunPanel } from "./run/RunPanel";
 import { useAnswer, useSession } from "./session";
 import { useLayerChoice } from "./useLayerChoice";
@@ -21,18 +23,24 @@ const PANELS = {
   audit: "Audit",
   tensors: "Tensors",
   changes: "Changes",
+  faults: "Faults",
+  quantize: "Quantize",
   export: "Export",
 };
 
 type Panel = keyof typeof PANELS;
 
+/** Those that are about the model as a whole, and no one layer. */
+const WHOLE: readonly Panel[] = ["run", "faults", "quantize"];
+
 /** The layers of the open model, above whichever panel the link names. */
 export function Panels({ form, navigation }: { form: ModelForm; navigation: Navigation }) {
   const { model, state } = useSession();
   const { layers } = model;
-  const panels = (Object.keys(PANELS) as Panel[]).filter(
-    (panel) => layers.length > 0 || (panel === "run" ? model.graph : panel !== "layer"),
-  );
+  const panels = (Object.keys(PANELS) as Panel[]).filter((panel) => {
+    if (panel === "quantize") return model.graph && model.tensors.every(({ scales }) => !scales);
+    return layers.length > 0 || (WHOLE.includes(panel) ? model.graph : panel !== "layer");
+  });
   const wanted = useReading(form, (read) => read.choice("panel", Object.keys(PANELS))).value;
   const panel = panels.find((one) => one === wanted) ?? (layers.length > 0 ? "layer" : "tensors");
 
@@ -41,12 +49,14 @@ export function Panels({ form, navigation }: { form: ModelForm; navigation: Navi
   const chooseLayer = useLayerChoice(form, layer?.name);
   // No link can hold it, and it outlives a look at another panel.
   const [dump, setDump] = useState<File>();
+  const [faults, setFaults] = useState<FaultsState>({});
+  const [quantized, setQuantized] = useState<QuantizeState>({});
   const outcomes = useAnswer((worker, state) => worker.outcomes(state), [state.edits]).value ?? [];
   const failed = outcomes.filter((outcome) => "problem" in outcome);
 
   return (
     <>
-      {panel !== "run" && (
+      {!WHOLE.includes(panel) && (
         <LayerFlow
           selected={layer}
           onSelect={({ name }) =>
@@ -87,6 +97,8 @@ export function Panels({ form, navigation }: { form: ModelForm; navigation: Navi
       {panel === "audit" && <AuditPanel chooseLayer={chooseLayer} />}
       {panel === "tensors" && <TensorsPanel form={form} navigation={navigation} />}
       {panel === "changes" && <ChangesPanel form={form} outcomes={outcomes} />}
+      {panel === "faults" && <FaultsPanel {...{ form, faults, setFaults }} />}
+      {panel === "quantize" && <QuantizePanel {...{ form, quantized, setQuantized }} />}
       {panel === "export" && <ExportPanel key={layer?.name} form={form} layer={layer} />}
     </>
   );

@@ -36,6 +36,16 @@ const defaults = {
   format: "npz",
   scope: "all",
   dequantize: "",
+  multiplier_bits: "",
+  target: "weights",
+  stuck_at: "",
+  trials: "20",
+  bit_error_rate: "",
+  fault_seed: "",
+  runtime: "uint8",
+  method: "min-max",
+  narrow_weights: "",
+  skip: "",
 };
 
 export type ModelField = keyof typeof defaults;
@@ -62,6 +72,8 @@ export const modelSpec: FormSpec<ModelField> = {
       title: "Get the weights out",
       fields: { sample: "mlp", layer: "linear1", panel: "export" },
     },
+    { title: "Which bits matter?", fields: { sample: "digits", panel: "faults" } },
+    { title: "Quantize a float model", fields: { sample: "digits-float", panel: "quantize" } },
   ],
   consequences(patch): Patch<ModelField> {
     if ("file" in patch) return defaults;

@@ -1,6 +1,11 @@
 /** The files that come with the site. */
 
-export const SAMPLES = { convnet: "convnet.pt", mlp: "mlp.pt", digits: "digits.tflite" };
+export const SAMPLES = {
+  convnet: "convnet.pt",
+  mlp: "mlp.pt",
+  digits: "digits.tflite",
+  "digits-float": "digits-float.onnx",
+};
 
 export type Sample = keyof typeof SAMPLES;
 

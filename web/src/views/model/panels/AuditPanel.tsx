@@ -3,6 +3,7 @@ import { Section } from "../../../components/Essay";
 import { Icon } from "../../../components/Icon";
 import { typeset } from "../../../drawing/text";
 
+import { Notes } from "../Notes";
 import { Problem } from "../Problem";
 import { useAnswer, useSession } from "../session";
 import type { ChooseLayer } from "../useLayerChoice";
@@ -91,6 +92,16 @@ export function AuditPanel({ chooseLayer }: { chooseLayer: ChooseLayer }) {
             layers={audit.layers}
             onSelect={(layer) => chooseLayer(layer, { panel: "layer" })}
           />
+        </Section>
+      )}
+      {audit.layers.length > 0 && (
+        <Section
+          title="Would TensorRT take it?"
+          part="tensorrt"
+          intro="This is read from NVIDIA’s documentation, and was never run there."
+        >
+          <Notes notes={audit.tensorrtObstacles} label="What TensorRT would refuse" />
+          {audit.tensorrtObstacles.length === 0 && <p>It takes such codes and zero points.</p>}
         </Section>
       )}
     </div>

@@ -1,11 +1,17 @@
 import { useState } from "preact/hooks";
-import type { ExportFormat, ExportOptions, ExportReport, ModelLayer } from "zeropoint/models";
+import type {
+  ExportFormat,
+  ExportOptions,
+  ExportReport,
+  GraphValue,
+  ModelLayer,
+} from "zeropoint/models";
 import { Section } from "../../../components/Essay";
 import { Pager, usePage } from "../../../components/Pager";
 import { describeShape } from "../../../drawing/shape";
 import { countOf } from "../../../drawing/text";
 import type { FieldReader } from "../../../form/FieldReader";
-import { SelectField, SwitchField } from "../../../form/Fields";
+import { SelectField, SwitchField, TextField } from "../../../form/Fields";
 import { useReading } from "../../../form/useReading";
 import { derivedName, download } from "../../../components/download";
 import { type ModelField, type ModelForm, OVERRIDES } from "../fields";
@@ -14,8 +20,13 @@ import { Lacking, useLacking } from "../layer/Lacking";
 import { readRule, readRun } from "../layer/readRun";
 import { ModelRuleField } from "../layer/RunControls";
 import { Name } from "../Name";
+import { Notes } from "../Notes";
 import { Problem } from "../Problem";
+import { OrderField } from "../run/OrderField";
+import { readInput } from "../run/useWholeRun";
 import { useAction, useSession } from "../session";
+import { inputsOf } from "../worker/exampleInputs";
+import { PortCosts } from "./PortCosts";
 
 const ARRAYS_PER_PAGE = 12;
 
@@ -26,21 +37,47 @@ const FORMATS: Record<ExportFormat, string> = {
   csv: "CSV",
   h: "C header (.h)",
   hex: "Hex, for $readmemh",
+  c: "The whole model in C (.c)",
+  onnx: "The whole model as QDQ ONNX",
 };
 
-function readExport(read: FieldReader<ModelField>, layer: ModelLayer | undefined): ExportOptions {
+/** The Run tab's input and engine, so that the vectors are those that it shows. */
+function readWholeRun(read: FieldReader<ModelField>, input: GraphValue | undefined): ExportOptions {
+  const engine = read.text("engine");
+  return {
+    ...(engine && read.isBlank("like") ? { like: engine } : {}),
+    order: read.text("order").trim(),
+    inputs: readInput(read, input),
+    multiplierBits: read.optionalNumber("multiplier_bits"),
+  };
+}
+
+function readExport(
+  read: FieldReader<ModelField>,
+  layer: ModelLayer | undefined,
+  input: GraphValue | undefined,
+): ExportOptions {
   const format = read.choice("format", Object.keys(FORMATS) as ExportFormat[]);
   const shared = { format, dequantize: read.flag("dequantize") };
   if (read.choice("scope", ["all", "layer"]) === "all" || !layer) {
-    return { ...shared, ...readRule(read) };
+    // A plain list of real values has no run through the whole model.
+    return {
+      ...shared,
+      ...readRule(read),
+      ...(shared.dequantize ? {} : readWholeRun(read, input)),
+    };
   }
-  const { options, input, seed } = readRun(read, layer);
-  return { ...shared, ...options, layer: layer.name, input, seed };
+  const { options, input: codes, seed } = readRun(read, layer);
+  return { ...shared, ...options, layer: layer.name, input: codes, seed };
 }
 
 export function ExportPanel({ form, layer }: { form: ModelForm; layer: ModelLayer | undefined }) {
-  const { source } = useSession().state;
-  const { value: options, stale } = useReading(form, (read) => readExport(read, layer));
+  const {
+    state: { source },
+    model,
+  } = useSession();
+  const [input] = model.graph ? inputsOf(model.graph) : [];
+  const { value: options, stale } = useReading(form, (read) => readExport(read, layer, input));
   const lacking = useLacking(layer);
   const { problem, start } = useAction();
   const [written, setWritten] = useState<{ name: string; report: ExportReport }>();
@@ -68,7 +105,7 @@ export function ExportPanel({ form, layer }: { form: ModelForm; layer: ModelLaye
       ...(options?.layer ? ([...OVERRIDES, "input", "seed"] as const) : []),
     ] as const
   ).filter((name) => !form.isDefault(name) && !lacking.some((asked) => asked === name));
-  const ownFields = ["format", "scope", "like", "dequantize", ...lacking];
+  const ownFields = ["format", "scope", "like", "dequantize", "multiplier_bits", ...lacking];
   const [, elsewhere] =
     Object.entries(form.feedback).find(
       ([name, { problem }]) => problem && !ownFields.includes(name),
@@ -88,7 +125,19 @@ export function ExportPanel({ form, layer }: { form: ModelForm; layer: ModelLaye
           options={Object.entries(FORMATS).map(([value, title]) => ({ value, title }))}
         />
         <ModelRuleField form={form} />
+        {form.values.scope === "all" && (
+          <TextField
+            form={form}
+            name="multiplier_bits"
+            label="Bits of an integer port’s multipliers"
+            placeholder="Blank: the engine’s own"
+          />
+        )}
       </div>
+      {form.values.scope === "all" && <OrderField form={form} />}
+      {options?.inputs && (
+        <p class="note">The vectors through the whole model start from the Run tab’s input.</p>
+      )}
       <SwitchField
         form={form}
         name="dequantize"
@@ -131,21 +180,18 @@ export function ExportPanel({ form, layer }: { form: ModelForm; layer: ModelLaye
   );
 }
 
-function Written({ name, report: { arrays, notes } }: { name: string; report: ExportReport }) {
+function Written({ name, report }: { name: string; report: ExportReport }) {
+  const { arrays, notes, portCosts } = report;
   const page = usePage(arrays.length, ARRAYS_PER_PAGE);
   return (
     <div class="model-written">
       <p role="status">
-        Wrote {countOf(arrays.length, "array")} to <strong>{name}</strong>.
+        Wrote {arrays.length > 0 ? countOf(arrays.length, "array") : "the model"} to{" "}
+        <strong>{name}</strong>.
       </p>
-      {notes.length > 0 && (
-        <ul class="note model-notes" tabindex={0} aria-label="Notes on the export">
-          {notes.map((note, position) => (
-            <li key={position}>{note}</li>
-          ))}
-        </ul>
-      )}
-      <table class="model-table" aria-label="Exported arrays">
+      <Notes notes={notes} label="Notes on the export" />
+      <PortCosts costs={portCosts} />
+      <table class="model-table" aria-label="Exported arrays" hidden={arrays.length === 0}>
         <thead>
           <tr>
             <th scope="col">name</th>

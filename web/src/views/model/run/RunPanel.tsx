@@ -1,7 +1,7 @@
 import type { ModelLayer } from "zeropoint/models";
 import { Results } from "../../../components/Essay";
 import { FileLink } from "../../../components/FileLink";
-import { SelectField, SwitchField, TextField } from "../../../form/Fields";
+import { SelectField, SwitchField } from "../../../form/Fields";
 import { type ModelForm, OVERRIDES } from "../fields";
 import { Name } from "../Name";
 import { Problem } from "../Problem";
@@ -10,6 +10,7 @@ import type { ChooseLayer } from "../useLayerChoice";
 import { ENGINES } from "./engines";
 import { GraphMap } from "./GraphMap";
 import { LayerOutput } from "./LayerOutput";
+import { OrderField } from "./OrderField";
 import { RunInput } from "./RunInput";
 import { type OrderedGraph, useWholeRun } from "./useWholeRun";
 import { Verdict } from "./Verdict";
@@ -34,16 +35,7 @@ export function RunPanel(props: RunPanelProps) {
   );
   return (
     <>
-      {!hasGraph && (
-        <div class="controls model-run-order">
-          <TextField
-            form={form}
-            name="order"
-            label="This file has no graph. Its layers in order, with the operators between them"
-            placeholder="Such as quant, linear1, relu, linear2, sigmoid. Blank guesses."
-          />
-        </div>
-      )}
+      <OrderField form={form} />
       <Problem>{problem}</Problem>
       {value && (
         <Results stale={problem !== undefined}>

@@ -15,7 +15,7 @@ export interface OrderedGraph {
   order: string;
 }
 
-function readInput(read: FieldReader<ModelField>, wanted: GraphValue | undefined) {
+export function readInput(read: FieldReader<ModelField>, wanted: GraphValue | undefined) {
   if (read.isBlank("model_input")) return undefined;
   const { shape, values, isFloat, params } = read.tensor(
     "model_input",

@@ -2,11 +2,19 @@
 
 import { expose, transfer } from "comlink";
 import type { Tensor } from "zeropoint";
-import type { ExportOptions, Model, ModelDescription, Sink } from "zeropoint/models";
+import type {
+  ExportOptions,
+  Model,
+  ModelDescription,
+  QuantizeModelOptions,
+  Sink,
+} from "zeropoint/models";
 import type { ReportProgress } from "../../../work/useWorker";
+import { advanceCampaign, startCampaign } from "./campaigns";
 import { layOut } from "./layout";
 import { type ModelState, OpenModel } from "./OpenModel";
 import { keptRun, run, type RunRequest, trace } from "./runs";
+import { type SampleData, tensorsOf } from "./samples";
 import { channels, excerpt, neighbourhood, summary, thumbnail } from "./stored";
 import { activation, runWhole, traceActivation } from "./wholeRuns";
 
@@ -81,6 +89,23 @@ const api = {
   runWhole: job(runWhole),
   activation: job(activation),
   traceActivation: job(traceActivation),
+
+  startCampaign: job(startCampaign),
+  advanceCampaign: job(advanceCampaign),
+  quantizeModel: onModel(
+    async (
+      model,
+      data: SampleData[],
+      options: QuantizeModelOptions,
+      onProgress: ReportProgress,
+    ) => {
+      const { bytes, ...report } = model.quantizeModel(await tensorsOf(data), {
+        ...options,
+        onProgress,
+      });
+      return { report, file: new Blob([bytes]) };
+    },
+  ),
 
   audit: onModel((model, onProgress: ReportProgress) => model.audit({ onProgress })),
   save: onModel((model) => collect((sink) => model.save(sink)).file),

@@ -1,17 +1,17 @@
 /** Runs the whole model, and keeps every tensor for the questions that follow. */
 
 import type { Tensor, Trace } from "zeropoint";
-import {
-  type DumpComparison,
-  type GivenTensors,
-  type ModelOutput,
-  openModel,
-  type Recording,
-  type RunResult,
-  type SessionOptions,
+import type {
+  DumpComparison,
+  GivenTensors,
+  ModelOutput,
+  Recording,
+  RunResult,
+  SessionOptions,
 } from "zeropoint/models";
 import { onExample } from "./exampleInputs";
 import type { OpenModel } from "./OpenModel";
+import { readArchive } from "./samples";
 
 export interface WholeRequest {
   /** Equal keys mean equal requests. */
@@ -47,15 +47,6 @@ interface Kept {
 
 const kept = new WeakMap<OpenModel, Kept>();
 
-async function readDump(file: File): Promise<ModelOutput[]> {
-  const archive = await openModel(file);
-  try {
-    return archive.asDump();
-  } finally {
-    archive.dispose();
-  }
-}
-
 async function keptRun(open: OpenModel, request: WholeRequest): Promise<Kept> {
   const key = request.key + open.editsKey;
   const last = kept.get(open);
@@ -64,7 +55,7 @@ async function keptRun(open: OpenModel, request: WholeRequest): Promise<Kept> {
   last?.theirs?.dispose();
   kept.delete(open);
 
-  const dump = request.dump && (await readDump(request.dump));
+  const dump = request.dump && (await readArchive(request.dump));
   function record(other: SessionOptions = {}): Recording {
     const options = { ...request.options, ...other };
     const session = open.model.session(options);
