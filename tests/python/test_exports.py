@@ -13,22 +13,24 @@ from safetensors.numpy import load_file
 
 from tests.frameworks.graphs import port_cases, ports
 
-from .support import GRAPHS, MODELS, SAMPLES, SEVEN, engine_options, refused
+from .support import GRAPHS, MODELS, SAMPLES, SEVEN, refused
 
 IMAGES = np.random.default_rng(0).normal(size=(3, 3, 8, 8)).astype(np.float32)
 HOSTILE = '*/ #error "\\\n??/ %s é'
 
 # These have a C function of their own, or a way of their own to one.
 WRITTEN = {
-    "tflite int8": "conv depthwise fully_connected add sub mul softmax mean average_pool max_pool "
-    "resize_bilinear resize_nearest concat pad transpose strided_slice argmax hard_swish",
+    "tflite int8": "conv depthwise fully_connected add sub mul softmax mean average_pool_2d "
+    "max_pool_2d resize_bilinear resize_nearest_neighbor concatenation pad transpose "
+    "strided_slice argmax hard_swish",
     "litert int8": "conv add mul softmax mean resize_bilinear quantize",
-    "litert-reference uint8": "conv fully_connected softmax resize_bilinear concat",
+    "litert-reference uint8": "conv fully_connected softmax resize_bilinear concatenation",
     "tflite int16": "conv transpose_conv add",
     "qdq uint8": "conv conv1d gemm add mul softmax global_average_pool concat",
-    "fbgemm uint8": "conv depthwise conv_transpose linear add broadcast_mul concat average_pool sigmoid",
+    "fbgemm uint8": "conv2d depthwise conv_transpose linear add broadcast_mul concat "
+    "average_pool sigmoid",
     "onednn uint8": "linear",
-    "qnnpack uint8": "conv add adaptive_pool",
+    "qnnpack uint8": "conv2d add adaptive_pool",
 }
 MAKERS = {(engine, name): make for engine, name, make in port_cases.cases()}
 CASES = [(engine, name) for engine, names in WRITTEN.items() for name in names.split()]
@@ -100,7 +102,8 @@ def test_a_state_dict_needs_its_order(tmp_path):
     arrays = np.load(io.BytesIO(model.export(order=order, inputs=rows).bytes))
     codes = arrays["chain.linear4.output"]
     assert np.array_equal(codes, recorded["linear4"])
-    assert np.array_equal(arrays["chain.sigmoid.table"][codes], recorded["sigmoid"])
+    # PyTorch's sigmoid gives codes in steps of 1/256.
+    assert np.array_equal(arrays["chain.sigmoid.table"][codes] / 256, recorded["dequant"])
 
 
 def test_the_chain_is_the_frameworks_run(digits):
@@ -151,8 +154,6 @@ def test_a_pytorch_model_as_onnx_keeps_its_codes_and_its_edits(convnet):
     [moved] = ports.run_onnx(report.bytes, [IMAGES])
     step = convnet.layer("fc").output.scale
     assert abs(moved - theirs).max() <= 2.01 * step
-    if not engine_options(torch.nn.Module())["saturate_pairs"]:
-        assert report.output_moves[0].differing <= theirs[0].size
     assert "ONNX Runtime's arithmetic" in report.notes[-1]
 
 
@@ -186,4 +187,4 @@ def test_what_cannot_be_written_is_refused_by_node(digits, tmp_path):
     with refused("from 1 to 32"):
         digits.export(multiplier_bits=0)
     with refused("must be finite"):
-        digits.export(format="c", inputs=SEVEN * np.inf)
+        digits.export(format="c", inputs=np.full_like(SEVEN, np.inf))

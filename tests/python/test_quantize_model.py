@@ -43,7 +43,8 @@ def test_the_reported_error_is_onnxruntimes(model, options):
     report = model.quantize_model(DIGITS, **SAFE, **options)
     assert (report.samples, report.folded_batch_norms) == (64, 3)
     assert report.output_sqnr_db == pytest.approx(decibels(report.bytes), abs=0.05)
-    assert report.output_sqnr_db > 20
+    # An average of single samples' ranges clips the large ones.
+    assert report.output_sqnr_db > (10 if "moving-average" in options.values() else 20)
     kinds = {node.op_type for node in onnx.load_from_string(report.bytes).graph.node}
     assert "BatchNormalization" not in kinds
 

@@ -10,6 +10,7 @@
 #include "ops/memory_layout.hpp"
 #include "ops/packed_layers.hpp"
 #include "ops/port_parts.hpp"
+#include "ops/refusals.hpp"
 #include "ops/shapes.hpp"
 #include "ops/through_reals.hpp"
 

@@ -273,7 +273,7 @@ class CProgram {
       }
     }
     output_.write(
-        " *\n * It allocates nothing. Its arena of ", arena_bytes_,
+        " *\n * It needs no heap. Its arena of ", arena_bytes_,
         " bytes is static, so one call may run at a time.\n"
         " * With -DZP_SELF_TEST it has a main that checks every layer's golden vectors.\n",
         has_floats ? " * Link it with -lm, and never compile it with -ffast-math.\n" : "");

@@ -14,11 +14,13 @@
 namespace zeropoint::model::exports {
 namespace {
 
-/// TorchScript records no shapes. For one image, this is the first side that the model takes: of
-/// the usual ones, and then of all.
+/// Where a file leaves an image's sides free, as TorchScript always does, this is the first side
+/// that the model takes: of the usual ones, and then of all.
 Shape shape_that_works(Context& context, const std::shared_ptr<const runtime::Program>& program,
                        const runtime::Engine& engine, const GraphValue& input) {
-  if (!input.has_any_shape || input.shape.size() != 4 || program->wiring.inputs.size() != 1) {
+  const bool has_free_sides = input.shape.size() == 4 && input.free_axes.size() >= 2 &&
+                              input.free_axes.end()[-2] == 2 && input.free_axes.back() == 3;
+  if (!has_free_sides || program->wiring.inputs.size() != 1) {
     return input.shape;
   }
   std::vector<std::size_t> sides = {224, 32, 28, 64, 16, 8, 96, 128, 256, 299};
@@ -109,8 +111,8 @@ ChainRun::ChainRun(Context& context, const std::shared_ptr<const runtime::Progra
     const Shape shape = shape_that_works(context, program, engine, input);
     memory.inputs.push_back(draw_input(*program, value, shape, seed));
     memory.inputs.back().params = runtime::operand_of(input).params;
-    if (input.has_any_shape) {
-      notes.push_back(concat("The file records no shape for \"", input.name, "\", so ", shape,
+    if (input.has_any_shape || (!input.free_axes.empty() && input.free_axes.back() > 0)) {
+      notes.push_back(concat("The file fixes no shape for \"", input.name, "\", so ", shape,
                              " was taken: give an input for another."));
     }
   }

@@ -85,7 +85,8 @@ Builder::Builder(const exports::ChainRun& run, bool keeps_biases_real)
     : chain(run), keeps_biases_real_(keeps_biases_real) {
   const Graph& graph = chain.program().graph;
   for (const GraphValue& value : graph.values) {
-    own_names_.push_back(tensor_name(value.name));
+    // A constant takes its name when it is written, perhaps with its axes in another order.
+    own_names_.push_back(value.tensor ? value.name : tensor_name(value.name));
   }
   for (const GraphNode& node : graph.nodes) {
     layer_names_.push_back(node_names_.claim(exports::valid_utf8(node.name), {""}));
@@ -169,7 +170,11 @@ std::string Builder::stored(std::size_t value, bool is_moved) {
   }
   std::string name;
   if (!is_moved && operand.constant != nullptr) {
-    name = model.constants.emplace_back(*operand.constant).name = own_names_[value];
+    AnyTensor tensor = *operand.constant;
+    tensor.name = own_names_[value];
+    const bool is_named = !chain.program().graph.values[value].tensor;
+    name = is_named ? model.constants.emplace_back(std::move(tensor)).name
+                    : constant(std::move(tensor));
   } else if (is_moved || stored_.contains({value, true})) {
     name = add("Transpose", {stored(value, !is_moved)},
                {{"perm", is_moved ? ops::Integers{0, 3, 1, 2} : ops::Integers{0, 2, 3, 1}}});
@@ -189,6 +194,16 @@ std::string Builder::real(std::size_t operand) {
                         : stored(value, is_moved);
   }
   return name;
+}
+
+std::string Builder::layer_input(const AnyTensor& weight) {
+  const auto dequantizes = [](const auto& node) { return node.op == "DequantizeLinear"; };
+  const std::string input = real(0);
+  // ONNX Runtime quantizes a float layer by itself if it lies between a DequantizeLinear and a
+  // QuantizeLinear. A Clip without bounds changes nothing, and breaks that pattern.
+  return !weight.params && std::any_of(model.nodes.begin(), model.nodes.end(), dequantizes)
+             ? add("Clip", {input})
+             : input;
 }
 
 std::string Builder::real(const AnyTensor& tensor) {

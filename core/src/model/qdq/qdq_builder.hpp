@@ -27,6 +27,8 @@ class Builder {
   std::string real(std::size_t operand);
   /// The same for a constant, with its axes in another order.
   std::string real(const AnyTensor& constant);
+  /// Operand 0 of a layer with this weight.
+  std::string layer_input(const AnyTensor& weight);
   /// Operand 2, or nothing.
   std::string bias(const AnyTensor& weight);
 

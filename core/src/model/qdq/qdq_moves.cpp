@@ -115,14 +115,15 @@ std::string add_moves(Context& context, Builder& builder, const runtime::Task& t
     }
   }
   const ops::Integers places = moving;
-  std::sort(moving.begin(), moving.end(),
-            [&](auto a, auto b) { return picks[a].becomes < picks[b].becomes; });
+  std::sort(moving.begin(), moving.end(), [&](auto a, auto b) {
+    return picks[static_cast<std::size_t>(a)].becomes < picks[static_cast<std::size_t>(b)].becomes;
+  });
   for (std::size_t each = 0; each < moving.size(); ++each) {
-    order[places[each]] = moving[each];
+    order[static_cast<std::size_t>(places[each])] = moving[each];
   }
   Shape shape;
   for (const std::int64_t axis : order) {
-    shape.push_back(picks[axis].positions.size());
+    shape.push_back(picks[static_cast<std::size_t>(axis)].positions.size());
   }
   name = moving == places ? name : builder.add("Transpose", {name}, {{"perm", order}});
   name = shape == picked ? name : add_reshape(builder, name, shape, picked);

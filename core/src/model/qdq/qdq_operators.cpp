@@ -98,14 +98,15 @@ std::string add_convolution(Builder& builder, const Setup& setup, bool is_transp
     attributes.emplace_back("output_padding", sides_for(input, extra));
   }
   return add_main(builder, is_transposed ? "ConvTranspose" : "Conv",
-                  {builder.real(0), builder.real(weight), builder.bias(weight)}, attributes);
+                  {builder.layer_input(weight), builder.real(weight), builder.bias(weight)},
+                  attributes);
 }
 
 std::string add_linear(Builder& builder, const Setup& setup, bool has_inputs_first) {
   const AnyTensor weight =
       has_inputs_first ? with_axes(constant_weight(setup), {1, 0}) : constant_weight(setup);
   const Shape rows = {setup.input().size() / weight.shape[1], weight.shape[1]};
-  std::string input = builder.real(0);
+  std::string input = builder.layer_input(weight);
   if (setup.input().shape != rows) {
     input = builder.keep_params(
         builder.add("Reshape", {input, builder.integers({-1, static_cast<std::int64_t>(rows[1])})}),

@@ -114,10 +114,10 @@ std::vector<Sample> samples_in(Context& context, const runtime::Program& program
     Sample batch(data.begin() + static_cast<std::ptrdiff_t>(first),
                  data.begin() + static_cast<std::ptrdiff_t>(first + inputs));
     const std::string name = inputs == 1 ? std::exchange(batch[0].name, "") : "";
-    // TorchScript records no shapes, so one image would pass for a batch of lines.
     const GraphValue& input = program.graph.values[program.wiring.inputs.at(0)];
-    if (inputs == 1 && input.has_any_shape && batch[0].shape.size() == 3 &&
-        input.shape.size() == 4) {
+    // One image, without the axis of its batch.
+    if (inputs == 1 && batch[0].shape.size() == 3 && input.shape.size() == 4 &&
+        input.free_axes.size() > 1) {
       batch[0].shape.insert(batch[0].shape.begin(), 1);
     }
     try {
