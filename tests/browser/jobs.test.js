@@ -38,7 +38,7 @@ describe("jobs on a whole model", () => {
   });
 
   test("keeps the finished trials after Cancel", async (t) => {
-    const page = await open(t, "#/model?sample=digits&panel=faults&bit_error_rate=0.01&trials=9e4");
+    const page = await open(t, "#/model?sample=digits&panel=faults&bit_error_rate=1e-3&trials=9e4");
     await press(page, "Run the campaign");
     await page.getByRole("group", { name: "Estimates" }).waitFor();
     await press(page, "Cancel");

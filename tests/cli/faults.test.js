@@ -52,7 +52,7 @@ test("a trial in a float bias replays through edit and run", (t) => {
 
 test("Ctrl-C keeps the finished trials", async (t) => {
   const cwd = folderWithSamples(t);
-  const words = `${CAMPAIGN} --bit-error-rate 0.01 --trials 200000 -o part.json`;
+  const words = `${CAMPAIGN} --bit-error-rate 0.001 --trials 200000 -o part.json`;
   const child = spawn(binary, words.split(" "), { cwd, stdio: "ignore" });
   const ended = once(child, "close");
   await setTimeout(2000);

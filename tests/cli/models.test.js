@@ -186,7 +186,7 @@ test("a failed edit writes nothing, and the input is overwritten only by name", 
   edit("--set 'fc.weight[0,2]=5' -o model", /\[0, 2\]/);
   edit("--flip 'fc.weight[0,0]:8' -o model", /bit 8/);
   edit("--flip 'fc.weight[0,0]=1' -o model", /NAME\[INDEX\]:BIT/);
-  edit("--set 'fc.weight_scale[]=2' -o model", /float32, so it has no integer codes/);
+  edit("--set 'fc.weight_scale[]=1e60' -o model", /float32/);
   edit("--set 'fc.weight[0,0]=5' -o absent/model", /cannot write/);
   const full = shell(
     "ulimit -f 0; zeropoint edit model --set 'fc.weight[0,0]=5' -o model",

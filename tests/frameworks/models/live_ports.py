@@ -22,7 +22,8 @@ _SEEDS = 3
 
 def _check_c(outcome: Outcome, what: str, case: port_cases.Case, folder: Path) -> None:
     """A file that takes codes in place of floats has only its self-test."""
-    report = case.model.export(folder / "model.c", inputs=case.inputs, **case.options)
+    options: zp.ExportOptions = {**case.options, "inputs": case.inputs}
+    report = case.model.export(folder / "model.c", **options)
     run = case.model.session(**ports.session_options(case.options)).run(case.inputs)
     taken = None if any("works on codes" in note for note in report.notes) else case.inputs
     outputs = ports.run_c(folder / "model.c", taken)
@@ -35,7 +36,8 @@ def _check_c(outcome: Outcome, what: str, case: port_cases.Case, folder: Path) -
 
 def _check_onnx(outcome: Outcome, what: str, case: port_cases.Case) -> None:
     """What the export says of its outputs must be what ONNX Runtime then does."""
-    report = case.model.export(format="onnx", inputs=case.inputs, **case.options)
+    options: zp.ExportOptions = {**case.options, "format": "onnx", "inputs": case.inputs}
+    report = case.model.export(**options)
     outputs = ports.run_onnx(report.bytes or b"", case.inputs)
     run = zp.open_model(report.bytes).session(like="onnxruntime", saturate_pairs=not has_vnni())
     predicted = run.run(case.inputs)

@@ -13,8 +13,10 @@
 namespace zeropoint::model::exports {
 namespace {
 
-/// The most elements that the chain adds to an export that did not ask for it.
+/// The most elements that the chain adds to an export that did not ask for it: in all, and for one
+/// layer.
 constexpr std::size_t kMostUnasked = 1U << 24U;
+constexpr std::size_t kMostUnaskedInLayer = 1U << 22U;
 
 ChainRun run_chain(Context& context, const Model& model, const ExportOptions& options,
                    ExportReport& report, const std::string& until = "") {
@@ -160,10 +162,13 @@ Groups chain_for(Context& context, const Model& model, ExportOptions options,
   try {
     const ChainRun chain = run_chain(context, model, options, report, options.layer);
     std::size_t elements = 0;
+    std::size_t largest = 0;
     for (const runtime::Task& task : chain.plan->tasks) {
-      elements += options.layer.empty() ? chain.plan->operands[task.value].size() : 0;
+      const std::size_t size = options.layer.empty() ? chain.plan->operands[task.value].size() : 0;
+      elements += size;
+      largest = std::max(largest, size);
     }
-    if (!is_asked_for && elements > kMostUnasked) {
+    if (!is_asked_for && (elements > kMostUnasked || largest > kMostUnaskedInLayer)) {
       fail("they would have ", elements, " elements; give an input to get them all the same");
     }
     report.notes.insert(report.notes.end(), chain.notes.begin(), chain.notes.end());

@@ -55,6 +55,15 @@ export function Estimates({ summary }: { summary: TrialSummary }) {
   );
 }
 
+/** Beside 32 columns, a byte's eight would lie out of sight, so each width gets its own table. */
+function byWidth(all: TrialSummary[][]) {
+  const widthOf = (row: TrialSummary[]) => 8 * Math.ceil(((row.at(-1)?.bit ?? 0) + 1) / 8);
+  return [...new Set(all.map(widthOf))].map((width) => ({
+    bits: Array.from({ length: width }, (_, position) => width - 1 - position),
+    rows: all.filter((row) => widthOf(row) === width),
+  }));
+}
+
 /** A row for each tensor and a column for each bit. A bar's height is the harm that it does. */
 export function BitChart({ report }: { report: CampaignReport }) {
   const { summary, baselineAccuracy } = report;
@@ -71,10 +80,11 @@ export function BitChart({ report }: { report: CampaignReport }) {
   const worst = summary.reduce((a, b) => (harmOf(b) > harmOf(a) ? b : a));
   const shown =
     summary.find(({ tensor, bit }) => tensor === chosen?.tensor && bit === chosen.bit) ?? worst;
-  const rows = [...Map.groupBy(summary, ({ tensor }) => tensor).values()];
-  const page = usePage(rows.length, TENSORS_PER_PAGE);
-  const onPage = rows.slice(page.first, page.end);
-  const bits = [...new Set(onPage.flat().map(({ bit }) => bit ?? 0))].sort((a, b) => b - a);
+  const tensors = [...new Set(summary.map(({ tensor }) => tensor))];
+  const page = usePage(tensors.length, TENSORS_PER_PAGE);
+  const onPage = tensors
+    .slice(page.first, page.end)
+    .map((name) => summary.filter(({ tensor }) => tensor === name));
 
   return (
     <>
@@ -90,58 +100,62 @@ export function BitChart({ report }: { report: CampaignReport }) {
           </button>
         ))}
       </div>
+      <p class="note">
+        A full cell is {percent(harmOf(worst))}
+        {measure === "accuracy" && " of accuracy lost"}. Choose one for its interval.
+      </p>
       <div class="model-bit-chart" tabindex={0} role="region" aria-label="Harm by tensor and bit">
-        <table>
-          <caption class="note">
-            A full cell is {percent(harmOf(worst))}
-            {measure === "accuracy" && " of accuracy lost"}. Choose one for its interval.
-          </caption>
-          <thead>
-            <tr>
-              <th scope="col">bit</th>
-              {bits.map((bit) => (
-                <th key={bit} scope="col">
-                  {bit}
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {onPage.map((row) => (
-              <tr key={row[0]?.tensor}>
-                <th scope="row">
-                  <Name>{row[0] ? titleOf(row[0]) : ""}</Name>
-                </th>
-                {bits.map((bit) => {
-                  const cell = row.find((each) => each.bit === bit);
-                  const estimate = cell?.[measure];
-                  const text = `bit ${bit}: ${estimate ? withInterval(estimate) : "it cannot run"}`;
-                  return (
-                    <td key={bit}>
-                      {cell && (
-                        <button
-                          type="button"
-                          title={text}
-                          aria-label={text}
-                          aria-pressed={cell === shown}
-                          onClick={() => setChosen(cell)}
-                        >
-                          {estimate ? (
-                            <span
-                              style={{ height: `${(100 * harmOf(cell)) / (harmOf(worst) || 1)}%` }}
-                            />
-                          ) : (
-                            "×"
-                          )}
-                        </button>
-                      )}
-                    </td>
-                  );
-                })}
+        {byWidth(onPage).map(({ bits, rows }) => (
+          <table key={bits.length}>
+            <thead>
+              <tr>
+                <th scope="col">bit</th>
+                {bits.map((bit) => (
+                  <th key={bit} scope="col">
+                    {bit}
+                  </th>
+                ))}
               </tr>
-            ))}
-          </tbody>
-        </table>
+            </thead>
+            <tbody>
+              {rows.map((row) => (
+                <tr key={row[0]?.tensor}>
+                  <th scope="row">
+                    <Name>{row[0] ? titleOf(row[0]) : ""}</Name>
+                  </th>
+                  {bits.map((bit) => {
+                    const cell = row.find((each) => each.bit === bit);
+                    const estimate = cell?.[measure];
+                    const text = `bit ${bit}: ${estimate ? withInterval(estimate) : "it cannot run"}`;
+                    return (
+                      <td key={bit}>
+                        {cell && (
+                          <button
+                            type="button"
+                            title={text}
+                            aria-label={text}
+                            aria-pressed={cell === shown}
+                            onClick={() => setChosen(cell)}
+                          >
+                            {estimate ? (
+                              <span
+                                style={{
+                                  height: `${(100 * harmOf(cell)) / (harmOf(worst) || 1)}%`,
+                                }}
+                              />
+                            ) : (
+                              "×"
+                            )}
+                          </button>
+                        )}
+                      </td>
+                    );
+                  })}
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        ))}
       </div>
       <Pager page={page} noun="tensors" />
       <Estimates summary={shown} />

@@ -24,7 +24,7 @@ export interface WholeRequest {
   against: string | undefined;
 }
 
-export interface WholeRun extends RunResult {
+export interface WholeRun extends Omit<RunResult, "profile"> {
   inputShape: number[] | undefined;
   /** Whether it ran on stripes, for want of an input. */
   isExample: boolean;
