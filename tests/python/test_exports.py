@@ -157,6 +157,13 @@ def test_a_pytorch_model_as_onnx_keeps_its_codes_and_its_edits(convnet):
     assert "ONNX Runtime's arithmetic" in report.notes[-1]
 
 
+@pytest.mark.parametrize("kind", [torch.nn.MaxPool2d, torch.nn.AvgPool2d])
+def test_a_window_that_would_start_in_the_padding_is_dropped_in_onnx_too(kind):
+    pool, image = kind(2, 2, 1, ceil_mode=True), torch.arange(30.0).reshape(1, 1, 5, 6)
+    content = zp.open_model(pool, image).export(format="onnx", inputs=image).bytes
+    assert np.array_equal(ports.run_onnx(content, [image.numpy()])[0], pool(image))
+
+
 def test_a_torchscript_file_gets_a_shape_that_works(convnet):
     assert "[1, 3, 8, 8] was taken" in convnet.export(format="c").notes[0]
 

@@ -110,10 +110,10 @@ Run convolve_floats(const Setup& setup, const Convolution& conv) {
   const std::size_t inputs = shape[1];
   const std::size_t outputs = shape[0] / conv.geometry.groups;
   const auto step = static_cast<std::size_t>(conv.filters.steps[0]);
-  std::vector<std::size_t> offsets;
-  for (std::size_t term = 0; term < conv.window.taps() * inputs; ++term) {
-    offsets.push_back(position_in(
-        conv.filters, {0, term % inputs, term / inputs / shape[3], term / inputs % shape[3]}));
+  std::vector<std::size_t> offsets(conv.window.taps() * inputs);
+  for (std::size_t term = 0; term < offsets.size(); ++term) {
+    offsets[term] = position_in(
+        conv.filters, {0, term % inputs, term / inputs / shape[3], term / inputs % shape[3]});
   }
   const auto gather = [inputs, window = conv.window](const float* input, std::size_t group,
                                                      std::size_t row, double* terms) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "ops/axes.hpp"
 #include "ops/byte_table.hpp"
@@ -249,8 +248,9 @@ Computation prepare_pad(const Setup& setup) {
     }
     before = stored_shape(before, is_channels_last);
     Strides place(stored_shape(setup.output.shape, is_channels_last));
-    place.offset =
-        std::inner_product(place.steps.begin(), place.steps.end(), before.begin(), std::int64_t{0});
+    for (std::size_t axis = 0; axis < before.size(); ++axis) {
+      place.offset += place.steps[axis] * static_cast<std::int64_t>(before[axis]);
+    }
     place.shape = stored_shape(setup.input().shape, is_channels_last);
     return [=, walk = Walk(Strides(place.shape), place), size = setup.output.size()](
                Context& context, Inputs inputs, Buffer output) {

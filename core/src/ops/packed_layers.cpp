@@ -200,6 +200,7 @@ Computation by_packed_layer(const Setup& setup, PackedLayer::Input input,
                                  .is_preferred = true};
   }
   return computation;
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of std::function
 }
 
 Run packed_sums_run(const Setup& setup, const Operand& rows, const AxisOrder& weight_order) {
@@ -267,7 +268,7 @@ Computation by_dynamic_linear(const Setup& setup, const Operand& rows,
     std::copy(result.values.begin(), result.values.end(), static_cast<float*>(output.data));
   };
   return {.run = run,
-          .packed = PackedLayer{[layer] { return layer; }, {rows}},
+          .packed = PackedLayer{[copy = layer] { return copy; }, {rows}},
           .cost = static_cast<double>(rows.shape[1]),
           .doubt = doubt};
 }

@@ -140,7 +140,8 @@ Run mean_run(const Setup& setup, std::size_t count, std::size_t channels,
              Context& context, Inputs inputs, Buffer output) {
     const std::uint8_t flip = flip_of(output.type);
     const Summed summed{0, static_cast<std::int64_t>(count), static_cast<std::int64_t>(count)};
-    share_out(context, images, static_cast<double>(channels * (40 + count / 8)),
+    share_out(context, images,
+              static_cast<double>(channels) * (40 + static_cast<double>(count) / 8),
               [&](std::size_t begin, std::size_t end, Scratch& scratch) {
                 auto* const taps = scratch.places.reserve<const std::uint8_t*>(count);
                 auto* const sums = scratch.sums.reserve<std::int32_t>(channels);

@@ -63,7 +63,8 @@ kernels::StagedImage stage(const ConvolutionCall& call, std::size_t image, const
                                          run * given, flip,
                                          static_cast<std::int16_t>(origin + flip), target);
       for (std::size_t i = run * given; repeats > 1 && i-- > 0;) {
-        std::fill_n(target + i * repeats, repeats, std::int16_t{target[i]});
+        const std::int16_t code = target[i];
+        std::fill_n(target + i * repeats, repeats, code);
       }
     }
   }

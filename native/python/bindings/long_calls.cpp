@@ -22,6 +22,7 @@ struct Contexts {
   std::size_t lent = 0;
 };
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): it starts empty
 thread_local Contexts contexts;
 
 }  // namespace

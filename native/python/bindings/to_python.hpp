@@ -31,7 +31,7 @@ void set_custom(nb::dict& fields, ModelTensor& tensor);
 void set_custom(nb::dict& fields, ModelLayer& layer);
 
 template <class T>
-nb::object to_python(T value);
+nb::object to_python(T value);  // NOLINT(performance-unnecessary-value-param): as below
 
 template <class T>
 void set_fields(nb::dict& fields, Tensor<T>& tensor) {
@@ -62,6 +62,7 @@ nb::object make_record(const char* name, const nb::dict& fields);
 
 /// What is unset becomes None, and a list of numbers a tuple.
 template <class T>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a tensor among the Ts gives up its memory
 nb::object to_python(T value) {
   if constexpr (std::is_arithmetic_v<T>) {
     return nb::cast(value);

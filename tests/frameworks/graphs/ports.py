@@ -3,6 +3,7 @@
 import ctypes
 import re
 import subprocess
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ import zeropoint as zp
 from ..cases import Array
 from . import onnx_net
 
+_CALL_MAIN = "import ctypes, sys; sys.exit(ctypes.CDLL(sys.argv[1]).main())"
 _STRICT = [
     "-std=c99",
     "-O1",
@@ -50,9 +52,12 @@ def run_c(source: Path, inputs: Sequence[Array] | None, flags: Sequence[str] = (
     command = ["cc", *_STRICT, *flags, "-DZP_SELF_TEST", "-shared", "-fPIC", "-o", library]
     subprocess.run([*map(str, command), source, "-lm"], check=True)
     program = ctypes.CDLL(str(library))
+    self_test = subprocess.run(
+        [sys.executable, "-c", _CALL_MAIN, library], capture_output=True, text=True, check=False
+    )
     library.unlink()
-    if program.main() != 0:
-        raise AssertionError(f"the self-test of {source} failed")
+    if self_test.returncode != 0:
+        raise AssertionError(f"the self-test of {source} failed: {self_test.stdout}")
     if inputs is None:
         return []
     with source.open() as file:

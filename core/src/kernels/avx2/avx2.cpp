@@ -47,7 +47,7 @@ constexpr GemmMethod kSaturating = vector::column_method<SaturatingDot>();
 }  // namespace
 
 const ElementwiseKernels kAvx2Elementwise = vector::kElementwise<Avx2>;
-const LayerKernels kAvx2Layers = vector::layer_kernels<Avx2>(&kSaturating);
+constexpr LayerKernels kAvx2Layers = vector::layer_kernels<Avx2>(&kSaturating);
 const Kernel kAvx2Kernel = {"avx2", &kAvx2Elementwise, &kSplitting, &kAvx2Layers};
 
 }  // namespace zeropoint::kernels

@@ -48,7 +48,7 @@ constexpr GemmMethod kSaturating = vector::column_method<SaturatingDot>();
 }  // namespace
 
 const ElementwiseKernels kAvx512Elementwise = vector::kElementwise<Avx512>;
-const LayerKernels kAvx512Layers = vector::layer_kernels<Avx512>(&kSaturating);
+constexpr LayerKernels kAvx512Layers = vector::layer_kernels<Avx512>(&kSaturating);
 const Kernel kAvx512BwKernel = {"avx512bw", &kAvx512Elementwise, &kSplitting, &kAvx512Layers};
 
 }  // namespace zeropoint::kernels

@@ -47,7 +47,7 @@ constexpr GemmMethod kSaturating = vector::column_method<vector::ClippingDot<Uns
 }  // namespace
 
 const ElementwiseKernels kNeonElementwise = vector::kElementwise<Neon>;
-const LayerKernels kNeonLayers = vector::layer_kernels<Neon>(&kSaturating);
+constexpr LayerKernels kNeonLayers = vector::layer_kernels<Neon>(&kSaturating);
 const Kernel kNeonKernel = {"neon", &kNeonElementwise, &kGemm, &kNeonLayers};
 
 }  // namespace zeropoint::kernels

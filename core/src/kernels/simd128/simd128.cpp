@@ -31,7 +31,7 @@ constexpr GemmMethod kSaturating = vector::column_method<vector::ClippingDot<Wid
 
 const ElementwiseKernels kSimd128Elementwise = vector::kElementwise<Simd128>;
 constexpr GemmMethod kSimd128Widening = vector::widening_method<WideningDot>();
-const LayerKernels kSimd128Layers = vector::layer_kernels<Simd128>(&kSaturating);
+constexpr LayerKernels kSimd128Layers = vector::layer_kernels<Simd128>(&kSaturating);
 const Kernel kSimd128Kernel = {"simd128", &kSimd128Elementwise, &kSimd128Widening, &kSimd128Layers};
 
 }  // namespace zeropoint::kernels

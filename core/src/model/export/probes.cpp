@@ -77,7 +77,8 @@ bool only_moves_elements(const GraphNode& node) {
 Moves probe_moves(Context& context, const ChainRun& chain, const runtime::Task& task) {
   const auto& inputs = chain.program().wiring.edges[task.node].inputs;
   for (std::size_t operand = 1; operand < inputs.size(); ++operand) {
-    if (inputs[operand] && chain.plan->operands[*inputs[operand]].constant == nullptr) {
+    const std::optional<std::size_t> value = inputs[operand];
+    if (value && chain.plan->operands[*value].constant == nullptr) {
       fail("what it takes depends on the model's input");
     }
   }

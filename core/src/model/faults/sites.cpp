@@ -140,7 +140,8 @@ void change_params(runtime::Damage& damage, const Site& site, const runtime::Pla
                    const AnyTensor& numbers) {
   for (const std::size_t value : site.values) {
     const Params& before =
-        damage.params.try_emplace(value, *plan.operands[value].params).first->second;
+        damage.params.try_emplace(value, plan.operands[value].params.value_or(Params()))
+            .first->second;
     ParamsOptions options = before.options();
     const bool is_scale = site.kind == SiteKind::scales;
     std::vector<double> changed(before.scales().size());

@@ -122,6 +122,21 @@ std::string add_linear(Builder& builder, const Setup& setup, bool has_inputs_fir
   return builder.add("Reshape", {builder.keep_params(sums, setup.output), builder.integers(shape)});
 }
 
+/// With ceil_mode, a runtime drops a last window that would start in the padding, but ONNX's shape
+/// inference counts it. Without the padding that no window reaches, the two agree.
+void trim_padding(ops::PoolWindows& windows) {
+  ConvGeometry& geometry = windows.geometry;
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    const std::size_t reached = (windows.sides[axis] - 1) * geometry.stride[axis] +
+                                (windows.kernel[axis] - 1) * geometry.dilation[axis] + 1;
+    const std::size_t unpadded = geometry.padding[axis] + windows.input.sides[axis];
+    if (reached < unpadded) {
+      fail("ONNX's ceil_mode would give it one more window");
+    }
+    geometry.padding[2 + axis] = std::min(geometry.padding[2 + axis], reached - unpadded);
+  }
+}
+
 std::string add_pool(Builder& builder, const Setup& setup, bool adapts, bool averages) {
   ops::PoolWindows windows(setup, adapts);
   if (adapts && windows.is_global()) {
@@ -133,6 +148,9 @@ std::string add_pool(Builder& builder, const Setup& setup, bool adapts, bool ave
     }
     windows.kernel[axis] = windows.geometry.stride[axis] =
         windows.input.sides[axis] / windows.sides[axis];
+  }
+  if (setup.flag("ceil_mode")) {
+    trim_padding(windows);
   }
   Attributes attributes = window_of(windows.input, windows.kernel, windows.geometry);
   attributes.emplace_back("ceil_mode", std::int64_t{setup.flag("ceil_mode") ? 1 : 0});
