@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <tuple>
 #include <zeropoint/model.hpp>
@@ -221,6 +222,9 @@ Change Model::set_value(std::string_view name, const Index& index, double value)
       fail("the tensor \"", name, "\" is ", traits.name,
            ", and only float32 and float64 take a value: ",
            traits.kind == 'f' ? "flip its bits" : "set a code");
+    }
+    if (traits.bits == 32 && std::isfinite(value) && std::isinf(static_cast<float>(value))) {
+      fail("the value ", value, " is too large for the float32 of \"", name, "\"");
     }
     return traits.bits == 64 ? std::bit_cast<std::uint64_t>(value)
                              : std::bit_cast<std::uint32_t>(static_cast<float>(value));
