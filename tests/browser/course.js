@@ -147,7 +147,7 @@ export const COURSE = {
       [/gets 7\.5\..*gets 7\.4999995.*codes 8 and 7/, /7\.4999995/],
       [/even neighbour, 2.*takes 3/, /differs 3/],
       [/1\.25 steps, which rounds to 1.*gives 3.*1\.5.*gives 2/, /1\.5/],
-      [/gave 1 here/, /single rounding/],
+      [/gave 1 here/, /portable ruy path/],
     ],
     // 6.5 goes to the even 6
     answer: 16,
