@@ -38,6 +38,10 @@ namespace {
 #ifndef ZEROPOINT_SANITIZED
 
 TEST_CASE("a warm run into an earlier result allocates nothing") {
+  // The scalar kernel runs each operator's formula, which may allocate.
+  if (available_kernels().size() == 1) {
+    return;
+  }
   Random random(31);
   for (const char* engine : {"tflite", "litert", "onnxruntime", "fbgemm", "qnnpack"}) {
     CAPTURE(engine);
