@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstring>
 #include <tuple>
@@ -7,6 +6,7 @@
 #include <zeropoint/model_run.hpp>
 #include <zeropoint/quantize.hpp>
 
+#include "base/float_bits.hpp"
 #include "io/bytes.hpp"
 #include "io/limits.hpp"
 #include "model/model_state.hpp"
@@ -226,8 +226,7 @@ Change Model::set_value(std::string_view name, const Index& index, double value)
     if (traits.bits == 32 && std::isfinite(value) && std::isinf(static_cast<float>(value))) {
       fail("the value ", value, " is too large for the float32 of \"", name, "\"");
     }
-    return traits.bits == 64 ? std::bit_cast<std::uint64_t>(value)
-                             : std::bit_cast<std::uint32_t>(static_cast<float>(value));
+    return traits.bits == 64 ? bits_of_double(value) : bits_of_float(static_cast<float>(value));
   });
 }
 

@@ -3,9 +3,9 @@
 #include "io/onnx/model_writer.hpp"
 
 #include <array>
-#include <bit>
 
 #include "base/buffer.hpp"
+#include "base/float_bits.hpp"
 #include "base/message.hpp"
 #include "io/bytes.hpp"
 #include "io/protobuf/wire.hpp"
@@ -26,7 +26,7 @@ std::string attribute_message(const std::string& name, const NewNode::Value& val
     message += integer_field(3, *integer);
   } else if (const auto* const real = std::get_if<float>(&value)) {
     message += protobuf::varint(2U << 3U | 5U);
-    append_little_endian(message, std::bit_cast<std::uint32_t>(*real), 4);
+    append_little_endian(message, bits_of_float(*real), 4);
   } else if (const auto* const text = std::get_if<std::string>(&value)) {
     message += delimited_field(4, *text);
   } else {
