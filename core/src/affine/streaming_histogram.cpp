@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <utility>
+
+#include "base/float_bits.hpp"
 
 namespace zeropoint::affine {
 namespace {
@@ -18,8 +19,7 @@ constexpr std::size_t kBinsPerOctave = 1 << kBinBits;
 /// The bits of a float, rearranged so that they count up as the floats do.
 std::uint32_t ordered_bits(float value) {
   constexpr std::uint32_t kSign = 1U << 31;
-  std::uint32_t bits = 0;
-  std::memcpy(&bits, &value, sizeof(bits));
+  const std::uint32_t bits = bits_of_float(value);
   return (bits & kSign) != 0 ? ~bits : bits | kSign;
 }
 

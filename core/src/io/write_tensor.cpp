@@ -1,6 +1,5 @@
 #include <array>
 #include <cmath>
-#include <cstring>
 #include <functional>
 #include <string>
 #include <utility>
@@ -9,6 +8,7 @@
 #include <zeropoint/tensor_files.hpp>
 
 #include "base/buffer.hpp"
+#include "base/float_bits.hpp"
 #include "io/bytes.hpp"
 #include "io/npy/npy_header.hpp"
 #include "io/strings.hpp"
@@ -103,9 +103,7 @@ std::string write_tensor(TensorFormat format, const Tensor<float>& tensor) {
   if (format == TensorFormat::npy) {
     std::string file = npy::write_npy_header({.kind = 'f', .item_size = 4, .shape = tensor.shape});
     for (const float value : tensor.values) {
-      std::uint32_t bits = 0;
-      std::memcpy(&bits, &value, sizeof bits);
-      append_little_endian(file, bits, sizeof bits);
+      append_little_endian(file, bits_of_float(value), sizeof value);
     }
     return file;
   }
