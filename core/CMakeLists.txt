@@ -1,6 +1,6 @@
 # zeropoint::core, which needs the standard library alone.
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-  src/affine/*.cpp src/base/*.cpp src/explain/*.cpp src/gemm/*.cpp src/graph/*.cpp
+  src/affine/*.cpp src/base/*.cpp src/explain/*.cpp src/gemm/*.cpp src/graph/*.cpp src/numbers/*.cpp
   src/ops/*.cpp src/runtime/*.cpp src/steps/*.cpp src/kernels/*.cpp src/kernels/scalar/*.cpp
 )
 

@@ -70,21 +70,24 @@ void write_catalogue(Writer& writer) {
   writer.template alias<LayerForm>("LayerForm");
   writer.template alias<WeightAxes>("WeightAxes");
   writer.template alias<ExportFormat>("ExportFormat");
-  writer
-      .template options<ParamsOptions, CalibrationOptions, DynamicOptions, ReadOptions, PackOptions,
-                        InputOptions, MatmulOptions, FixedPoint, RequantizeOptions, LayerOptions,
-                        ConvGeometry, DynamicLinearOptions, FloatLayer, NetworkConfig,
-                        ActivationParams, LabelledInputs, CampaignOptions, RunOptions,
-                        ExportOptions, SessionOptions, FaultOptions, QuantizeModelOptions>();
+  writer.template options<ParamsOptions, CalibrationOptions, DynamicOptions, ReadOptions,
+                          PackOptions, InputOptions, MatmulOptions, FixedPoint, RequantizeOptions,
+                          LayerOptions, ConvGeometry, DynamicLinearOptions, FloatLayer,
+                          NetworkConfig, ActivationParams, LabelledInputs, CampaignOptions,
+                          RunOptions, ExportOptions, SessionOptions, FaultOptions,
+                          QuantizeModelOptions, EncodeOptions, PackingOptions>();
   writer.template results<QuantizeRule, DequantizeRule, CalibrationRule, OperandTypes, LayerRule,
                           DynamicRule, Rule>();
   writer.template results<Params, QuantizedTensor, Range, ParsedTensor, StatedParams,
                           ErrorStatistics, Histogram, Quantity, Step, Term, ProductPair, Trace,
                           Variant, Slip, SlipResult, Closest, Refusal, Diagnosis, LayerReport,
                           Accuracy, FaultTrial, FaultSummary, FaultCampaign>();
-  writer.template results<ModelTensor, ActivationRecord, WindowRecord, OutputClamp, ModelLayer,
-                          Evidence, ModelDescription, LayerRun, Change, LayerAudit, Verdict, Audit,
-                          PortCost, OutputMove, ExportReport, LayerError, QuantizeModelReport>();
+  writer.template results<FormatRule, NumberFormat, EncodedTensor, UnpackedTensor, BitRun,
+                          StoredField, Decoding, FormatError>();
+  writer.template results<TensorPacking, ModelTensor, ActivationRecord, WindowRecord, OutputClamp,
+                          ModelLayer, Evidence, ModelDescription, LayerRun, Change, LayerAudit,
+                          Verdict, Audit, PortCost, OutputMove, ExportReport, LayerError,
+                          QuantizeModelReport>();
   writer.template results<GraphValue, GraphNode, Graph, AnyTensor, LayerTime, RunProfile, RunResult,
                           Difference, DumpComparison>();
   writer.template results<BitFlip, ModelTrial, Estimate, TrialSummary, CampaignReport>();

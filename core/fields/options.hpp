@@ -54,6 +54,9 @@ ZEROPOINT_TABLE(DynamicOptions,
 
 ZEROPOINT_TABLE(ReadOptions, FIELD(dtype), FIELD(radix), FIELD(array));
 
+ZEROPOINT_TABLE(EncodeOptions,
+    FIELD(format).required().flag(), FIELD(like).flag(), FIELD(block_size).flag(), FIELD(tensor_scale));
+
 // Products and layers
 
 ZEROPOINT_TABLE(PackOptions, FIELD(shape).required(), FIELD(layout), FIELD(zero_point));
@@ -132,6 +135,7 @@ ZEROPOINT_TABLE(FaultOptions,
     FIELD(labels).flag("T", "The right class of each input, which gives accuracy"),
     FIELD(target).flag("NAMES", "weights (default), biases, scales, zero_points, activations, all, or layers and tensors"),
     FIELD(bits).flag("T", "Only these bit positions; 0 is the lowest"),
+    FIELD(weight_bits).flag("N", "The weights use only N bits of their bytes"),
     FIELD(seed).flag("N", "Picks the trials (default 0)"),
     FIELD(trials).flag("N", "For each tensor and bit, or in all at a bit error rate (default 20)"),
     FIELD(bit_error_rate).flag("P", "Many faults at once: each bit of the target with this probability"),
@@ -140,6 +144,12 @@ ZEROPOINT_TABLE(FaultOptions,
 
 // Model files
 
+ZEROPOINT_TABLE(PackingOptions,
+    FIELD(gptq_version).flag("1|2", "GPTQ's version: 1 stores each zero point less one"),
+    FIELD(gptq_wraps).flag("", "In version 1, a zero point of all ones means 0"),
+    FIELD(block_size).flag("N", "The length of a group or a tile of scales, where several fit"),
+    FIELD(quant_min).flag("N", "The least code of a QAT checkpoint's weights (default -128)"),
+    FIELD(quant_max).flag("N", "The greatest (default 127)"));
 ZEROPOINT_TABLE(RunOptions,
     FIELD(rule).merged(),
     FIELD(saturate_pairs).flag(),

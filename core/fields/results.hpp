@@ -119,13 +119,33 @@ ZEROPOINT_TABLE(DumpComparison,
     FIELD(first_difference), FIELD(differences), FIELD(compared), FIELD(diagnosis), FIELD(summary),
     FIELD(notes));
 
+// Number formats
+
+ZEROPOINT_TABLE(FormatRule, FIELD(name), FIELD(title));
+ZEROPOINT_TABLE(NumberFormat,
+    FIELD(name), FIELD(title), FIELD(code_bits), FIELD(codes), FIELD(exponent_bits),
+    FIELD(mantissa_bits), FIELD(block_size), FIELD(bits_per_value), FIELD(rules));
+ZEROPOINT_TABLE(EncodedTensor,
+    FIELD(format), FIELD(shape), FIELD(packed).custom(), FIELD(block_size), FIELD(tensor_scale));
+ZEROPOINT_TABLE(UnpackedTensor,
+    FIELD(codes), FIELD(levels), FIELD(scale), FIELD(zero_point), FIELD(offset),
+    FIELD(column_groups));
+ZEROPOINT_TABLE(BitRun, FIELD(byte), FIELD(first_bit), FIELD(count));
+ZEROPOINT_TABLE(StoredField, FIELD(id), FIELD(tensor), FIELD(bits), FIELD(pattern), FIELD(value));
+ZEROPOINT_TABLE(Decoding, FIELD(code), FIELD(value), FIELD(fields), FIELD(steps));
+ZEROPOINT_TABLE(FormatError, FIELD(format), FIELD(bits_per_value), FIELD(error), FIELD(note));
+
 // Model files
 
+ZEROPOINT_TABLE(TensorPacking,
+    FIELD(name), FIELD(code_bits), FIELD(codes), FIELD(scales), FIELD(block), FIELD(parts));
 ZEROPOINT_TABLE(ModelTensor, FIELD(name), FIELD(dtype), FIELD(shape), FIELD(params).custom(),
-    FIELD(has_negative_scales));
+    FIELD(has_negative_scales),
+    FIELD(packing), FIELD(obstacle));
 
 ZEROPOINT_TABLE(ActivationRecord,
-    FIELD(dtype), FIELD(scale), FIELD(zero_point).whole(), FIELD(is_fixed), FIELD(shape));
+    FIELD(dtype), FIELD(scale), FIELD(zero_point).whole(), FIELD(is_fixed), FIELD(shape),
+    FIELD(range));
 
 ZEROPOINT_TABLE(WindowRecord,
     FIELD(stride), FIELD(padding), FIELD(same_padding), FIELD(dilation), FIELD(groups),
@@ -142,7 +162,7 @@ ZEROPOINT_TABLE(Evidence,
     FIELD(is_proof), FIELD(subject).one_of("engine|reduce_range"), FIELD(text), FIELD(engines));
 
 ZEROPOINT_TABLE(ModelDescription,
-    FIELD(format).one_of("pytorch|pytorch-legacy|torchscript|onnx|tflite|safetensors|npy|npz"),
+    FIELD(format).one_of("pytorch|pytorch-legacy|torchscript|pt2|onnx|tflite|gguf|safetensors|npy|npz"),
     FIELD(framework), FIELD(tensors), FIELD(layers), FIELD(evidence).custom(),
     FIELD(external_files), FIELD(notes), FIELD(graph));
 

@@ -39,6 +39,8 @@ class Arguments {
   /// What was given for any of `names`.
   Values in_order(std::initializer_list<std::string_view> names) const;
 
+  /// Every option that was given.
+  const Values& all() const { return values_; }
   /// Throws if one of `names` was given. `reason` completes a sentence that starts with the name.
   void refuse(std::initializer_list<std::string_view> names, std::string_view reason) const;
 

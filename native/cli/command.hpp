@@ -49,6 +49,7 @@ struct Command {
 // Each is defined in the file of its name under commands/, and listed in main.cpp.
 Command quantize_command();
 Command dequantize_command();
+Command formats_command();
 Command calibrate_command();
 Command multiply_command();
 Command convert_command();

@@ -56,7 +56,8 @@ int run(const std::vector<std::string>& words) {
       requantize_command(), linear_command(),     conv2d_command(),         network_command(),
       multiply_command(),   convert_command(),    inspect_command(),        run_command(),
       op_command(),         layer_command(),      audit_command(),          edit_command(),
-      faults_command(),     export_command(),     quantize_model_command(), kernels_command(),
+      faults_command(),     export_command(),     quantize_model_command(), formats_command(),
+      kernels_command(),
   };
   Request request = parse_command_line(commands, words);
   if (request.command == nullptr) {

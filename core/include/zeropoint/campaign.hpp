@@ -30,6 +30,9 @@ struct FaultOptions {
   std::string target = "weights";
   /// The bit positions to try, of which 0 is the lowest. Empty means all.
   std::vector<std::int32_t> bits = {};
+  /// For weights that are narrower than the bytes that hold them: their width, from 2 to 8. The
+  /// top bit of a signed one is then its sign.
+  std::optional<int> weight_bits = {};
   /// The same seed gives the same trials on every platform, kernel and count of threads.
   std::uint32_t seed = 0;
   /// For each tensor and bit, the elements to try, none of them twice. A larger number only adds

@@ -6,12 +6,14 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 #include <zeropoint/files.hpp>
 #include <zeropoint/model_description.hpp>
+#include <zeropoint/number_formats.hpp>
 #include <zeropoint/quantized_tensor.hpp>
 #include <zeropoint/session.hpp>
 #include <zeropoint/tensor.hpp>
@@ -24,15 +26,37 @@ struct FileBytes {
   std::shared_ptr<const void> owner = {};
 };
 
+/// A file that is too large for memory.
+struct FileSlices {
+  std::uint64_t size = 0;
+  /// Fills `slice` from an offset on, or throws an Error.
+  std::function<void(std::uint64_t offset, std::span<char> slice)> read = {};
+};
+
+/// What a low-bit checkpoint does not record. Without these, a note says what was assumed.
+struct PackingOptions {
+  /// 1 stores each zero point less one, and 2 as it is.
+  std::optional<int> gptq_version = {};
+  /// In version 1, a zero point that is stored as all ones means 0, and not one more than that.
+  bool gptq_wraps = false;
+  /// The length of a group or a tile of scales, where their number fits several.
+  std::size_t block_size = 0;
+  /// The range of the weights' codes in a checkpoint of quantization-aware training.
+  std::optional<std::int64_t> quant_min = {};
+  std::optional<std::int64_t> quant_max = {};
+};
+
 /// What the readers ask of the program around them.
 struct OpenOptions {
   /// Inflates the start of a raw deflate stream until `inflated` is full, or throws an Error. Unset
   /// means zlib, where the library was built with it.
   std::function<void(std::string_view deflated, std::span<char> inflated)> inflate = {};
-  /// Opens a file that an ONNX model names for its data. The name is relative, and has no "..".
+  /// Opens a file beside the model: an ONNX model's data, or a GPTQ checkpoint's configuration. The
+  /// name is relative, and has no "..".
   std::function<FileBytes(std::string_view name)> open_external = {};
   /// Is told, from 0 to 1, how far reading has come.
   std::function<void(double)> on_progress = {};
+  PackingOptions packing = {};
 };
 
 /// One stored element that was changed.
@@ -72,7 +96,8 @@ class Model {
   const ModelTensor& tensor(std::string_view name) const;
   const ModelLayer& layer(std::string_view name) const;
 
-  /// The integers of a tensor. Where the file gives them no scale, it is 1.
+  /// The integers of a tensor. Where the file gives them no scale, it is 1. A tensor that has a
+  /// `packing` takes unpack().
   QuantizedTensor codes(std::string_view name) const;
 
   /// A tensor as float32, dequantized as its framework does if it has a scale.
@@ -86,6 +111,10 @@ class Model {
 
   /// A tensor in its own dtype. Narrow codes get a byte each, and narrow floats become float32.
   AnyTensor stored(std::string_view name) const;
+
+  /// For a tensor that has a `packing`: its codes and scales, and one value's way out of its bytes.
+  UnpackedTensor unpack(std::string_view name, bool with_codes = true) const;
+  Decoding explain_decode(std::string_view name, const Index& index) const;
 
   /// Throws if a zero point, or another tensor that the description rests on, has been changed.
   /// Such a model can be saved, but must be opened again to be run, audited or exported.
@@ -116,19 +145,24 @@ class Model {
 
  private:
   friend Model open_model(FileBytes, OpenOptions);
+  friend Model open_model_in_slices(FileSlices, OpenOptions);
   friend const State& state_of(const Model& model);
   explicit Model(std::unique_ptr<State> state);
 
   std::unique_ptr<State> state_;
 };
 
-/// Opens a PyTorch, TorchScript, ONNX, TFLite, safetensors, .npy or .npz file, recognised by its
-/// content.
+/// Opens a PyTorch, TorchScript, .pt2, ONNX, TFLite, GGUF, safetensors, .npy or .npz file,
+/// recognised by its content.
 Model open_model(FileBytes file, OpenOptions options = {});
 Model open_model(std::string content, OpenOptions options = {});
 
 /// The same from a path. The file is mapped, not loaded, and external data is looked for beside it.
 Model open_model_file(const std::string& path);
+Model open_model_file(const std::string& path, const PackingOptions& packing);
+
+/// Reads only what is asked for of a GGUF or safetensors file, and any other whole.
+Model open_model_in_slices(FileSlices file, OpenOptions options = {});
 
 /// Every tensor of an archive such as an .npz file, for Session::run and Recording::compare.
 std::vector<AnyTensor> read_dump(const Model& archive);

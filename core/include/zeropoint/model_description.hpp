@@ -18,17 +18,37 @@
 
 namespace zeropoint {
 
+/// How a tensor's codes and scales lie in the file, where Params cannot say.
+struct TensorPacking {
+  /// "gguf", "gptq", "awq", "compressed-tensors", "bitsandbytes", "torchao", "matmulnbits", "onnx",
+  /// "fp8", "modelopt" or "gpt-oss"; or "plain", for a small float with no scale.
+  std::string name = {};
+  int code_bits = 0;
+  /// The codes that can be stored.
+  Range codes = {};
+  /// How many scales it has, and the lengths of what shares one. Those of bitsandbytes' 4-bit
+  /// blocks count in the flattened tensor.
+  std::size_t scales = 0;
+  Shape block = {};
+  /// The file's other tensors that it is made of.
+  std::vector<std::string> parts = {};
+};
+
 /// A tensor of the file, without its data.
 struct ModelTensor {
   /// Unique in the model.
   std::string name = {};
-  /// "int8", "uint4", "float32", "bfloat16", "int64", "bool" and so on.
+  /// "int8", "uint4", "float32", "bfloat16", "int64", "bool" and so on, or a number format.
   std::string dtype = {};
   Shape shape = {};
   /// Set for a quantized tensor.
   std::optional<Params> params = {};
   /// Some of its blocks have them, which `params` cannot hold. Model::values() still applies them.
   bool has_negative_scales = false;
+  /// Set in place of `params` for a low-bit tensor. Its shape is then the logical one.
+  std::optional<TensorPacking> packing = {};
+  /// Why it is listed but cannot be read, such as "it is sparse".
+  std::string obstacle = {};
 };
 
 /// The parameters of a layer's input or output.
@@ -40,6 +60,8 @@ struct ActivationRecord {
   bool is_fixed = false;
   /// In the framework's order of axes. An axis of free length counts as 1.
   std::optional<Shape> shape = {};
+  /// Its quant_min and quant_max, which only PT2E records.
+  std::optional<Range> range = {};
 };
 
 /// What a layer takes and gives.
@@ -109,7 +131,7 @@ struct ModelLayer {
   WindowRecord window = {};
   /// Of a dynamic layer's input.
   std::optional<bool> reduce_range = {};
-  /// It is quantized, but in a form that is not read: by fake quantization, or with PT2E.
+  /// It is quantized, but in a form that is not read: by fake quantization, or with no graph.
   bool is_unconverted = false;
 };
 
@@ -127,7 +149,8 @@ struct Evidence {
 
 /// All that a reader found.
 struct ModelDescription {
-  /// "pytorch", "pytorch-legacy", "torchscript", "onnx", "tflite", "safetensors", "npy" or "npz".
+  /// "pytorch", "pytorch-legacy", "torchscript", "pt2", "onnx", "tflite", "gguf", "safetensors",
+  /// "npy" or "npz".
   std::string format = {};
   /// The rule of the format's framework: "pytorch", "onnxruntime" or "tflite". Empty for a format
   /// that has none.
@@ -141,7 +164,7 @@ struct ModelDescription {
   std::vector<std::string> external_files = {};
   /// What the reader skipped or assumed, one sentence each.
   std::vector<std::string> notes = {};
-  /// Set for TFLite, ONNX and TorchScript.
+  /// Set for TFLite, ONNX, TorchScript and .pt2.
   std::optional<Graph> graph = {};
 };
 

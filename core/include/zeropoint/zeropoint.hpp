@@ -18,6 +18,7 @@
 #include <zeropoint/layers.hpp>
 #include <zeropoint/matmul.hpp>
 #include <zeropoint/network.hpp>
+#include <zeropoint/number_formats.hpp>
 #include <zeropoint/numbers.hpp>
 #include <zeropoint/operators.hpp>
 #include <zeropoint/params.hpp>

@@ -44,7 +44,7 @@ DType parse_dtype(std::string_view name) {
   if (bare.starts_with("float8") || bare.starts_with("fp8")) {
     fail("unknown dtype \"", name, "\": the valid names are ",
          join(kDTypes, [](const DTypeFacts& facts) { return facts.name; }),
-         "; floating-point codes are not supported");
+         "; a small float is a number format, such as float8_e4m3fn");
   }
   return find_named(kDTypes, name, "dtype").dtype;
 }

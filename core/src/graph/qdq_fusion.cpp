@@ -54,6 +54,17 @@ bool have_one_grid(const GraphValue& a, const GraphValue& b) {
   return a.dtype == b.dtype && a.scale == b.scale && a.zero_point == b.zero_point;
 }
 
+/// A quantizer whose range is narrower than its dtype's has bounds, which its group takes on.
+void narrow_to(const GraphNode& quantizer, GraphNode& node) {
+  if (const std::optional<double> low = number_in(quantizer, "min")) {
+    const double own = node.attributes.contains("activation") ? 0 : *low;
+    node.attributes["min"] = std::max(*low, number_in(node, "min").value_or(own));
+  }
+  if (const std::optional<double> high = number_in(quantizer, "max")) {
+    node.attributes["max"] = std::min(*high, number_in(node, "max").value_or(*high));
+  }
+}
+
 class Fusion {
  public:
   explicit Fusion(const Graph& graph)
@@ -78,7 +89,7 @@ class Fusion {
     for (std::size_t node = 0; node < nodes.size(); ++node) {
       const std::optional<Group> group = group_of(node);
       if (!group) {
-        if (may_be_rearranged(node)) {
+        if (!is_decomposed() && may_be_rearranged(node)) {
           nodes[node].attributes["qdq"] = std::string("unknown");
         }
         continue;
@@ -90,7 +101,7 @@ class Fusion {
       }
       nodes[node].outputs = graph_.nodes[group->quantizer].outputs;
       is_absorbed[group->quantizer] = true;
-      if (computes(nodes[node])) {
+      if (!is_decomposed() && computes(nodes[node])) {
         nodes[node].attributes["qdq"] = std::string(fate_of(node, *group));
       }
       if (const Position activation = group->activation) {
@@ -101,6 +112,7 @@ class Fusion {
           nodes[node].attributes["activation"] = std::string("relu");
         }
       }
+      narrow_to(graph_.nodes[group->quantizer], nodes[node]);
     }
     std::vector<GraphNode> kept;
     for (std::size_t node = 0; node < nodes.size(); ++node) {
@@ -117,6 +129,9 @@ class Fusion {
     Position activation;
     std::size_t quantizer;
   };
+
+  /// PT2E keeps biases in floats, and ONNX Runtime's optimizer has no say in its graphs.
+  bool is_decomposed() const { return graph_.framework == decomposed_framework; }
 
   // These two are for a node that is known to have them.
   std::size_t input_of(std::size_t node) const { return wiring_.edges[node].inputs[0].value_or(0); }
@@ -179,10 +194,15 @@ class Fusion {
     if (!result.scale || (result.dtype != "int8" && result.dtype != "uint8")) {
       return std::nullopt;
     }
+    if (number_in(graph_.nodes[*next], "min") && (!combines(node) || node.op == "concat")) {
+      return std::nullopt;
+    }
     const std::vector<Position>& inputs = wiring_.edges[position].inputs;
     for (std::size_t operand = 0; operand < (combines(node) ? inputs.size() : 1); ++operand) {
       const Position value = inputs[operand];
-      if (!value && operand + 1 == inputs.size()) {
+      const bool is_real_bias = value && operand == 2 && is_decomposed() && has_weights(node) &&
+                                graph_.values[*value].is_constant();
+      if ((!value || is_real_bias) && operand + 1 == inputs.size()) {
         break;
       }
       const Position source = value ? wiring_.producers[*value] : std::nullopt;

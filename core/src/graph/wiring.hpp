@@ -12,6 +12,13 @@
 #include <vector>
 #include <zeropoint/graph.hpp>
 
+namespace zeropoint {
+
+/// The framework of a graph that PT2E has quantized.
+inline constexpr std::string_view decomposed_framework = "pytorch-decomposed";
+
+}  // namespace zeropoint
+
 namespace zeropoint::graph {
 
 class Wiring {

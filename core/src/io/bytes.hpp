@@ -9,13 +9,19 @@
 
 namespace zeropoint::io {
 
-/// `length` bytes from `offset` on, or an error that says which part of the file is cut short.
+/// The error says which part of the file is cut short.
+inline void check_within(std::uint64_t size, std::uint64_t offset, std::uint64_t length,
+                         std::string_view what) {
+  if (offset > size || length > size - offset) {
+    fail("the file is cut short or damaged: ", what, " needs ", length, " bytes at offset ", offset,
+         ", but there are ", size, " in all");
+  }
+}
+
+/// `length` bytes from `offset` on, once they are checked.
 inline std::string_view part_of(std::string_view whole, std::uint64_t offset, std::uint64_t length,
                                 std::string_view what) {
-  if (offset > whole.size() || length > whole.size() - offset) {
-    fail("the file is cut short or damaged: ", what, " needs ", length, " bytes at offset ", offset,
-         ", but there are ", whole.size(), " in all");
-  }
+  check_within(whole.size(), offset, length, what);
   return whole.substr(static_cast<std::size_t>(offset), static_cast<std::size_t>(length));
 }
 

@@ -104,8 +104,27 @@ std::vector<double> Contents::numbers(const Placement& placement, const Shape& s
   return gather_numbers(container->storage(placement.storage), placement, shape, 0, count);
 }
 
+bool Contents::has_scales_of_its_own(std::size_t tensor) const {
+  const auto found = packed.find(tensor);
+  return found != packed.end() && found->second.encoding.terms.size() > 1;
+}
+
+void Contents::refuse(std::size_t tensor, const std::string& reason) {
+  placements[tensor].obstacle = reason;
+  refused[reason].push_back(tensor);
+}
+
+void Contents::note_once(const std::string& note) {
+  if (noted_.insert(note).second) {
+    description.notes.push_back(note);
+  }
+}
+
 std::vector<double> Contents::numbers(std::size_t tensor) const {
   const ModelTensor& described = description.tensors[tensor];
+  if (has_scales_of_its_own(tensor)) {
+    fail("the tensor ", quote(described.name), " is packed, and so cannot be parameters");
+  }
   return numbers(placements[tensor], described.shape, described.name);
 }
 

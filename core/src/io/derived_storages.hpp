@@ -24,6 +24,10 @@ class DerivedStorages : public Container {
 
   std::uint64_t storage_size(std::size_t storage) const override;
   std::string_view storage(std::size_t storage) override;
+  std::string_view slice(std::size_t storage, std::uint64_t first, std::uint64_t count) override {
+    return is_derived(storage) ? Container::slice(storage, first, count)
+                               : file_->slice(storage, first, count);
+  }
   std::vector<Splice> rewrite(const ChangedStorages& changed) override {
     return file_->rewrite(changed);
   }

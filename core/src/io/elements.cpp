@@ -13,7 +13,11 @@
 namespace zeropoint::io {
 namespace {
 
-constexpr std::array<ElementTraits, 17> kTraits = {{
+constexpr ElementTraits small(ElementType type, const numbers::SmallFloat& format) {
+  return {type, format.name, static_cast<unsigned>(format.bits()), 'f', {}, &format};
+}
+
+constexpr std::array<ElementTraits, 23> kTraits = {{
     {ElementType::boolean, "bool", 8, 'b', {}},
     {ElementType::uint2, "uint2", 2, 'u', DType::uint2},
     {ElementType::int2, "int2", 2, 'i', DType::int2},
@@ -27,10 +31,16 @@ constexpr std::array<ElementTraits, 17> kTraits = {{
     {ElementType::int32, "int32", 32, 'i', DType::int32},
     {ElementType::uint64, "uint64", 64, 'u', {}},
     {ElementType::int64, "int64", 64, 'i', {}},
-    {ElementType::float16, "float16", 16, 'f', {}},
-    {ElementType::bfloat16, "bfloat16", 16, 'f', {}},
+    small(ElementType::float16, numbers::kFloat16),
+    small(ElementType::bfloat16, numbers::kBfloat16),
     {ElementType::float32, "float32", 32, 'f', {}},
     {ElementType::float64, "float64", 64, 'f', {}},
+    small(ElementType::float8_e4m3fn, numbers::kE4M3),
+    small(ElementType::float8_e5m2, numbers::kE5M2),
+    small(ElementType::float8_e4m3fnuz, numbers::kE4M3Fnuz),
+    small(ElementType::float8_e5m2fnuz, numbers::kE5M2Fnuz),
+    small(ElementType::float8_e8m0fnu, numbers::kE8M0),
+    small(ElementType::float4_e2m1fn, numbers::kE2M1),
 }};
 
 template <class Float, class Bits>
@@ -39,37 +49,6 @@ double float_from_bits(Bits bits) {
   Float value = 0;
   std::memcpy(&value, &bits, sizeof value);
   return static_cast<double>(value);
-}
-
-double half_from_bits(std::uint64_t bits) {
-  const auto exponent = static_cast<int>(bits >> 10U & 0x1FU);
-  const auto fraction = static_cast<double>(bits & 0x3FFU);
-  double magnitude = 0;
-  if (exponent == 0x1F) {
-    magnitude = fraction == 0 ? std::numeric_limits<double>::infinity()
-                              : std::numeric_limits<double>::quiet_NaN();
-  } else if (exponent == 0) {
-    magnitude = std::ldexp(fraction, -24);
-  } else {
-    magnitude = std::ldexp(1024 + fraction, exponent - 25);
-  }
-  return (bits & 0x8000U) != 0 ? -magnitude : magnitude;
-}
-
-/// Checks the rank, and that neither the elements nor the rows of an empty tensor are too many.
-void check_extent(const Shape& shape, std::string_view name) {
-  if (shape.size() > max_rank) {
-    fail("the tensor ", quote(name), " has ", shape.size(), " axes, and the limit is ", max_rank);
-  }
-  const bool is_empty = std::find(shape.begin(), shape.end(), std::size_t{0}) != shape.end();
-  const std::uint64_t limit = is_empty ? max_repeated_elements : SIZE_MAX / 16;
-  std::uint64_t extent = 1;
-  for (const std::size_t length : shape) {
-    if (length > limit / extent) {
-      fail("the tensor ", quote(name), " has the shape ", shape, ", which is too large");
-    }
-    extent *= std::max<std::size_t>(length, 1);
-  }
 }
 
 /// Whether the last element lies within `capacity` elements.
@@ -127,6 +106,21 @@ std::optional<ElementType> element_type_named(std::string_view name) {
 }
 
 std::size_t bytes_per_element(ElementType type) { return std::max(traits_of(type).bits / 8, 1U); }
+
+void check_extent(const Shape& shape, std::string_view name) {
+  if (shape.size() > max_rank) {
+    fail("the tensor ", quote(name), " has ", shape.size(), " axes, and the limit is ", max_rank);
+  }
+  const bool is_empty = std::find(shape.begin(), shape.end(), std::size_t{0}) != shape.end();
+  const std::uint64_t limit = is_empty ? max_repeated_elements : SIZE_MAX / 8;
+  std::uint64_t extent = 1;
+  for (const std::size_t length : shape) {
+    if (length > limit / extent) {
+      fail("the tensor ", quote(name), " has the shape ", shape, ", which is too large");
+    }
+    extent *= std::max<std::size_t>(length, 1);
+  }
+}
 
 Shape checked_shape(const std::vector<std::int64_t>& lengths, std::string_view name) {
   Shape shape;
@@ -234,12 +228,14 @@ double decode_element(const char* element, ElementType type) {
   const std::uint64_t bits = little_endian({element, size});
   switch (type) {
     case ElementType::boolean: return bits != 0 ? 1 : 0;
-    case ElementType::float16: return half_from_bits(bits);
     case ElementType::bfloat16:
       return float_from_bits<float>(static_cast<std::uint32_t>(bits << 16U));
     case ElementType::float32: return float_from_bits<float>(static_cast<std::uint32_t>(bits));
     case ElementType::float64: return float_from_bits<double>(bits);
     default: break;
+  }
+  if (const numbers::SmallFloat* const format = traits_of(type).small_float) {
+    return format->value_of(static_cast<std::uint32_t>(bits));
   }
   const std::uint64_t sign = std::uint64_t{1} << (8 * size - 1);
   const bool is_negative = traits_of(type).kind == 'i' && (bits & sign) != 0;

@@ -11,6 +11,8 @@
 #include <zeropoint/dtype.hpp>
 #include <zeropoint/tensor.hpp>
 
+#include "numbers/small_float.hpp"
+
 namespace zeropoint::io {
 
 /// Types narrower than a byte are packed, the first element in the lowest bits.
@@ -32,6 +34,12 @@ enum class ElementType : std::uint8_t {
   bfloat16,
   float32,
   float64,
+  float8_e4m3fn,
+  float8_e5m2,
+  float8_e4m3fnuz,
+  float8_e5m2fnuz,
+  float8_e8m0fnu,
+  float4_e2m1fn,
 };
 
 struct ElementTraits {
@@ -42,6 +50,8 @@ struct ElementTraits {
   char kind;
   /// Set for the types that hold codes.
   std::optional<DType> dtype;
+  /// Set for a float of 16 bits or fewer.
+  const numbers::SmallFloat* small_float = nullptr;
 };
 
 const ElementTraits& traits_of(ElementType type);
@@ -65,6 +75,9 @@ struct Placement {
   /// If set, the tensor is listed but cannot be read, and this says why: "it is sparse".
   std::string obstacle = {};
 };
+
+/// Checks the rank, and that neither the elements nor the rows of an empty tensor are too many.
+void check_extent(const Shape& shape, std::string_view name);
 
 /// Throws unless the shape is within the limits and every element lies within the storage.
 void check_placement(const Placement& placement, const Shape& shape, std::uint64_t storage_bytes,

@@ -116,7 +116,7 @@ Graph GraphBuilder::finish(const ModelDescription& description) const {
   for (const ModelLayer& layer : description.layers) {
     node_names.take(layer.name);
   }
-  Graph graph{.framework = description.framework};
+  Graph graph{.framework = framework.empty() ? description.framework : std::string(framework)};
   FreeNames value_names;
   std::vector<std::optional<std::size_t>> positions(values.size());
   std::uint64_t name_bytes = 0;

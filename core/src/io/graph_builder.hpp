@@ -44,6 +44,8 @@ class GraphBuilder {
   /// Throws if the names of the edges add up to more than the limit.
   Graph finish(const ModelDescription& description) const;
 
+  /// Set where the graph runs otherwise than the layers of its file's framework.
+  std::string_view framework;
   std::vector<GraphValue> values;
   std::vector<Node> nodes;
   std::vector<Edge> inputs;

@@ -3,48 +3,13 @@
 #include <set>
 
 #include "io/reader.hpp"
+#include "io/siblings.hpp"
 #include "io/strings.hpp"
 
 namespace zeropoint::io {
 namespace {
 
 constexpr std::string_view kWeight = "weight";
-
-class Siblings {
- public:
-  explicit Siblings(const Contents& contents) : contents_(contents) {
-    for (std::size_t i = 0; i < contents.placements.size(); ++i) {
-      if (contents.placements[i].obstacle.empty()) {
-        positions_.try_emplace(contents.description.tensors[i].name, i);
-      }
-    }
-  }
-
-  std::optional<std::size_t> find(const std::string& name) const {
-    const auto found = positions_.find(name);
-    return found == positions_.end() ? std::nullopt : std::optional(found->second);
-  }
-
-  /// The value of a tensor that holds just one.
-  std::optional<double> number(const std::string& name) const {
-    const std::optional<std::size_t> tensor = find(name);
-    if (!tensor || element_count(contents_.description.tensors[*tensor].shape) != 1) {
-      return std::nullopt;
-    }
-    return contents_.numbers(*tensor).front();
-  }
-
-  /// The same for a count or an axis.
-  std::optional<int> small_integer(const std::string& name) const {
-    const std::optional<double> value = number(name);
-    const bool is_small = value && *value >= -64 && *value <= INT32_MAX;
-    return is_small ? std::optional(static_cast<int>(*value)) : std::nullopt;
-  }
-
- private:
-  const Contents& contents_;
-  std::map<std::string, std::size_t> positions_;
-};
 
 /// [1, 4] beside [4, 4] is a scale for each column, and [4, 2] beside [4, 8] one for each block.
 /// Returns whether the shape is one of those.
@@ -74,7 +39,7 @@ bool lay_scales_by_shape(const Shape& scales, const Shape& codes, ParamsOptions&
 /// A sibling that changes what the codes stand for, in a way that is not read.
 std::optional<std::string> unread_sibling(const Contents& contents, const Siblings& siblings,
                                           const std::string& codes) {
-  for (const std::string_view suffix : {"_g_idx", "_offset", "_zero", "_zeros", "_zp"}) {
+  for (const std::string_view suffix : {"_levels", "_g_idx", "_offset", "_zero", "_zeros", "_zp"}) {
     std::string name = concat(codes, suffix);
     const std::optional<std::size_t> tensor = siblings.find(name);
     const std::vector<double> numbers = tensor ? contents.numbers(*tensor) : std::vector<double>();
@@ -92,7 +57,8 @@ std::optional<std::string> unread_sibling(const Contents& contents, const Siblin
 void adopt_params(Contents& contents, const Siblings& siblings, std::size_t tensor) {
   const ModelTensor& codes = contents.description.tensors[tensor];
   const std::optional<std::size_t> scale = siblings.find(codes.name + "_scale");
-  if (codes.params || !scale || !traits_of(contents.placements[tensor].type).dtype) {
+  if (codes.params || codes.packing || !scale ||
+      !traits_of(contents.placements[tensor].type).dtype) {
     return;
   }
   ParamsOptions options{.scale = contents.numbers(*scale),
@@ -123,6 +89,12 @@ void adopt_params(Contents& contents, const Siblings& siblings, std::size_t tens
               " nor in whole blocks along one");
     return;
   }
+  if (const std::string& dtype = contents.description.tensors[*scale].dtype;
+      dtype.ends_with("float16")) {
+    contents.note_once(concat("The scales are ", dtype,
+                              ". The values here are float32, and a library may round them to ",
+                              dtype, " too."));
+  }
   contents.set_params(tensor, std::move(options));
 }
 
@@ -142,6 +114,16 @@ ModelLayer layer_of(const Contents& contents, const Siblings& siblings, std::siz
                    .bias = siblings.find(prefix + "bias"),
                    .input = activation_of(siblings, prefix + "input"),
                    .output = activation_of(siblings, prefix + "output")};
+  if (weight.packing && layer.name.find("emb") != std::string::npos) {
+    layer.op = "embedding";
+  }
+  if (siblings.find(prefix + "weight_fake_quant.scale")) {
+    layer.form = LayerForm::listed;
+    layer.obstacle = training_obstacle;
+    layer.is_unconverted = true;
+    layer.output = {.scale = siblings.number(prefix + "activation_post_process.scale"),
+                    .zero_point = siblings.number(prefix + "activation_post_process.zero_point")};
+  }
   if (weight.params && weight.params->block_size() == 0 && weight.params->axis().value_or(0) != 0) {
     const int axis = weight.params->axis().value_or(0);
     if (weight.shape.size() == 2) {
@@ -171,7 +153,8 @@ void add_layers_by_name(Contents& contents) {
     adopt_params(contents, siblings, i);
     const ModelTensor& tensor = description.tensors[i];
     const bool is_weight = tensor.name == kWeight || tensor.name.ends_with(".weight");
-    if (is_weight && (tensor.shape.size() == 2 || tensor.shape.size() == 4)) {
+    const std::size_t rank = tensor.shape.size();
+    if (is_weight && (rank == 2 || rank == 4 || (rank == 3 && tensor.packing))) {
       description.layers.push_back(layer_of(contents, siblings, i));
       guesses_axes = guesses_axes || tensor.params.has_value();
     }

@@ -12,6 +12,8 @@ namespace zeropoint::io {
 /// Tensors, layers or archive entries in one file.
 inline constexpr std::size_t max_items = 1'000'000;
 
+/// Those among the tensors that are packed, each of which carries its encoding.
+inline constexpr std::size_t max_packed_tensors = 100'000;
 /// Containers, modules, calls or subgraphs within one another. It bounds the depth of recursion.
 inline constexpr std::size_t max_nesting = 128;
 

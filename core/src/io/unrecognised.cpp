@@ -12,7 +12,8 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::string_view kFormats =
-    "PyTorch, TorchScript, ONNX, TFLite, safetensors, .npy and .npz files can be opened";
+    "PyTorch, TorchScript, .pt2, ONNX, TFLite, GGUF, safetensors, .npy and .npz files can be "
+    "opened";
 
 struct Stranger {
   std::size_t offset;
@@ -33,7 +34,7 @@ constexpr std::array<Stranger, 14> kStrangers = {{
      "compressed with xz: unpack it first"},
     {0, "\x28\xB5\x2F\xFD", "compressed with Zstandard: unpack it first"},
     {0, "7z\xBC\xAF", "a 7-Zip archive: unpack it first"},
-    {0, "gguf", "a GGUF model, which is not supported"},
+    {0, "tjgg", "in ggml's format from before GGUF, which is not supported"},
     {0, "\x89hdf\r\n",
      "an HDF5 file, as Keras writes, which is not supported: convert it to TFLite"},
     {4, "ortm", "in ONNX Runtime's .ort format, which is not supported: open the .onnx file"},

@@ -85,6 +85,19 @@ struct FloatProduct {
   std::size_t stride;
 };
 
+/// A cast to a float of 8 bits, as constants for float32's bits. numbers::cast is its reference.
+struct ByteCast {
+  /// The mantissa's bits that do not fit.
+  int dropped;
+  std::int32_t least_normal;
+  /// Changes the exponent's bias, and adds just under half a step.
+  std::int32_t nudge;
+  /// The codes of an overflow and of NaN.
+  std::int32_t ceiling;
+  std::int32_t nan;
+  bool has_negative_zero;
+};
+
 struct OperatorKernels {
   void (*combine_codes)(const PairRows& rows, const CodePair& formula);
   void (*combine_floats)(const PairRows& rows, Arithmetic operation, FloatBounds bounds);
@@ -101,6 +114,8 @@ struct OperatorKernels {
   void (*softmax)(const float* row, std::size_t length, double beta, double* room, float* results);
   std::size_t float_columns;
   void (*multiply_floats)(const FloatProduct& product);
+  void (*cast_to_bytes)(const float* values, std::size_t count, const ByteCast& cast,
+                        std::uint8_t* codes);
 };
 
 }  // namespace zeropoint::kernels

@@ -34,14 +34,6 @@ float value_of(std::int32_t code, const ModelTensor& tensor, std::size_t flat, c
       explain_dequantize(code, *tensor.params, rule, group).back().result.value);
 }
 
-std::string hexadecimal(std::uint64_t bits, unsigned width) {
-  std::string text = "0x";
-  for (unsigned digit = (width + 3) / 4; digit-- > 0;) {
-    text += "0123456789abcdef"[bits >> 4 * digit & 15U];
-  }
-  return text;
-}
-
 /// Whether a tensor's elements may include this place of its storage.
 bool reaches(const Placement& placement, const Shape& shape, std::uint64_t place) {
   const std::size_t count = element_count(shape);
@@ -51,6 +43,14 @@ bool reaches(const Placement& placement, const Shape& shape, std::uint64_t place
 
 }  // namespace
 
+std::string hexadecimal(std::uint64_t bits, unsigned width) {
+  std::string text = "0x";
+  for (unsigned digit = (width + 3) / 4; digit-- > 0;) {
+    text += "0123456789abcdef"[bits >> 4 * digit & 15U];
+  }
+  return text;
+}
+
 std::size_t Model::State::readable(std::string_view name) const {
   const std::size_t tensor = tensors.find(name, "tensor");
   if (const std::string& obstacle = contents.placements[tensor].obstacle; !obstacle.empty()) {
@@ -59,13 +59,58 @@ std::size_t Model::State::readable(std::string_view name) const {
   return tensor;
 }
 
-std::string_view Model::State::storage_of(std::size_t tensor) const {
-  if (element_count(contents.description.tensors[tensor].shape) == 0) {
+std::string Model::State::gather(const Placement& placement, const Shape& shape, std::size_t first,
+                                 std::size_t count) const {
+  const std::size_t width = io::bytes_per_element(placement.type);
+  if (count > io::max_tensor_bytes / width) {
+    fail("a tensor of shape ", shape, " is larger than the limit of ", io::max_tensor_bytes,
+         " bytes");
+  }
+  if (count == 0) {
     return {};
   }
-  const std::size_t storage = contents.placements[tensor].storage;
+  if (const auto edited = changed.find(placement.storage); edited != changed.end()) {
+    return io::gather_elements(edited->second, placement, shape, first, count);
+  }
+  if (!placement.strides.empty() || io::traits_of(placement.type).bits < 8) {
+    return io::gather_elements(contents.container->storage(placement.storage), placement, shape,
+                               first, count);
+  }
+  // Of a file that is read in slices, no more than this is fetched.
+  const std::string_view slice = contents.container->slice(
+      placement.storage, placement.skipped_bytes + (placement.offset + first) * width,
+      count * width);
+  return io::gather_elements(slice, {.type = placement.type, .big_endian = placement.big_endian},
+                             {count}, 0, count);
+}
+
+std::string& Model::State::editable(std::size_t storage) {
   const auto edited = changed.find(storage);
-  return edited != changed.end() ? edited->second : contents.container->storage(storage);
+  return edited != changed.end()
+             ? edited->second
+             : changed.emplace(storage, contents.container->storage(storage)).first->second;
+}
+
+std::vector<std::string> Model::State::sharers(std::size_t tensor, const Placement& placement,
+                                               std::uint64_t place) const {
+  const auto holds = [&](const Placement& its, const Shape& shape) {
+    return its.storage == placement.storage &&
+           (its.type != placement.type || reaches(its, shape, place));
+  };
+  const std::vector<ModelTensor>& all = contents.description.tensors;
+  std::vector<std::string> names;
+  for (std::size_t other = 0; other < all.size(); ++other) {
+    const io::PackedTensor* const own = packed(other);
+    if (other != tensor && contents.placements[other].obstacle.empty() &&
+        (own == nullptr
+             ? holds(contents.placements[other], all[other].shape)
+             : std::any_of(own->parts.begin(), own->parts.end(), [&](const io::PackedPart& part) {
+                 return holds(part.placement, part.shape);
+               }))) {
+      names.push_back(all[other].name);
+    }
+  }
+  return names;
 }
 
 Change Model::State::change(
@@ -80,15 +125,13 @@ Change Model::State::change(
     fail("cannot change \"", tensor.name, "\": the file does not store these codes as they are");
   }
   const std::size_t flat = flat_index(tensor.shape, index);
-  const std::string_view storage = storage_of(position);
 
   Change done;
   done.tensor = tensor.name;
   done.has_codes = traits.dtype.has_value();
   done.index.assign(index.begin(), index.end());
   const std::uint64_t mask = ~std::uint64_t{0} >> (64 - traits.bits);
-  const std::uint64_t before =
-      io::little_endian(io::gather_elements(storage, placement, tensor.shape, flat, 1)) & mask;
+  const std::uint64_t before = io::little_endian(gather(placement, tensor.shape, flat, 1)) & mask;
   const std::uint64_t after = new_bits(before, traits) & mask;
   const auto describe = [&](std::uint64_t bits) {
     const unsigned unused = 64 - traits.bits;
@@ -107,15 +150,8 @@ Change Model::State::change(
   std::tie(done.new_code, done.new_value, done.new_bits) = describe(after);
 
   const std::uint64_t place = io::place_of(placement, tensor.shape, flat);
-  for (std::size_t other = 0; other < all.size(); ++other) {
-    const Placement& its = contents.placements[other];
-    if (other != position && its.obstacle.empty() && its.storage == placement.storage &&
-        (its.type != placement.type || reaches(its, all[other].shape, place))) {
-      done.shared_with.push_back(all[other].name);
-    }
-  }
-  std::string& copy = changed.try_emplace(placement.storage, storage).first->second;
-  io::store_bits(copy, placement, place, after);
+  done.shared_with = sharers(position, placement, place);
+  io::store_bits(editable(placement.storage), placement, place, after);
   return done;
 }
 
@@ -141,11 +177,22 @@ std::string Model::bytes(std::string_view name) const {
   const Shape& shape = description().tensors[position].shape;
   const Placement& placement = state_->contents.placements[position];
   const std::size_t count = element_count(shape);
-  if (count > io::max_tensor_bytes / io::bytes_per_element(placement.type)) {
+  if (count >
+      io::max_tensor_bytes /
+          (state_->packed(position) != nullptr ? 1 : io::bytes_per_element(placement.type))) {
     fail("the tensor \"", name, "\" of shape ", shape, " is larger than the limit of ",
          io::max_tensor_bytes, " bytes");
   }
-  return io::gather_elements(state_->storage_of(position), placement, shape, 0, count);
+  const io::PackedTensor* const packed = state_->packed(position);
+  if (packed == nullptr) {
+    return state_->gather(placement, shape, 0, count);
+  }
+  numbers::Parts parts = state_->parts_of(*packed, count);
+  const std::vector<std::int32_t> codes = numbers::read_codes(packed->encoding, parts, 0, count);
+  std::string narrow(count, '\0');
+  std::transform(codes.begin(), codes.end(), narrow.begin(),
+                 [](std::int32_t code) { return static_cast<char>(code); });
+  return narrow;
 }
 
 std::vector<double> Model::elements(std::string_view name, std::size_t first,
@@ -153,13 +200,24 @@ std::vector<double> Model::elements(std::string_view name, std::size_t first,
   const std::size_t position = state_->readable(name);
   const Shape& shape = description().tensors[position].shape;
   const std::size_t left = element_count(shape) - std::min(first, element_count(shape));
-  return io::gather_numbers(state_->storage_of(position), state_->contents.placements[position],
-                            shape, first, std::min(count, left));
+  count = std::min(count, left);
+  if (const io::PackedTensor* const packed = state_->packed(position)) {
+    numbers::Parts parts = state_->parts_of(*packed, count);
+    const std::vector<std::int32_t> codes =
+        numbers::read_codes(packed->encoding, parts, first, count);
+    return {codes.begin(), codes.end()};
+  }
+  const Placement& placement = state_->contents.placements[position];
+  return io::decode_elements(state_->gather(placement, shape, first, count), placement.type);
 }
 
 QuantizedTensor Model::codes(std::string_view name) const {
   const std::size_t position = state_->readable(name);
   const ModelTensor& described = description().tensors[position];
+  if (described.packing) {
+    fail("the tensor \"", name,
+         "\" is packed, so its codes need more than a scale and a zero point: unpack gives them");
+  }
   const DType dtype = code_dtype(described, state_->contents.placements[position]);
   const std::string stored = bytes(name);
   QuantizedTensor tensor(described.params.value_or(Params({.dtype = dtype})), described.shape);
@@ -171,6 +229,14 @@ QuantizedTensor Model::codes(std::string_view name) const {
 Tensor<float> Model::values(std::string_view name) const {
   const std::size_t position = state_->readable(name);
   const ModelTensor& described = description().tensors[position];
+  if (const io::PackedTensor* const packed = state_->packed(position)) {
+    Context context;
+    Tensor<float> tensor{described.shape,
+                         std::vector<float>(element_count(checked_result(described.shape)))};
+    numbers::Parts parts = state_->parts_of(*packed, tensor.values.size());
+    numbers::decode_values(context, packed->encoding, parts, 0, tensor.values);
+    return tensor;
+  }
   if (described.params) {
     Context context;
     return dequantize(context, codes(name), rule_of(*this));
@@ -196,6 +262,12 @@ Tensor<float> Model::values(std::string_view name) const {
 }
 
 Change Model::set_code(std::string_view name, const Index& index, std::int64_t code) {
+  if (tensor(name).packing) {
+    return state_->change_packed(state_->readable(name), index,
+                                 [&](const numbers::Element& element, std::uint64_t /*old*/) {
+                                   return numbers::pattern_of(element, code);
+                                 });
+  }
   return state_->change(name, index, [&](std::uint64_t /*old*/, const io::ElementTraits& traits) {
     if (traits.type != io::ElementType::int64) {
       checked_code(static_cast<double>(code), code_dtype(tensor(name), {traits.type}));
@@ -205,6 +277,12 @@ Change Model::set_code(std::string_view name, const Index& index, std::int64_t c
 }
 
 Change Model::flip_bit(std::string_view name, const Index& index, int bit) {
+  if (tensor(name).packing) {
+    return state_->change_packed(state_->readable(name), index,
+                                 [&](const numbers::Element& element, std::uint64_t old) {
+                                   return numbers::with_bit_flipped(element, old, bit);
+                                 });
+  }
   return state_->change(name, index, [&](std::uint64_t old, const io::ElementTraits& traits) {
     const unsigned bits = traits.kind == 'b' ? 1 : traits.bits;
     if (traits.dtype) {
@@ -217,6 +295,10 @@ Change Model::flip_bit(std::string_view name, const Index& index, int bit) {
 }
 
 Change Model::set_value(std::string_view name, const Index& index, double value) {
+  if (tensor(name).packing) {
+    fail("the tensor \"", name, "\" is ", tensor(name).dtype,
+         ", and only float32 and float64 take a value: set a code");
+  }
   return state_->change(name, index, [&](std::uint64_t /*old*/, const io::ElementTraits& traits) {
     if (traits.kind != 'f' || traits.bits < 32) {
       fail("the tensor \"", name, "\" is ", traits.name,
@@ -253,7 +335,7 @@ void Model::save(const Sink& write) const {
   }
   std::stable_sort(splices.begin(), splices.end(),
                    [](const auto& a, const auto& b) { return a.offset < b.offset; });
-  std::size_t done = 0;
+  std::uint64_t done = 0;
   for (const io::Splice& splice : splices) {
     if (splice.offset < done) {
       fail("cannot save the changes: the file keeps them in parts that overlap");
@@ -261,19 +343,18 @@ void Model::save(const Sink& write) const {
     done = splice.offset + splice.length;
   }
 
-  const std::string_view file = state_->file.content;
   done = 0;
   for (const io::Splice& splice : splices) {
-    write(file.substr(done, splice.offset - done));
+    state_->file.copy(done, splice.offset - done, write);
     write(splice.bytes);
     done = splice.offset + splice.length;
   }
-  write(file.substr(done));
+  state_->file.copy(done, state_->file.size() - done, write);
 }
 
 std::string Model::save() const {
   std::string file;
-  file.reserve(state_->file.content.size());
+  file.reserve(static_cast<std::size_t>(std::min<std::uint64_t>(state_->file.size(), SIZE_MAX)));
   save([&file](std::string_view piece) { file += piece; });
   return file;
 }

@@ -91,9 +91,11 @@ FileBytes open_beside(const fs::path& model, std::string_view name) {
 
 }  // namespace
 
-Model open_model_file(const std::string& path) {
+Model open_model_file(const std::string& path) { return open_model_file(path, {}); }
+
+Model open_model_file(const std::string& path, const PackingOptions& packing) {
   const OpenFile file = open_file(path);
-  OpenOptions options;
+  OpenOptions options{.packing = packing};
   options.open_external = [path](std::string_view name) { return open_beside(path, name); };
 #ifdef __linux__
   // Each header that a reader touches brings its neighbouring pages in, and thousands add up.

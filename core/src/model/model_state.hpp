@@ -21,15 +21,29 @@ struct Model::State {
   /// The position of a tensor that can be read.
   std::size_t readable(std::string_view name) const;
 
-  /// The storage of a tensor, with the changes so far.
-  std::string_view storage_of(std::size_t tensor) const;
+  /// As io::gather_elements, with the changes so far.
+  std::string gather(const io::Placement& placement, const Shape& shape, std::size_t first,
+                     std::size_t count) const;
+  /// The copy of a storage that takes its changes.
+  std::string& editable(std::size_t storage);
+  /// The other tensors that may have an element at this place of the placement's storage.
+  std::vector<std::string> sharers(std::size_t tensor, const io::Placement& placement,
+                                   std::uint64_t place) const;
 
   /// `new_bits` is given the element's bits and its type.
   Change change(
       std::string_view name, const Index& index,
       const std::function<std::uint64_t(std::uint64_t, const io::ElementTraits&)>& new_bits);
 
-  FileBytes file;
+  /// Null for a tensor that is not packed.
+  const io::PackedTensor* packed(std::size_t tensor) const;
+  /// For reading about so many of its values.
+  numbers::Parts parts_of(const io::PackedTensor& tensor, std::size_t values) const;
+  Change change_packed(
+      std::size_t position, const Index& index,
+      const std::function<std::uint64_t(const numbers::Element&, std::uint64_t)>& new_bits);
+
+  io::File file;
   OpenOptions options;
   io::Contents contents;
   model::NameIndex tensors;
@@ -38,6 +52,9 @@ struct Model::State {
 };
 
 const Model::State& state_of(const Model& model);
+
+/// "0x3f80", with digits for `width` bits.
+std::string hexadecimal(std::uint64_t bits, unsigned width);
 
 /// Opens what a model has saved, with the same data files. `file` must outlive the result.
 Model open_again(const Model& model, std::string_view file);

@@ -10,11 +10,17 @@
 namespace zeropoint {
 namespace {
 
-io::Contents read_by_content(std::string_view file, const OpenOptions& options) {
+io::Contents read_by_content(io::File& source, const OpenOptions& options) {
+  const std::string start(source.read(0, std::min<std::uint64_t>(source.size(), 128), "the file"));
+  for (const io::SliceReader& reader : {io::gguf::reader(), io::safetensors::reader()}) {
+    if (reader.recognises(start)) {
+      return reader.open(source, options);
+    }
+  }
+  const std::string_view file = source.whole();
   // Formats with a signature come first. ONNX has none, and takes what looks like it.
   const std::array readers = {io::npy::array_reader(), io::npy::archive_reader(),
-                              io::tflite::reader(),    io::safetensors::reader(),
-                              io::pytorch::reader(),   io::onnx::reader()};
+                              io::tflite::reader(), io::pytorch::reader(), io::onnx::reader()};
 
   for (const io::Reader& reader : readers) {
     if (reader.recognises(file)) {
@@ -25,6 +31,9 @@ io::Contents read_by_content(std::string_view file, const OpenOptions& options) 
 }
 
 OpenOptions with_defaults(OpenOptions options) {
+  if (const int version = options.packing.gptq_version.value_or(1); version != 1 && version != 2) {
+    fail("gptq_version ", version, " is not valid: it must be 1 or 2");
+  }
   if (!options.inflate) {
     options.inflate = io::zip::inflate_with_zlib;
   }
@@ -74,11 +83,12 @@ void drop_invalid(ActivationRecord& record, std::string_view role, const ModelLa
 
 /// A layer can run only on a weight that has the right axes, and its parameters.
 void demote_unrunnable(ModelLayer& layer, const ModelDescription& description) {
-  if (layer.form == LayerForm::listed) {
-    return;
-  }
   const ModelTensor* weight = layer.weight ? &description.tensors.at(*layer.weight) : nullptr;
-  if (weight == nullptr) {
+  if (weight != nullptr && weight->packing) {
+    layer.obstacle = concat("its ", weight->dtype, " weights are only decoded");
+  } else if (layer.form == LayerForm::listed) {
+    return;
+  } else if (weight == nullptr) {
     layer.obstacle = "its weight is not in the file";
   } else if (weight->shape.size() != (layer.op == "conv2d" ? 4U : 2U)) {
     layer.obstacle = concat("its weight has the shape ", weight->shape);
@@ -91,14 +101,42 @@ void demote_unrunnable(ModelLayer& layer, const ModelDescription& description) {
   layer.form = LayerForm::listed;
 }
 
-}  // namespace
+/// What could not be written into the tensors until they had their final names.
+void describe_storage(io::Contents& contents) {
+  constexpr std::size_t kMostReasons = 20;
+  std::vector<ModelTensor>& tensors = contents.description.tensors;
+  for (std::size_t position = 0; position < tensors.size(); ++position) {
+    tensors[position].obstacle = io::as_utf8(contents.placements[position].obstacle);
+  }
+  for (const auto& [position, packed] : contents.packed) {
+    std::optional<TensorPacking>& packing = tensors[position].packing;
+    for (const io::PackedPart& part : packed.parts) {
+      if (packing && part.tensor != position) {
+        packing->parts.push_back(tensors[part.tensor].name);
+      }
+    }
+  }
+  std::size_t told = 0;
+  for (const auto& [reason, positions] : contents.refused) {
+    if (++told > kMostReasons) {
+      contents.note_once("More tensors cannot be read, and each has its obstacle.");
+      break;
+    }
+    std::vector<std::string> names;
+    names.reserve(positions.size());
+    for (const std::size_t position : positions) {
+      names.push_back(tensors[position].name);
+    }
+    contents.note_once(concat("Cannot read ", join_some(names), ": ", io::as_utf8(reason), "."));
+  }
+}
 
-Model open_model(FileBytes file, OpenOptions options) {
+std::unique_ptr<Model::State> open_state(io::File file, OpenOptions options) {
   auto state = std::make_unique<Model::State>();
   state->file = std::move(file);
   state->options = with_defaults(std::move(options));
   try {
-    state->contents = read_by_content(state->file.content, state->options);
+    state->contents = read_by_content(state->file, state->options);
   } catch (const Error& error) {
     throw Error(io::as_utf8(error.what()));
   }
@@ -111,6 +149,7 @@ Model open_model(FileBytes file, OpenOptions options) {
   for (std::size_t i = 0; i < description.tensors.size(); ++i) {
     description.tensors[i].name = state->tensors.add(description.tensors[i].name, i);
   }
+  describe_storage(state->contents);
   for (std::size_t i = 0; i < description.layers.size(); ++i) {
     ModelLayer& layer = description.layers[i];
     layer.name = state->layers.add(layer.name, i);
@@ -132,7 +171,20 @@ Model open_model(FileBytes file, OpenOptions options) {
     }
   }
   state->options.on_progress(1);
-  return Model(std::move(state));
+  return state;
+}
+
+}  // namespace
+
+Model open_model(FileBytes file, OpenOptions options) {
+  return Model(open_state(io::File(std::move(file)), std::move(options)));
+}
+
+Model open_model_in_slices(FileSlices file, OpenOptions options) {
+  if (!file.read) {
+    fail("a file in slices needs a function that reads them");
+  }
+  return Model(open_state(io::File(std::move(file)), std::move(options)));
 }
 
 Model open_again(const Model& model, std::string_view file) {

@@ -14,8 +14,14 @@ namespace zeropoint {
 
 AnyTensor Model::stored(std::string_view name) const {
   const ModelTensor& described = tensor(name);
-  const io::ElementTraits& traits =
-      io::traits_of(state_->contents.placements[state_->readable(name)].type);
+  const std::size_t position = state_->readable(name);
+  if (state_->contents.has_scales_of_its_own(position)) {
+    fail("the tensor \"", name, "\" is ", described.dtype, ", which is decoded here but not run");
+  }
+  if (described.packing) {
+    return {.shape = described.shape, .elements = values(name).values, .name = described.name};
+  }
+  const io::ElementTraits& traits = io::traits_of(state_->contents.placements[position].type);
   const std::string_view held_as = traits.dtype ? name_of(storage_of(*traits.dtype)) : traits.name;
   AnyTensor result;
   if (const std::optional<ValueType> type = value_type_named(held_as)) {

@@ -118,6 +118,9 @@ QdqFate Setup::qdq() const {
                                             {"as_uint8", QdqFate::as_uint8},
                                             {"unfused", QdqFate::unfused},
                                             {"unknown", QdqFate::unknown}}};
+  if (rules.computes_in_floats) {
+    return QdqFate::unfused;
+  }
   return rules.heeds_qdq ? find_named(kFates, text("qdq", "fused"), "qdq").fate : QdqFate::fused;
 }
 

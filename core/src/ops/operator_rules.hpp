@@ -90,6 +90,8 @@ struct OperatorRules {
   bool misplaces_sparse_windows = false;
   /// Does as ONNX Runtime's optimizer would with a node's attribute `qdq`.
   bool heeds_qdq = false;
+  /// Has no integer kernels: each operator dequantizes, computes in floats and quantizes.
+  bool computes_in_floats = false;
   /// Has fbgemm's depthwise kernel, which saturates pairs of products even with VNNI.
   bool saturates_depthwise = false;
   /// Mislabels the layout of a channels-last image that it clamps into a new tensor.

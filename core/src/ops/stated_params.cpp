@@ -52,8 +52,8 @@ OutputGrid blank_grid(const Setup& setup, ValueType type) {
   return {output, bounds_of(setup)};
 }
 
-/// ONNX's DynamicQuantizeLinear.
-affine::Choice choose_for(const kernels::Kernel& kernel, Buffer input, std::size_t size) {
+affine::Choice choose_for(const kernels::Kernel& kernel, Buffer input, std::size_t size,
+                          const affine::Target& target) {
   const float* const values = input.as<float>();
   const kernels::Extremes extremes = kernel.elementwise->extremes(values, size);
   if (!extremes.all_finite) {
@@ -61,9 +61,7 @@ affine::Choice choose_for(const kernels::Kernel& kernel, Buffer input, std::size
          *std::find_if(values, values + size, [](float x) { return !std::isfinite(x); }),
          ", so no scale fits it");
   }
-  return affine::choose_params(
-      std::min(0.0F, extremes.min), std::max(0.0F, extremes.max),
-      {range_of(DType::uint8), ParamsFormula::round_last, 0, false, 0, false});
+  return affine::choose_params(std::min(0.0F, extremes.min), std::max(0.0F, extremes.max), target);
 }
 
 Shape infer_dynamic_quantize(const Setup& setup) {
@@ -72,15 +70,22 @@ Shape infer_dynamic_quantize(const Setup& setup) {
 
 Computation prepare_dynamic_quantize(const Setup& setup) {
   const std::size_t position = setup.output_position;
-  if (position > 2 ||
-      setup.output.type != (position == 1 ? ValueType::float32 : ValueType::uint8)) {
-    fail("it gives uint8 codes, their scale and their zero point");
+  // With a least scale it is PT2E's choose_qparams, and without one ONNX's DynamicQuantizeLinear.
+  const double eps = setup.number("eps", 0);
+  const bool is_signed = eps > 0 && setup.number("min", 0) < 0;
+  const ValueType codes = is_signed ? ValueType::int8 : ValueType::uint8;
+  if (position > 2 || setup.output.type != (position == 1 ? ValueType::float32 : codes)) {
+    fail("it gives ", type_name(codes), " codes, their scale and their zero point");
   }
-  const OutputGrid blank = blank_grid(setup, ValueType::uint8);
+  const OutputGrid blank = blank_grid(setup, codes);
+  const affine::Target target = {
+      blank.range, eps > 0 ? ParamsFormula::observer : ParamsFormula::round_last, eps, false, 0,
+      false};
   const auto formula = [position, blank](const affine::Choice& choice, Inputs inputs,
                                          std::size_t flat, Steps* steps) {
     if (steps != nullptr) {
-      steps->push_back(make_step("choose_scale", "Choose the scale", "({1} − {0}) / 255",
+      steps->push_back(make_step("choose_scale", "Choose the scale",
+                                 concat("({1} − {0}) / ", blank.range.max - blank.range.min),
                                  {float32("min", choice.low), float32("max", choice.high)},
                                  float32("s_y", choice.scale),
                                  "The range is that of the whole input, with 0 in it."));
@@ -89,10 +94,12 @@ Computation prepare_dynamic_quantize(const Setup& setup) {
       return choice.scale;
     }
     if (steps != nullptr) {
-      steps->push_back(make_step("choose_zero_point", "Choose the zero point", "round(−{0} / {1})",
-                                 {float32("min", choice.low), steps->back().result},
-                                 steps::integer("z_y", choice.zero_point),
-                                 "This is the code of real zero."));
+      steps->push_back(
+          make_step("choose_zero_point", "Choose the zero point",
+                    blank.range.min == 0 ? "round(−{0} / {1})"
+                                         : concat("round(−{0} / {1}) − ", -blank.range.min),
+                    {float32("min", choice.low), steps->back().result},
+                    steps::integer("z_y", choice.zero_point), "This is the code of real zero."));
     }
     OutputGrid output = blank;
     output.scale = static_cast<float>(choice.scale);
@@ -105,7 +112,7 @@ Computation prepare_dynamic_quantize(const Setup& setup) {
   const kernels::Kernel* const kernel = &state_of(setup.context).kernel;
   return {.run =
               [=](Context& context, Inputs inputs, Buffer output) {
-                const affine::Choice choice = choose_for(*kernel, inputs[0], count);
+                const affine::Choice choice = choose_for(*kernel, inputs[0], count, target);
                 if (position > 0) {
                   return output.set(0, formula(choice, inputs, 0, nullptr));
                 }
@@ -117,7 +124,7 @@ Computation prepare_dynamic_quantize(const Setup& setup) {
           .explain =
               [=](Inputs inputs, std::size_t flat) {
                 Trace trace;
-                formula(choose_for(*kernel, inputs[0], count), inputs, flat, &trace.steps);
+                formula(choose_for(*kernel, inputs[0], count, target), inputs, flat, &trace.steps);
                 return trace;
               }};
 }

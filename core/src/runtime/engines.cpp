@@ -156,6 +156,26 @@ Engine pytorch_qnnpack() {
   return engine;
 }
 
+/// What a module that PT2E has converted does before any backend takes it over.
+Engine pytorch_decomposed() {
+  Engine engine = onnx_runtime();
+  const Rule& rule = like("pytorch-decomposed");
+  engine.name = rule.name;
+  engine.title = "PyTorch's PT2E graph";
+  engine.habits = {"int8", "nchw", "int8", true};
+  for (TypeRules* type : {&engine.uint8, &engine.int8, &engine.int16}) {
+    OperatorRules& rules = type->rules;
+    rules.rule = rules.linear = rule;
+    rules.bounds = rule.quantize;
+    rules.has_dynamic_linear = rules.heeds_qdq = rules.pads_negatively = false;
+    rules.computes_in_floats = true;
+    type->unmodelled =
+        "sigmoid tanh hard_swish hard_sigmoid softmax mean div resize_bilinear add_scalar "
+        "mul_scalar";
+  }
+  return engine;
+}
+
 /// An engine with another rule for its 8-bit layers.
 Engine with_layers_of(std::string_view rule_name, Engine engine) {
   const Rule& rule = like(rule_name);
@@ -216,6 +236,7 @@ std::span<const Engine> all_engines() {
       pytorch("fbgemm-2.14"),
       pytorch("onednn-2.14"),
       pytorch("x86-vnni-2.14"),
+      pytorch_decomposed(),
   };
   return presets;
 }

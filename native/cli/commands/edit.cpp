@@ -55,7 +55,7 @@ Change apply(Model& model, const std::string& option, const std::string& word) {
     return model.flip_bit(edit.tensor, index, as_integer(edit.number));
   }
   const std::string& dtype = model.tensor(edit.tensor).dtype;
-  if (dtype.find("float") != std::string::npos) {
+  if (dtype.find("float") != std::string::npos && !model.tensor(edit.tensor).packing) {
     return model.set_value(edit.tensor, index, edit.number);
   }
   const bool is_wide =
@@ -72,8 +72,11 @@ void run_edit(Invocation& invocation) {
   for (const Arguments::Given& given : arguments.in_order({"--set", "--flip"})) {
     changes.push_back(naming(given.name + " " + given.word,
                              [&] { return apply(model, given.name, given.word); }));
+    const std::optional<TensorPacking>& packing = model.tensor(changes.back().tensor).packing;
     for (const std::string& other : changes.back().shared_with) {
-      invocation.note("The file keeps " + other + " in the same bytes, so it changes too.");
+      if (!packing || std::count(packing->parts.begin(), packing->parts.end(), other) == 0) {
+        invocation.note("The file keeps " + other + " in the same bytes, so it changes too.");
+      }
     }
   }
   if (changes.empty()) {
@@ -104,6 +107,7 @@ Command edit_command() {
           .summary = "Change stored integers, and save the model with all else unchanged",
           .positionals = {model_argument},
           .groups = {changes,
+                     packing_options(),
                      {"Output",
                       {{"--output", "FILE", "Where to save it, in the same format", "-o"},
                        json_option}}},

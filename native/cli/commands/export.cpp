@@ -104,7 +104,7 @@ Command export_command() {
       .name = "export",
       .summary = "Write a model's integers, scales and biases for other tools",
       .positionals = {model_argument},
-      .groups = {contents, run_options(), model_rule_options(), output},
+      .groups = {contents, run_options(), packing_options(), model_rule_options(), output},
       .details =
           "A layer whose input scale is known gets the rule's rescaling constants and "
           "golden vectors.\nA .c file is the whole model in C99, and an .onnx file the same in the "

@@ -5,6 +5,7 @@
 #include "options/calibration_options.hpp"
 #include "options/common_options.hpp"
 #include "options/flags.hpp"
+#include "options/format_options.hpp"
 #include "options/params_options.hpp"
 #include "options/printout.hpp"
 
@@ -25,21 +26,11 @@ void report_setting(Report& report, const Input& input, const Params& params) {
   report.params(params, input.tensor.shape);
 }
 
-void report_error(Invocation& invocation, const Input& input, const Tensor<float>& restored) {
-  const ErrorStatistics error = measure_error(input.tensor.values, restored.values);
-  invocation.report().error(error);
-  if (error.left_out > 0) {
-    invocation.note("The error leaves out the values that are not finite as a float32: " +
-                    std::to_string(error.left_out) + " of " +
-                    std::to_string(restored.values.size()) + ".");
-  }
-}
-
 void report_fake(Invocation& invocation, const Input& input, const Params& params) {
   const Tensor<float> values =
       fake_quantize(invocation.context(), input.tensor, params, input.rule);
   invocation.result("values", values);
-  report_error(invocation, input, values);
+  report_error(invocation, input.tensor, values);
 }
 
 void report_codes(Invocation& invocation, const Input& input, const QuantizedTensor& quantized) {
@@ -53,7 +44,7 @@ void report_codes(Invocation& invocation, const Input& input, const QuantizedTen
   }
   const Tensor<float> restored = dequantize(invocation.context(), quantized, input.rule);
   report.values("dequantized", restored);
-  report_error(invocation, input, restored);
+  report_error(invocation, input.tensor, restored);
 }
 
 void report_result(Invocation& invocation, const Input& input, const Params& params) {
@@ -162,6 +153,10 @@ void run_calibrated(Invocation& invocation, Input& input) {
 
 void run_quantize(Invocation& invocation) {
   Arguments& arguments = invocation.arguments();
+  if (arguments.has("--format")) {
+    return encode_in_format(invocation);
+  }
+  arguments.refuse({"--flip"}, "goes with --format");
   const bool chooses_params = arguments.has("--dynamic") || arguments.has("--calibrate-on") ||
                               arguments.has("--method") || arguments.has("--symmetric");
   if (!chooses_params) {
@@ -198,14 +193,15 @@ Command quantize_command() {
   return {.name = "quantize",
           .summary = "Turn real values into integer codes: q = clamp(round(x / s) + z)",
           .positionals = {{"TENSOR", "", "Real values, each taken as the nearest float32"}},
-          .groups = {params_options(), calibration_options(), forms, rule_options(),
-                     explanation_options(), output_options()},
+          .groups = {params_options(), calibration_options(), forms, format_options(),
+                     rule_options(), explanation_options(), output_options()},
           .details = "Without --scale, the scale and zero point are calibrated on the tensor.",
           .examples = {R"(quantize "[4, 6, 8]" --scale 0.5 --zero-point 1 --dtype int8 --steps)",
                        R"(quantize "[[-1, 0.5], [3, 8]]" --axis 0 --symmetric --dtype int8)",
                        "quantize 2.25 --scale 0.3 --expect 7",
                        "quantize -127,128,0.5 --dynamic --like onnxruntime --json",
-                       "quantize 1,2,3,4 --scale 0.5 --dtype uint4 --pack -o packed.npy"},
+                       "quantize 1,2,3,4 --scale 0.5 --dtype uint4 --pack -o packed.npy",
+                       "quantize 465 --format float8_e4m3fn --steps"},
           .run = run_quantize};
 }
 

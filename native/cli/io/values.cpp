@@ -75,6 +75,15 @@ std::vector<std::int32_t> as_int32(const std::vector<double>& values) {
   return integers;
 }
 
+std::vector<std::uint8_t> as_bytes(const std::vector<double>& values) {
+  std::vector<std::uint8_t> bytes(values.size());
+  std::transform(values.begin(), values.end(), bytes.begin(), [](double value) {
+    return static_cast<std::uint8_t>(
+        naming("the packed bytes", [&] { return checked_code(value, DType::uint8); }));
+  });
+  return bytes;
+}
+
 std::array<std::size_t, 2> as_pair(const std::vector<std::size_t>& sizes) {
   if (sizes.size() != 1 && sizes.size() != 2) {
     throw Error(format_shape(sizes) + " must be one number, or two for height and width");

@@ -43,6 +43,7 @@ std::vector<std::size_t> as_sizes(const std::vector<double>& values);
 std::vector<float> as_floats(const std::vector<double>& values);
 std::vector<std::int32_t> as_int32(const std::vector<double>& values);
 
+std::vector<std::uint8_t> as_bytes(const std::vector<double>& values);
 /// {height, width} from one number or two.
 std::array<std::size_t, 2> as_pair(const std::vector<std::size_t>& sizes);
 

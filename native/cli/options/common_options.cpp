@@ -12,11 +12,6 @@ namespace {
 /// With more elements than this, --steps explains only the first.
 constexpr std::size_t most_explained = 16;
 
-/// Takes an index with a number for each axis, or one number that counts in row-major order.
-std::size_t position_of(const std::vector<std::size_t>& index, const Shape& shape) {
-  return flat_index(index.size() == 1 ? Shape{element_count(shape)} : shape, index);
-}
-
 bool accepts(const std::function<void(const Rule&)>& attempt, const Rule& rule) {
   try {
     attempt(rule);
@@ -83,6 +78,21 @@ Rule choose_rule(Invocation& invocation, const std::function<void(const Rule&)>&
     }
   }
   return usual;
+}
+
+void report_error(Invocation& invocation, const Tensor<float>& original,
+                  const Tensor<float>& restored) {
+  const ErrorStatistics error = measure_error(original.values, restored.values);
+  invocation.report().error(error);
+  if (error.left_out > 0) {
+    invocation.note("The error leaves out the values that are not finite as a float32: " +
+                    std::to_string(error.left_out) + " of " +
+                    std::to_string(restored.values.size()) + ".");
+  }
+}
+
+std::size_t position_of(const std::vector<std::size_t>& index, const Shape& shape) {
+  return flat_index(index.size() == 1 ? Shape{element_count(shape)} : shape, index);
 }
 
 StepSelection::StepSelection(Invocation& invocation, Shape shape)

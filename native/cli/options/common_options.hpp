@@ -45,6 +45,12 @@ Options with_rule(Options options, const Rule& rule) {
   return options;
 }
 
+void report_error(Invocation& invocation, const Tensor<float>& original,
+                  const Tensor<float>& restored);
+
+/// Takes an index with a number for each axis, or one number that counts in row-major order.
+std::size_t position_of(const std::vector<std::size_t>& index, const Shape& shape);
+
 /// The elements of a result that --steps or --trace ask about.
 class StepSelection {
  public:

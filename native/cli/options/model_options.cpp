@@ -32,7 +32,9 @@ std::string input_hint(const Model& model, const ModelLayer& layer) {
 
 Model open_model_argument(Invocation& invocation) {
   const std::string& path = invocation.arguments().text("MODEL");
-  Model model = path == "-" ? open_model(read_standard_input()) : open_model_file(path);
+  const auto packing = read_flags<PackingOptions>(invocation.arguments());
+  Model model = path == "-" ? open_model(read_standard_input(), {.packing = packing})
+                            : open_model_file(path, packing);
   for (const std::string& note : model.description().notes) {
     invocation.note(note);
   }
@@ -44,6 +46,10 @@ Model open_model_argument(Invocation& invocation) {
     }
   }
   return model;
+}
+
+OptionGroup packing_options() {
+  return {"What a low-bit checkpoint does not record", flags_of<PackingOptions>()};
 }
 
 OptionGroup model_rule_options() {

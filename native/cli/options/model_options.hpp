@@ -10,10 +10,14 @@
 namespace zeropoint::cli {
 
 inline constexpr Option model_argument = {
-    "MODEL", "", "A PyTorch, TorchScript, ONNX, TFLite, safetensors, .npy or .npz file"};
+    "MODEL", "",
+    "A PyTorch, TorchScript, .pt2, ONNX, TFLite, GGUF, safetensors, .npy or .npz file"};
 
 /// Opens the positional argument MODEL, and passes the reader's notes on.
 Model open_model_argument(Invocation& invocation);
+
+/// What open_model_argument() also reads, for a command that takes low-bit checkpoints.
+OptionGroup packing_options();
 
 /// --like and --unfused, where the default is the file's own framework.
 OptionGroup model_rule_options();

@@ -81,6 +81,13 @@ class JsonReport final : public Report {
 
   void diagnosis(const Diagnosis& diagnosis) override { root_.update(to_json(diagnosis)); }
 
+  void formats(std::span<const NumberFormat> formats) override {
+    field("formats") = to_json(formats);
+  }
+  void ranking(std::span<const FormatError> ranking) override {
+    field("ranking") = to_json(ranking);
+  }
+
   void model(const Model& model, const ModelSelection& selection) override {
     root_.update(model_json(model, selection));
   }

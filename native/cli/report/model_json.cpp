@@ -7,12 +7,35 @@
 namespace zeropoint::cli {
 namespace {
 
+void add_scales(Json& json, const UnpackedTensor& unpacked) {
+  const auto add = [&](const char* key, const std::optional<Tensor<float>>& numbers,
+                       Json (*number)(double)) {
+    if (numbers) {
+      json[key] =
+          nested(numbers->shape, [&](std::size_t flat) { return number(numbers->values[flat]); });
+    }
+  };
+  add("scale", unpacked.scale, real);
+  add("zero_point", unpacked.zero_point, whole);
+  add("offset", unpacked.offset, real);
+  if (!unpacked.levels.empty()) {
+    json["levels"] = to_json(unpacked.levels);
+  }
+  if (!unpacked.column_groups.empty()) {
+    json["column_groups"] = unpacked.column_groups;
+  }
+}
+
 void add_data(Json& json, const Model& model, const ModelTensor& tensor) {
   try {
     const std::vector<double> stored = model.elements(tensor.name, 0, element_count(tensor.shape));
-    const auto number = tensor.dtype.find("float") == std::string::npos ? whole : real;
-    json[tensor.params ? "codes" : "values"] =
+    const auto number =
+        tensor.packing || tensor.dtype.find("float") == std::string::npos ? whole : real;
+    json[tensor.params || tensor.packing ? "codes" : "values"] =
         nested(tensor.shape, [&](std::size_t flat) { return number(stored[flat]); });
+    if (tensor.packing) {
+      add_scales(json, model.unpack(tensor.name, false));
+    }
   } catch (const Error& error) {
     json["error"] = error.what();
   }
@@ -21,6 +44,9 @@ void add_data(Json& json, const Model& model, const ModelTensor& tensor) {
 Json tensor_json(const Model& model, const ModelTensor& tensor, bool with_params, bool with_data) {
   Json json = to_json(tensor);
   json.erase("params");
+  if (tensor.obstacle.empty()) {
+    json.erase("obstacle");
+  }
   if (tensor.params && with_params) {
     json.update(params_json(*tensor.params, tensor.shape));
     for (const char* unrecorded : {"quant_min", "quant_max", "clamp_min", "clamp_max"}) {

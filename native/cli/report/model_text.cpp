@@ -28,7 +28,16 @@ std::string describe(const ModelTensor& tensor) {
     text += ", scale " + format_span(params->scales()) + ", zero point " +
             format_span(params->zero_points());
   }
-  return text;
+  if (const auto& packing = tensor.packing; packing && packing->name != "plain") {
+    const bool is_in_rows =
+        !packing->block.empty() && element_count(packing->block) == packing->block.back();
+    text += ", packed as in " + packing->name + ", " +
+            (packing->scales == 1
+                 ? "one scale"
+                 : "a scale for each " + (is_in_rows ? std::to_string(packing->block.back())
+                                                     : format_shape(packing->block)));
+  }
+  return text + (tensor.obstacle.empty() ? "" : ", cannot be read");
 }
 
 std::string describe(const ActivationRecord& record) {
@@ -65,6 +74,24 @@ std::string describe(const std::optional<OutputClamp>& clamp) {
   return "clamp from " + format_number(clamp->min) + " to " + format_number(clamp->max);
 }
 
+/// What the codes are scaled by, and what they then stand for.
+std::string packing_lines(const Model& model, const ModelTensor& tensor) {
+  const auto list = [](std::string_view label, const std::optional<Tensor<float>>& numbers) {
+    return numbers ? line(label, format_tensor(numbers->shape, part_label_width,
+                                               [&](std::size_t flat) {
+                                                 return format_number(numbers->values[flat]);
+                                               }))
+                   : "";
+  };
+  const UnpackedTensor unpacked = model.unpack(tensor.name, false);
+  return list("  scale", unpacked.scale) + list("  zero point", unpacked.zero_point) +
+         list("  offset", unpacked.offset) +
+         line("  values", format_tensor(tensor.shape, part_label_width, [&](std::size_t flat) {
+                return format_number(
+                    model.explain_decode(tensor.name, unflatten_index(tensor.shape, flat)).value);
+              }));
+}
+
 /// Reads only the elements that are shown.
 std::string data_lines(const Model& model, const ModelTensor& tensor) {
   const auto element = [&](std::size_t flat) {
@@ -72,8 +99,9 @@ std::string data_lines(const Model& model, const ModelTensor& tensor) {
   };
   std::string text;
   try {
-    text = line(tensor.params ? "  codes" : "  values",
+    text = line(tensor.params || tensor.packing ? "  codes" : "  values",
                 format_tensor(tensor.shape, part_label_width, element));
+    text += tensor.packing ? packing_lines(model, tensor) : "";
   } catch (const Error& error) {
     return line("", printable(error.what()));
   }
@@ -91,7 +119,7 @@ std::string data_lines(const Model& model, const ModelTensor& tensor) {
 /// "= 0.5" for a tensor of one element that can be read.
 std::string single_value(const Model& model, const ModelTensor& tensor) {
   try {
-    return element_count(tensor.shape) == 1
+    return element_count(tensor.shape) == 1 && !tensor.packing
                ? "= " + format_parameter(model.elements(tensor.name, 0, 1).front())
                : "";
   } catch (const Error&) {

@@ -147,6 +147,30 @@ class TextReport final : public Report {
 
   void diagnosis(const Diagnosis& diagnosis) override { section(format_diagnosis(diagnosis)); }
 
+  void formats(std::span<const NumberFormat> formats) override {
+    std::vector<Cells> rows = {{"format", "bits", "block", "", "rules, for --like"}};
+    for (const NumberFormat& format : formats) {
+      std::string rules;
+      for (const FormatRule& rule : format.rules) {
+        rules.append(rules.empty() ? "" : ", ").append(rule.name);
+      }
+      rows.push_back({std::string(format.name), format_number(format.bits_per_value),
+                      format.block_size > 0 ? std::to_string(format.block_size) : "",
+                      std::string(format.title), rules.empty() ? "(only decoded)" : rules});
+    }
+    sections_ += format_table(rows, "lrrll");
+  }
+
+  void ranking(std::span<const FormatError> ranking) override {
+    std::vector<Cells> rows = {{"format", "bits", "SQNR dB", "RMS error", "max error", ""}};
+    for (const FormatError& each : ranking) {
+      rows.push_back({each.format, format_number(each.bits_per_value),
+                      format_roughly(each.error.sqnr_db), format_roughly(each.error.rms),
+                      format_roughly(each.error.max_abs), each.note});
+    }
+    section("Formats, from the least error to the greatest\n" + format_table(rows, "lrrrrl"));
+  }
+
   void model(const Model& model, const ModelSelection& selection) override {
     sections_ += format_model(model, selection);
   }

@@ -35,10 +35,7 @@ constexpr Signature kSignatures[] = {
     {.op = "ConvTranspose", .weight = 1, .bias = 2, .obstacle = "it is a transposed convolution"},
     {.op = "Gather", .input = 1, .weight = 0, .obstacle = "it looks rows up"},
     {.op = "GatherBlockQuantized", .input = 1, .weight = 0, .obstacle = "it looks rows up"},
-    {.op = "MatMulNBits",
-     .weight = 1,
-     .bias = 5,
-     .obstacle = "its weights are packed blocks, each with its own scale"},
+    {.op = "MatMulNBits", .weight = 1, .bias = 5, .obstacle = "its weights are packed in blocks"},
     {.op = "QAttention", .weight = 1, .bias = 2, .obstacle = "it is a whole attention block"},
 };
 

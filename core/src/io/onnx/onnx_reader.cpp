@@ -8,6 +8,7 @@
 #include "io/onnx/graph_import.hpp"
 #include "io/onnx/graph_reader.hpp"
 #include "io/onnx/layer_reader.hpp"
+#include "io/onnx/packed_weights.hpp"
 #include "io/onnx/schema.hpp"
 #include "io/reader.hpp"
 
@@ -139,6 +140,7 @@ Contents open(std::string_view file, const OpenOptions& options) {
   fold_quantized_weights(graph, operands, contents);
   read_layers(graph, operands, contents, [&](double part) { options.on_progress((1 + part) / 2); });
   contents.graph = import_graph(graph, model.opset, operands, [&] { options.on_progress(1); });
+  read_packed_weights(graph, contents);
   return contents;
 }
 

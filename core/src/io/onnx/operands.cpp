@@ -141,10 +141,6 @@ bool Operands::give_params(const Operand& operand) {
   return true;
 }
 
-void Operands::note(const std::string& text) {
-  if (notes_.insert(text).second) {
-    contents_.description.notes.push_back(text);
-  }
-}
+void Operands::note(const std::string& text) { contents_.note_once(text); }
 
 }  // namespace zeropoint::io::onnx

@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -64,7 +63,6 @@ class Operands {
 
   Contents& contents_;
   std::map<std::size_t, Operand> given_;
-  std::set<std::string> notes_;
   bool has_unread_constant_ = false;
   std::uint64_t numbers_read_ = 0;
 };

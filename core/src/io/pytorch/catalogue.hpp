@@ -25,6 +25,9 @@ class Catalogue {
   Module& module(std::string_view path) { return modules_.list[module_at(path)]; }
 
   void add_object(const Node& object, const std::string& path);
+  void add_subclass(packings::TorchaoTensor subclass) {
+    modules_.subclasses.push_back(std::move(subclass));
+  }
   void add_tensor(const Node& node, const std::string& path);
   /// `object` is the node by which code may refer to them.
   void add_packed(const PackedParams& params, std::string_view path, const Node* object = nullptr);

@@ -6,7 +6,7 @@
 #include <map>
 #include <string_view>
 
-#include "io/container.hpp"
+#include "io/file.hpp"
 #include "io/pytorch/pickle.hpp"
 
 namespace zeropoint::io::pytorch {

@@ -222,16 +222,12 @@ void mark_unconverted_layers(Contents& contents) {
     is_pt2e = is_pt2e || (tensor.name.starts_with("_frozen_param") && tensor.dtype == "int8");
     names.insert(tensor.name);
   }
-  for (std::size_t node = 0; contents.graph && node < contents.graph->nodes.size(); ++node) {
-    is_pt2e = is_pt2e || has_part(contents.graph->nodes[node].obstacle, "quantized_decomposed");
-  }
   for (ModelLayer& layer : description.layers) {
     if (layer.form == LayerForm::floating && is_pt2e) {
-      only_list(layer, "it is quantized with PT2E, whose operators are not read");
+      only_list(layer, "it is quantized with PT2E, and only torch.export.save keeps its graph");
       layer.is_unconverted = true;
-    } else if (layer.form == LayerForm::floating &&
-               names.contains(layer.name + ".weight_fake_quant.scale")) {
-      only_list(layer, "it is fake-quantized for training: convert() the model, and save that");
+    } else if (layer.weight && names.contains(layer.name + ".weight_fake_quant.scale")) {
+      only_list(layer, training_obstacle);
       layer.is_unconverted = true;
     }
   }

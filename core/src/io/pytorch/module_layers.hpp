@@ -30,7 +30,7 @@ void describe_convolution(ModelLayer& layer, const Shape& weight, const ConvSett
 /// Gives a dtype to each activation that has parameters and lacks one.
 void settle_activation_dtypes(std::vector<ModelLayer>& layers);
 
-/// Float weights beside fake quantization, or PT2E's operators, are quantized all the same.
+/// Float weights beside fake quantization, or in PT2E's state dict, are quantized all the same.
 void mark_unconverted_layers(Contents& contents);
 
 }  // namespace zeropoint::io::pytorch

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "io/packings/packer.hpp"
 #include "io/pytorch/pickle.hpp"
 #include "io/pytorch/tensors.hpp"
 
@@ -59,6 +60,8 @@ struct Modules {
   std::map<const Node*, std::size_t> by_packed_params;
   /// Where each object was first met.
   std::map<const Node*, std::string> paths;
+  /// The outermost of torchao's tensors.
+  std::vector<packings::TorchaoTensor> subclasses;
   /// From a state dict's metadata.
   std::map<std::string, std::int64_t, std::less<>> versions;
 };

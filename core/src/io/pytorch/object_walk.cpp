@@ -1,10 +1,12 @@
 #include "io/pytorch/object_walk.hpp"
 
 #include <array>
+#include <utility>
 
 #include "base/message.hpp"
 #include "io/limits.hpp"
 #include "io/pytorch/numpy_arrays.hpp"
+#include "io/pytorch/subclasses.hpp"
 
 namespace zeropoint::io::pytorch {
 namespace {
@@ -97,7 +99,8 @@ void ObjectWalk::visit_member(std::string_view name, const Node& value, const st
   for (const std::string_view attribute : layer_attributes) {
     // A state dict's keys start with the path of their module.
     const std::string_view prefix = name.substr(0, name.size() - attribute.size());
-    if (name.ends_with(attribute) && (prefix.empty() || prefix.ends_with('.'))) {
+    if (!is_in_subclass_ && name.ends_with(attribute) &&
+        (prefix.empty() || prefix.ends_with('.'))) {
       catalogue_.module(catalogue_.extend(path, prefix.substr(0, prefix.size() - 1)))
           .attributes[attribute] = &value;
     }
@@ -135,7 +138,14 @@ void ObjectWalk::visit_object(const Node& object, const std::string& path) {
     }
   } else if (object.text.starts_with("_rebuild_from_type")) {
     // A subclass of Tensor that only wraps others keeps them in its state, the last argument.
+    std::optional<packings::TorchaoTensor> subclass =
+        is_in_subclass_ ? std::nullopt : as_torchao_tensor(object, path);
+    const bool was_in_subclass = std::exchange(is_in_subclass_, is_in_subclass_ || subclass);
     visit_state(object.argument(3), path);
+    is_in_subclass_ = was_in_subclass;
+    if (subclass) {
+      catalogue_.add_subclass(std::move(*subclass));
+    }
   } else if (object.is_call_of("torch.fx.graph_module", "reduce_graph_module")) {
     visit_state(object.argument(0), path);
   } else if (object.text.starts_with("_rebuild_parameter")) {

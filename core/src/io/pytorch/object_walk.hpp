@@ -39,6 +39,7 @@ class ObjectWalk {
   std::string first_repeat_;
   std::optional<std::string> first_unread_array_;
   std::size_t depth_ = 0;
+  bool is_in_subclass_ = false;
 };
 
 }  // namespace zeropoint::io::pytorch

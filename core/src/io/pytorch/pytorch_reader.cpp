@@ -2,7 +2,10 @@
 #include <utility>
 
 #include "base/message.hpp"
+#include "graph/wiring.hpp"
 #include "io/pytorch/engine_clues.hpp"
+#include "io/pytorch/export_archive.hpp"
+#include "io/pytorch/graph_layers.hpp"
 #include "io/pytorch/legacy_container.hpp"
 #include "io/pytorch/module_layers.hpp"
 #include "io/pytorch/object_walk.hpp"
@@ -28,9 +31,11 @@ std::optional<std::string_view> folder_with(const std::vector<zip::ZipEntry>& en
 
 /// Why this is an archive of PyTorch's that cannot be read. Empty if it is none of those.
 std::string_view other_archive(const std::vector<zip::ZipEntry>& entries) {
-  if (folder_with(entries, "archive_format")) {
-    return "this is a torch.export archive (.pt2), which is not supported: save the model's "
-           "state_dict() with torch.save";
+  if (std::any_of(entries.begin(), entries.end(), [](const zip::ZipEntry& entry) {
+        return entry.name == "serialized_exported_program.json";
+      })) {
+    return "this torch.export archive is from before PyTorch 2.9: load it with torch.export.load "
+           "and save it again";
   }
   if (folder_with(entries, ".data/extern_modules")) {
     return "this is a torch.package archive, which is not supported: save the model's "
@@ -43,7 +48,8 @@ std::string_view other_archive(const std::vector<zip::ZipEntry>& entries) {
 class Reading {
  public:
   Reading(std::string_view file, std::unique_ptr<Container> container, const OpenOptions& options)
-      : tensors_(contents_, file.size()),
+      : options_(options),
+        tensors_(contents_, file.size()),
         catalogue_(tensors_, modules_, options),
         walk_(tensors_, catalogue_) {
     contents_.container = std::move(container);
@@ -75,17 +81,24 @@ class Reading {
     if (script) {
       script::follow_code(*script, modules_, tensors_, layers, contents_);
     }
+    if (contents_.graph && contents_.graph->framework == decomposed_framework) {
+      // The modules that it never calls are those whose float weights PT2E has left behind.
+      add_layers_of_graph(*contents_.graph, contents_);
+      return std::move(contents_);
+    }
     for (auto& entry : layers) {
       description.layers.push_back(std::move(entry.second));
     }
     settle_activation_dtypes(description.layers);
     add_engine_clues(contents_, tensors_);
+    packings::read_packings(contents_, options_, modules_.subclasses);
     add_layers_by_name(contents_);
     mark_unconverted_layers(contents_);
     return std::move(contents_);
   }
 
  private:
+  const OpenOptions& options_;
   Contents contents_;
   Modules modules_;
   TensorReader tensors_;
@@ -108,6 +121,10 @@ Contents open_legacy(std::string_view file, const OpenOptions& options) {
 Contents open_archive(std::string_view file, const OpenOptions& options) {
   auto container = std::make_unique<zip::ZipArchive>(file, options);
   zip::ZipArchive& archive = *container;
+  if (const std::optional<std::string_view> exported =
+          folder_with(archive.entries(), "archive_format")) {
+    return open_export_archive(std::move(container), *exported, options);
+  }
   const std::optional<std::string_view> folder = folder_with(archive.entries(), "data.pkl");
   if (!folder) {
     fail(other_archive(archive.entries()));
@@ -150,7 +167,8 @@ bool recognises(std::string_view file) {
     return is_legacy(file) || is_tar_checkpoint(file);
   }
   const std::vector<zip::ZipEntry> entries = zip::read_zip_directory(file).entries;
-  return folder_with(entries, "data.pkl") || !other_archive(entries).empty();
+  return folder_with(entries, "data.pkl") || folder_with(entries, "archive_format") ||
+         !other_archive(entries).empty();
 }
 
 Contents open(std::string_view file, const OpenOptions& options) {

@@ -6,7 +6,7 @@ namespace zeropoint::io::pytorch {
 namespace {
 
 // The types with no class of their own are kept in an UntypedStorage, which counts bytes.
-constexpr std::array<ScalarType, 20> scalar_types{{
+constexpr std::array<ScalarType, 26> scalar_types{{
     {"uint8", "ByteStorage", 1, ElementType::uint8},
     {"int8", "CharStorage", 1, ElementType::int8},
     {"int16", "ShortStorage", 2, ElementType::int16},
@@ -20,6 +20,12 @@ constexpr std::array<ScalarType, 20> scalar_types{{
     {"bfloat16", "BFloat16Storage", 2, ElementType::bfloat16},
     {"float32", "FloatStorage", 4, ElementType::float32},
     {"float64", "DoubleStorage", 8, ElementType::float64},
+    {"float8_e4m3fn", "", 1, ElementType::float8_e4m3fn},
+    {"float8_e5m2", "", 1, ElementType::float8_e5m2},
+    {"float8_e4m3fnuz", "", 1, ElementType::float8_e4m3fnuz},
+    {"float8_e5m2fnuz", "", 1, ElementType::float8_e5m2fnuz},
+    {"float8_e8m0fnu", "", 1, ElementType::float8_e8m0fnu},
+    {"float4_e2m1fn_x2", "", 1, ElementType::uint8},
     {"complex64", "ComplexFloatStorage", 8, std::nullopt},
     {"complex128", "ComplexDoubleStorage", 16, std::nullopt},
     {"quint8", "QUInt8Storage", 1, ElementType::uint8},

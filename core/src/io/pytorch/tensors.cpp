@@ -15,7 +15,8 @@ std::string dtype_name(const ScalarType* type, std::string_view written) {
   if (type == nullptr) {
     return std::string(written.empty() ? "unknown" : written.substr(0, 32));
   }
-  return std::string(type->element ? traits_of(*type->element).name : type->name);
+  const bool is_paired = type->name.ends_with("_x2");
+  return std::string(type->element && !is_paired ? traits_of(*type->element).name : type->name);
 }
 
 }  // namespace

@@ -49,8 +49,9 @@ void judge_engines(const ModelDescription& model, const std::vector<LayerFacts>&
   if (layers.empty() || model.framework.empty()) {
     return;
   }
-  if (model.framework != "pytorch") {
-    audit.engines = {model.framework};
+  if (const std::string& framework = model.graph ? model.graph->framework : model.framework;
+      framework != "pytorch") {
+    audit.engines = {framework};
     return;
   }
   // Dynamic layers have the same default on every engine.

@@ -105,8 +105,27 @@ void judge_by_usual_zero_point(const std::vector<Calibrated>& outputs, Audit& au
   }
 }
 
+/// PT2E's calls state their range, and clamp to it.
+bool judge_by_stated_ranges(const std::vector<LayerFacts>& layers, Audit& audit) {
+  Range widest = {INT32_MAX, INT32_MIN};
+  for (const LayerFacts& facts : layers) {
+    const std::optional<Range>& range = facts.record->input.range;
+    if (!range) {
+      return false;
+    }
+    widest = {std::min(widest.min, range->min), std::max(widest.max, range->max)};
+  }
+  conclude(audit, widest.max - widest.min <= INT8_MAX ? "likely" : "no", true,
+           concat("The graph clamps the inputs of its layers to ", widest, "."));
+  audit.activation_range = widest;
+  return true;
+}
+
 void judge_activations(const ModelDescription& model, const std::vector<LayerFacts>& layers,
                        Audit& audit) {
+  if (judge_by_stated_ranges(layers, audit)) {
+    return;
+  }
   const std::vector<Calibrated> outputs = calibrated_outputs(model);
   if (!judge_by_high_zero_point(outputs, audit) && !judge_by_statement(layers, audit) &&
       !judge_by_input_range(outputs, audit)) {

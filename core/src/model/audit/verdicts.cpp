@@ -64,6 +64,10 @@ Verdict verdict_for(const Target& target, const std::vector<LayerFacts>& layers,
     const std::size_t unsafe = unsafe_pairs(target, layer);
     if (keeps_inputs_low(target, layer)) {
       why_exact = "Dynamic reduce_range keeps every input code below 128.";
+    } else if (const std::optional<Range>& range = layer.record->input.range;
+               range && range->min >= 0 && range->max <= INT8_MAX &&
+               layer.record->input.dtype == DType::uint8) {
+      why_exact = "The graph clamps every input code below 128.";
     } else if (unsafe == 0) {
       why_exact =
           "Pairs of products are added in 16 bits, but no pair of these weights can saturate.";
@@ -131,7 +135,8 @@ std::vector<std::string> unexamined_layers(const ModelDescription& model,
   std::vector<std::string> names;
   for (const ModelLayer& layer : model.layers) {
     const bool has_codes =
-        layer.weight && model.tensors[*layer.weight].dtype.find("int") != std::string::npos;
+        layer.weight && (model.tensors[*layer.weight].packing ||
+                         model.tensors[*layer.weight].dtype.find("int") != std::string::npos);
     if ((has_codes || layer.is_unconverted) && !layer.op.starts_with("embedding") &&
         layer.op != "gather" && !examined.contains(&layer)) {
       names.push_back(layer.name);

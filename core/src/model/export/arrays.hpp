@@ -9,6 +9,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 #include <zeropoint/tensor.hpp>
 
@@ -60,6 +61,12 @@ void append_element(std::string& bytes, double number, io::ElementType type);
 
 template <class Numbers>
 std::string bytes_of(const Numbers& numbers, io::ElementType type) {
+  if constexpr (std::is_same_v<Numbers, std::vector<float>>) {
+    if (type == io::ElementType::float32) {
+      // Every target that the kernels support is little-endian.
+      return {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(float)};
+    }
+  }
   std::string bytes;
   bytes.reserve(numbers.size() * width_of(type));
   for (const auto number : numbers) {

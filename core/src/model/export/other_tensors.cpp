@@ -9,15 +9,25 @@
 namespace zeropoint::model::exports {
 namespace {
 
-std::vector<const ModelTensor*> outside_layers(const ModelDescription& description) {
+std::vector<const ModelTensor*> outside_layers(const ModelDescription& description,
+                                               bool dequantize) {
   std::set<std::optional<std::size_t>> in_layers;
   for (const ModelLayer& layer : description.layers) {
     in_layers.insert({layer.weight, layer.bias});
   }
+  // Dequantizing uses the parts of a packed tensor up.
+  std::set<std::string_view> parts;
+  for (const ModelTensor& tensor : description.tensors) {
+    if (dequantize && tensor.packing) {
+      parts.insert(tensor.packing->parts.begin(), tensor.packing->parts.end());
+    }
+  }
   std::vector<const ModelTensor*> tensors;
   for (std::size_t position = 0; position < description.tensors.size(); ++position) {
-    if (!in_layers.contains(position)) {
-      tensors.push_back(&description.tensors[position]);
+    const ModelTensor& tensor = description.tensors[position];
+    if ((!in_layers.contains(position) || !tensor.obstacle.empty()) &&
+        !parts.contains(tensor.name)) {
+      tensors.push_back(&tensor);
     }
   }
   return tensors;
@@ -56,7 +66,7 @@ void drop_copies(Groups& candidates, const Groups& written) {
 void add_other_tensors(Groups& groups, const Model& model, bool dequantize,
                        std::vector<std::string>& notes) {
   Groups unquantized;
-  for (const ModelTensor* tensor : outside_layers(model.description())) {
+  for (const ModelTensor* tensor : outside_layers(model.description(), dequantize)) {
     try {
       model.elements(tensor->name, 0, 0);  // throws for one that is listed but cannot be read
       (tensor->params ? groups : unquantized).push_back(tensor_group(model, *tensor, dequantize));

@@ -4,6 +4,7 @@
 
 #include "base/message.hpp"
 #include "model/export/layout.hpp"
+#include "model/model_state.hpp"
 
 namespace zeropoint::model::exports {
 namespace {
@@ -47,9 +48,51 @@ void add_params(Group& group, const std::string& suffix, const Params& params, c
   }
 }
 
+/// The scales and so on, each worked out when it is written.
+void add_packing(Group& group, const std::string& suffix, const Model& model,
+                 const ModelTensor& tensor) {
+  const Model::State& state = state_of(model);
+  const io::PackedTensor& packed = *state.packed(state.readable(tensor.name));
+  const numbers::Encoding& encoding = packed.encoding;
+  std::vector<Array>& arrays = group.arrays;
+  for (const numbers::Role* role : {&numbers::kScale, &numbers::kZeroPoint, &numbers::kOffset}) {
+    const auto read = [&state, &packed, role] {
+      numbers::Parts parts = state.parts_of(packed, SIZE_MAX);
+      return bytes_of(group_numbers(packed.encoding, parts, *role).value_or(Tensor<float>()).values,
+                      float32);
+    };
+    if (encoding.find(*role) && element_count(tensor.shape) > 0) {
+      arrays.push_back(
+          {concat(suffix, "_", role->id), float32, encoding.groups.counts(), "per block", read});
+    }
+  }
+  if (!encoding.code().element.is_whole()) {
+    arrays.push_back(list_of(suffix + "_levels", float32, encoding.code().element.levels(),
+                             "what each code stands for, before its scale"));
+  }
+  if (const std::vector<std::size_t> groups = encoding.groups.column_groups(); !groups.empty()) {
+    arrays.push_back(list_of(suffix + "_g_idx", int32, groups, "the group of each column"));
+  }
+  const Shape& block = encoding.groups.block();
+  if (block.size() == tensor.shape.size() && !block.empty() &&
+      element_count(block) == block.back()) {
+    arrays.push_back(scalar_of(suffix + "_axis", int32, static_cast<double>(block.size() - 1),
+                               "the axis along which the scale changes"));
+    arrays.push_back(scalar_of(suffix + "_block_size", int64, static_cast<double>(block.back()),
+                               "the neighbours that share a scale"));
+  }
+}
+
+io::ElementType type_of_codes(const TensorPacking& packing) {
+  return packing.codes.min < 0    ? int8
+         : packing.code_bits <= 2 ? uint2
+         : packing.code_bits <= 4 ? uint4
+                                  : uint8;
+}
+
 Array tensor_array(const Model& model, const ModelTensor& tensor, std::string suffix,
                    bool dequantize) {
-  if (dequantize && (tensor.params || tensor.has_negative_scales)) {
+  if (dequantize && (tensor.params || tensor.has_negative_scales || tensor.packing)) {
     return {std::move(suffix),
             float32,
             tensor.shape,
@@ -58,11 +101,11 @@ Array tensor_array(const Model& model, const ModelTensor& tensor, std::string su
             Origin::dequantized};
   }
   return {std::move(suffix),
-          element_type_of(tensor.dtype),
+          tensor.packing ? type_of_codes(*tensor.packing) : element_type_of(tensor.dtype),
           tensor.shape,
-          tensor.params ? tensor.dtype + " codes" : "as the file stores it",
+          tensor.params || tensor.packing ? tensor.dtype + " codes" : "as the file stores it",
           [&model, &tensor] { return model.bytes(tensor.name); },
-          tensor.params ? Origin::other : Origin::stored_without_scale};
+          tensor.params || tensor.packing ? Origin::other : Origin::stored_without_scale};
 }
 
 void add_tensor(Group& group, const Model& model, const ModelTensor& tensor,
@@ -70,6 +113,8 @@ void add_tensor(Group& group, const Model& model, const ModelTensor& tensor,
   group.arrays.push_back(tensor_array(model, tensor, suffix, dequantize));
   if (tensor.params) {
     add_params(group, suffix, *tensor.params, tensor.shape);
+  } else if (tensor.packing && !dequantize) {
+    add_packing(group, suffix, model, tensor);
   }
 }
 
@@ -148,10 +193,11 @@ ModelLayer with_options(ModelLayer layer, const RunOptions& options) {
 Group layer_group(const Model& model, const ModelLayer& layer, bool dequantize) {
   const std::vector<ModelTensor>& tensors = model.description().tensors;
   Group group{layer.name, {concat("Layer \"", layer.name, "\": ", layer.op, ".")}};
-  if (layer.weight) {
+  const auto is_readable = [&](std::size_t position) { return tensors[position].obstacle.empty(); };
+  if (layer.weight && is_readable(*layer.weight)) {
     add_tensor(group, model, tensors[*layer.weight], ".weight", dequantize);
   }
-  if (layer.bias) {
+  if (layer.bias && is_readable(*layer.bias)) {
     group.arrays.push_back(bias_array(model, layer, tensors[*layer.bias], dequantize));
   }
   add_activation(group, "output", layer.output);

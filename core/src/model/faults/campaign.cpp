@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <numeric>
 #include <zeropoint/campaign.hpp>
@@ -33,8 +34,14 @@ void check(const FaultOptions& options) {
   }
 }
 
-/// FNV-1a, so that a tensor's trials do not depend on which others are targeted.
+/// By name, so that a tensor's trials do not depend on which others are targeted. A Sequential's
+/// "2.weight" gets those of a QuantizedNetwork's layer 2, and any other name is hashed with FNV-1a.
 std::uint32_t stream_number(std::string_view name) {
+  std::uint16_t position = 0;
+  const auto [rest, error] = std::from_chars(name.data(), name.data() + name.size(), position);
+  if (error == std::errc() && name.substr(rest - name.data()) == ".weight") {
+    return position;
+  }
   std::uint32_t hash = 2166136261U;
   for (const char letter : name) {
     hash = (hash ^ static_cast<std::uint8_t>(letter)) * 16777619U;

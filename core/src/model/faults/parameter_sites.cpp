@@ -74,7 +74,7 @@ std::vector<Site> stored_sites(const Model& model, const runtime::Plan& plan,
     const io::Placement& placement = contents.placements[tensor];
     const io::ElementTraits& traits = io::traits_of(placement.type);
     if (!contents.described_storages.contains(placement.storage) || stored.params ||
-        !placement.obstacle.empty() || element_count(stored.shape) == 0 ||
+        stored.packing || !placement.obstacle.empty() || element_count(stored.shape) == 0 ||
         (traits.bits < 32 && traits.kind == 'f') || traits.bits < 8) {
       continue;
     }

@@ -53,7 +53,7 @@ std::vector<Site> constant_sites(const Model& model, const runtime::Plan& plan) 
       const io::Placement& placement = state_of(model).contents.placements[*tensor];
       const io::ElementTraits& traits = io::traits_of(placement.type);
       // A run has narrow floats as float32, whose bits are others.
-      if (traits.kind == 'f' && traits.bits != 32) {
+      if ((traits.kind == 'f' && traits.bits != 32) || stored.packing) {
         continue;
       }
       const auto [entry, is_new] =
@@ -69,6 +69,24 @@ std::vector<Site> constant_sites(const Model& model, const runtime::Plan& plan) 
     }
   }
   return sites;
+}
+
+void narrow_weights(Site& site, const ops::Operand& weights, int bits) {
+  if (bits < 2 || bits > 8) {
+    fail("weights of ", bits, " bits are not valid: their width must be from 2 to 8");
+  }
+  const bool is_signed = weights.type == ValueType::int8;
+  if (site.bits <= bits || (!is_signed && weights.type != ValueType::uint8)) {
+    return;
+  }
+  const int least = is_signed ? -(1 << (bits - 1)) : 0;
+  for (std::size_t flat = 0; flat < site.size(); ++flat) {
+    if (const double code = (*weights.constant)[flat];
+        code < least || code >= least + (1 << bits)) {
+      fail("\"", site.name, "\" has the code ", code, ", which does not fit in ", bits, " bits");
+    }
+  }
+  site.bits = bits;
 }
 
 std::vector<Site> activation_sites(const runtime::Plan& plan, std::size_t samples) {
@@ -199,6 +217,11 @@ std::vector<Site> find_sites(const Model& model, const runtime::Plan& plan, std:
     return std::none_of(words.begin(), words.end(),
                         [&](const std::string& word) { return names_site(word, site); });
   });
+  for (Site& site : all) {
+    if (site.kind == SiteKind::weights && options.weight_bits) {
+      narrow_weights(site, plan.operands[site.values[0]], *options.weight_bits);
+    }
+  }
   return all;
 }
 

@@ -253,7 +253,9 @@ class Quantizer {
       fail("this ", description.format,
            " file has no graph: save the model as ONNX or as TorchScript");
     }
-    const auto is_quantized = [](const ModelTensor& tensor) { return tensor.params.has_value(); };
+    const auto is_quantized = [](const ModelTensor& tensor) {
+      return tensor.params || tensor.packing;
+    };
     if (std::any_of(description.tensors.begin(), description.tensors.end(), is_quantized)) {
       fail("the model is quantized already: export writes such a model as ONNX");
     }

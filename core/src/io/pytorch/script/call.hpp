@@ -55,5 +55,7 @@ void import_packed(Call& call);
 void import_float_convolution(Call& call);
 /// add, sub, mul, div and their relatives, on codes, floats or sizes.
 void import_arithmetic(Call& call);
+/// Any operator of ops.quantized_decomposed.
+void import_decomposed(Call& call);
 
 }  // namespace zeropoint::io::pytorch::script

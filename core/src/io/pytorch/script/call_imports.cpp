@@ -333,6 +333,7 @@ constexpr CallRow kOtherRows[] = {
     {"pow", "pow", import_arithmetic},
     {"cat cat_relu", "concat", of_joining}, {"stack", "stack", of_joining},
 };
+constexpr CallRow kDecomposedRow = {"", "", import_decomposed};
 // clang-format on
 
 const CallRow* row_among(std::span<const CallRow> rows, std::string_view op) {
@@ -349,9 +350,12 @@ Edge import_call(std::string_view name, const Arguments& arguments, Tracer& trac
   std::string_view op = name.substr(name.rfind('.') + 1);
   op.remove_suffix(op.ends_with('_') && !op.ends_with("__") ? 1 : 0);
   const bool is_quantized = name.starts_with("ops.quantized.");
-  const CallRow* const unary = row_among(kUnaryRows, op);
-  const CallRow* const row = unary != nullptr ? unary : row_among(kOtherRows, op);
-  if (row == nullptr || (name.starts_with("ops.") && !is_quantized)) {
+  const bool is_decomposed = name.starts_with("ops.quantized_decomposed.");
+  const CallRow* const unary = is_decomposed ? nullptr : row_among(kUnaryRows, op);
+  const CallRow* const row = is_decomposed      ? &kDecomposedRow
+                             : unary != nullptr ? unary
+                                                : row_among(kOtherRows, op);
+  if (row == nullptr || (name.starts_with("ops.") && !is_quantized && !is_decomposed)) {
     fail("the operator ", name, " is not supported");
   }
   Call call{op, is_quantized, arguments, tracer, {std::string(row->op)}, {}};

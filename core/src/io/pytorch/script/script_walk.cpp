@@ -13,7 +13,7 @@ void follow_code(const Script& script, const Modules& modules, TensorReader& ten
   LayerLog log(modules, unreached, description);
   Heap heap(modules);
   Operators operators(heap, tensors, log);
-  Tracer tracer(heap, operators, modules, description);
+  Tracer tracer(heap, operators, modules, contents);
   std::string problem;
   try {
     Walker(library, heap, operators, log, tracer, script.constants).run_forward(script.root);

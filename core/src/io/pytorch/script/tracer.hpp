@@ -14,8 +14,12 @@ namespace zeropoint::io::pytorch::script {
 /// depends on a condition, has no edge, and a node that takes it cannot run.
 class Tracer {
  public:
-  Tracer(Heap& values, Operators& known, const Modules& saved, const ModelDescription& described)
-      : heap(values), operators(known), modules(saved), description(described) {}
+  Tracer(Heap& values, Operators& known, const Modules& saved, Contents& read)
+      : heap(values),
+        operators(known),
+        modules(saved),
+        contents(read),
+        description(read.description) {}
 
   Value input(std::string_view name);
   /// `result` is what is known of the call's result so far, and is returned with its edge.
@@ -55,6 +59,7 @@ class Tracer {
   Heap& heap;
   Operators& operators;
   const Modules& modules;
+  Contents& contents;
   const ModelDescription& description;
   GraphBuilder built;
 
