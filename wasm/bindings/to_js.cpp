@@ -60,6 +60,10 @@ void set_custom(val& object, const AnyTensor& tensor) {
   }
 }
 
+void set_custom(val& object, const EncodedTensor& tensor) {
+  object.set(key("packed"), typed_array(tensor.packed));
+}
+
 void set_custom(val& object, const GraphNode& node) {
   val attributes = val::object();
   for (const auto& [name, attribute] : node.attributes) {

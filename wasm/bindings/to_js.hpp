@@ -44,6 +44,7 @@ void set_custom(val& object, const Params& params);
 void set_custom(val& object, const QuantizedTensor& tensor, const val& out = val::undefined());
 void set_custom(val& object, const ParsedTensor& parsed);
 void set_custom(val& object, const AnyTensor& tensor);
+void set_custom(val& object, const EncodedTensor& tensor);
 void set_custom(val& object, const GraphNode& node);
 void set_custom(val& object, const ModelTensor& tensor);
 

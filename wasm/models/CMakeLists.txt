@@ -1,8 +1,9 @@
-# The readers: a second module, which a page loads on demand.
+# The readers and the number formats: a second module, which a page loads on demand.
 set(sources
   campaigns.cpp
   host.cpp
   model.cpp
+  number_formats.cpp
   runs.cpp
   sessions.cpp
   ../bindings/from_js.cpp

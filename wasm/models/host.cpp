@@ -50,7 +50,16 @@ OpenOptions open_options_from(const val& host) {
             return checked_result(host.call<val>("openExternal", to_js(name))).as<FileBytes>();
           },
       .on_progress = progress_from(host[key("progress")]),
+      .packing = options_from<PackingOptions>(host[key("packing")]),
   };
+}
+
+FileSlices slices_from(double size, const val& read) {
+  return {static_cast<std::uint64_t>(size),
+          [function = val(read)](std::uint64_t offset, std::span<char> slice) mutable {
+            checked_result(
+                function(static_cast<double>(offset), bytes_view({slice.data(), slice.size()})));
+          }};
 }
 
 std::function<void(double)> progress_from(const val& callback) {

@@ -12,8 +12,11 @@
 
 namespace zeropoint::js {
 
-/// `host` has the functions `inflate`, `openExternal` and `progress`.
+/// `host` has the functions `inflate`, `openExternal` and `progress`, and the options `packing`.
 OpenOptions open_options_from(const val& host);
+
+/// `read` fills a view from an offset on.
+FileSlices slices_from(double size, const val& read);
 
 std::function<void(double)> progress_from(const val& callback);
 

@@ -20,6 +20,12 @@ val open_file(const FileBytes& file, const val& host) {
                          std::make_shared<Context>()});
 }
 
+val open_slices(double size, const val& read, const val& host) {
+  return val(ModelHandle{std::make_shared<Model>(open_model_in_slices(slices_from(size, read),
+                                                                      open_options_from(host))),
+                         std::make_shared<Context>()});
+}
+
 val describe_model(const ModelHandle& handle) {
   const ModelDescription& description = handle.model->description();
   // JavaScript knows a tensor by its name, where C++ has its position.
@@ -64,6 +70,15 @@ val values(const ModelHandle& handle, const val& name) {
   return to_js(handle.model->values(tensor_name(name)));
 }
 
+val unpack_tensor(const ModelHandle& handle, const val& name) {
+  return to_js(handle.model->unpack(tensor_name(name)));
+}
+
+val explain_element(const ModelHandle& handle, const val& name, const val& index) {
+  const ModelTensor& tensor = handle.model->tensor(tensor_name(name));
+  return to_js(handle.model->explain_decode(tensor.name, index_from(index, tensor)));
+}
+
 val elements(const ModelHandle& handle, const val& name, const val& first, const val& count) {
   return typed_array(handle.model->elements(tensor_name(name), count_from(first, "first"),
                                             count_from(count, "count")));
@@ -103,6 +118,7 @@ val save(const ModelHandle& handle, const val& write) {
 EMSCRIPTEN_BINDINGS(model) {
   emscripten::class_<ModelHandle>("Model");
   expose<open_file>("open");
+  expose<open_slices>("openSlices");
   expose<describe_model>("describe");
   expose<position_of_layer>("positionOfLayer");
   expose<position_of_tensor>("positionOfTensor");
@@ -110,6 +126,8 @@ EMSCRIPTEN_BINDINGS(model) {
   expose<group_of>("groupOf");
   expose<codes>("codes");
   expose<values>("values");
+  expose<unpack_tensor>("unpackTensor");
+  expose<explain_element>("explainElement");
   expose<elements>("elements");
   expose<set_code>("setCode");
   expose<set_value>("setValue");

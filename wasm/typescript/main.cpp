@@ -22,6 +22,7 @@ constexpr std::pair<std::string_view, std::string_view> kOverrides[] = {
     {"ParsedTensor::dtype", "dtype?: DType"},
     {"ModelTensor::params",
      "/** How many scales it has: 0 unless it is quantized. */ scales: number"},
+    {"EncodedTensor::packed", "packed: Uint8Array"},
     {"ModelLayer::weight", "/** The name of a tensor. */ weight: string | null"},
     {"ModelLayer::bias", "bias: string | null"},
     {"ModelDescription::evidence", ""},

@@ -1,5 +1,8 @@
 #include "arrays.hpp"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <new>
 #include <zeropoint/error.hpp>
 
@@ -10,6 +13,16 @@ namespace {
 
 /// Vector stores that straddle no cache line are quicker.
 constexpr std::align_val_t kCacheLine{64};
+
+/// As NumPy does for its large arrays. Filling fresh memory is mostly page faults otherwise.
+void ask_for_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t size) {
+#ifdef MADV_HUGEPAGE
+  if (size >= std::size_t{4} << 20U) {
+    const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(data) % sysconf(_SC_PAGESIZE);
+    madvise(static_cast<char*>(data) + skipped, size - skipped, MADV_HUGEPAGE);
+  }
+#endif
+}
 
 /// Not a subclass, such as a masked array, whose memory is not all that it means.
 bool is_plain_array(nb::handle given) {
@@ -117,7 +130,9 @@ AnyTensor Array::any_tensor() const {
 
 Output::Output(nb::handle out, const Shape& shape, nb::dlpack::dtype dtype) {
   if (!is_set(out)) {
-    data_ = operator new(element_count(shape) * (dtype.bits / 8U) + 1, kCacheLine);
+    const std::size_t size = element_count(shape) * (dtype.bits / 8U) + 1;
+    data_ = operator new(size, kCacheLine);
+    ask_for_huge_pages(data_, size);
     owner_ = nb::capsule(data_, [](void* data) noexcept { operator delete(data, kCacheLine); });
     return;
   }

@@ -20,6 +20,7 @@ using Optional = const nb::object&;
 void define_quantized(nb::module_& module);
 void define_tensors(nb::module_& module);
 void define_explanations(nb::module_& module);
+void define_number_formats(nb::module_& module);
 void define_text(nb::module_& module);
 void define_products(nb::module_& module);
 void define_layers(nb::module_& module);

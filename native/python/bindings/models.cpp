@@ -21,7 +21,7 @@ FileBytes kept_by(ModelHandle& handle, const nb::bytes& content) {
 }
 
 ModelHandle* open_bytes(const nb::bytes& content, nb::handle read_external, nb::handle notes,
-                        nb::handle on_progress) {
+                        nb::handle on_progress, nb::handle packing) {
   auto handle = std::make_unique<ModelHandle>();
   read(notes, "notes", handle->notes);
   const FileBytes file = kept_by(*handle, content);
@@ -37,7 +37,8 @@ ModelHandle* open_bytes(const nb::bytes& content, nb::handle read_external, nb::
                                      }
                                      return kept_by(self, nb::borrow<nb::bytes>(found));
                                    },
-                               .on_progress = progress_from(on_progress)};
+                               .on_progress = progress_from(on_progress),
+                               .packing = Options(packing).only<PackingOptions>()};
   handle->opened = without_gil([&] { return open_model(file, options); });
   return handle.release();
 }
@@ -82,6 +83,17 @@ Quantized codes_in_model(ModelHandle& self, nb::handle given) {
 nb::object values_in_model(ModelHandle& self, nb::handle given) {
   const std::string name = tensor_name(given);
   return to_python(self.turns.take([&] { return self.model().values(name); }));
+}
+
+nb::object unpack_in_model(ModelHandle& self, nb::handle given) {
+  const std::string name = tensor_name(given);
+  return to_python(self.turns.take([&] { return self.model().unpack(name); }));
+}
+
+nb::object decoding_in_model(ModelHandle& self, nb::handle name, nb::handle index) {
+  const ModelTensor& tensor = tensor_named(self, name);
+  const Index at = unflatten_index(tensor.shape, position_from(index, tensor.shape));
+  return to_python(self.turns.take([&] { return self.model().explain_decode(tensor.name, at); }));
 }
 
 nb::object elements_of(ModelHandle& self, nb::handle given, nb::handle first, nb::handle count) {
@@ -185,7 +197,7 @@ void define_models(nb::module_& module) {
                    "'LAYER.bias'. None means that the file does not record it.");
   define(module,
          "open_bytes(content: bytes, read_external: Callable[[str], bytes | str], "
-         "notes: list[str], on_progress: Progress | None) -> Model",
+         "notes: list[str], on_progress: Progress | None, packing: PackingOptions) -> Model",
          "`read_external` gives a data file's content, or else the reason why it cannot.",
          open_bytes);
   define_rows<ModelDescription>(model, [](ModelHandle& self, auto row) {
@@ -216,6 +228,11 @@ void define_models(nb::module_& module) {
   define(model, "values(self, tensor: str) -> NDArray[numpy.float32]",
          "A tensor as float32, dequantized as its framework does if it has a scale.",
          values_in_model);
+  define(model, "unpack(self, tensor: str) -> UnpackedTensor",
+         "A copy of the codes and scales of a tensor that has a `packing`.", unpack_in_model);
+  define(model, "explain_decode(self, tensor: str, index: Index) -> Decoding",
+         "One value of such a tensor: where its bits lie, and how they combine.",
+         decoding_in_model);
   define(model, "elements(self, tensor: str, first: int, count: int) -> NDArray[numpy.float64]",
          "Up to `count` elements as they are stored, codes or floats, from a flat position on.",
          elements_of);

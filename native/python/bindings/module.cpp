@@ -45,6 +45,7 @@ NB_MODULE(_native, module) {
   define_quantized(module);
   define_tensors(module);
   define_explanations(module);
+  define_number_formats(module);
   define_text(module);
   define_products(module);
   define_layers(module);

@@ -1,6 +1,7 @@
 // The calls on single tensors.
 
 #include "long_calls.hpp"
+#include "number_formats.hpp"
 #include "quantized.hpp"
 #include "to_python.hpp"
 
@@ -50,6 +51,9 @@ std::size_t group_of(nb::handle tensor, nb::handle index, Optional shape) {
 
 Quantized quantize_values(nb::handle values, Optional params, const nb::kwargs& keywords) {
   Options options(keywords);
+  if (options.has("format")) {
+    throw Error("quantize gives affine codes; encode takes a format");
+  }
   Array data = data_from(values, options);
   const Rule rule = options.rule();
   const nb::handle out = options.take("out");
@@ -163,12 +167,23 @@ const Quantized& editable(nb::handle tensor) {
 }
 
 void set_code(nb::handle given, nb::handle index, nb::handle code) {
+  if (is_encoded(given)) {
+    return edit_encoded(given, [&](EncodedTensor& tensor) {
+      zeropoint::set_code(tensor, position_from(index, tensor.shape),
+                          value_from<std::int64_t>(code, "code"));
+    });
+  }
   const Quantized& tensor = editable(given);
   tensor.editable_codes().set(position_from(index, tensor.shape()),
                               checked_code(value_from<double>(code, "code"), tensor.dtype()));
 }
 
 void flip_code_bit(nb::handle given, nb::handle index, nb::handle bit) {
+  if (is_encoded(given)) {
+    return edit_encoded(given, [&](EncodedTensor& tensor) {
+      flip_bit(tensor, position_from(index, tensor.shape), value_from<int>(bit, "bit"));
+    });
+  }
   const Quantized& tensor = editable(given);
   const std::size_t flat = position_from(index, tensor.shape());
   tensor.editable_codes().set(flat, flip_bit(checked_code(tensor.codes()[flat], tensor.dtype()),
@@ -261,9 +276,11 @@ void define_tensors(nb::module_& module) {
   define(observer, "explain(self, group: int = 0) -> Steps",
          "How the parameters of one channel or block were chosen.", explain_observer);
 
-  define(module, "set_code(tensor: QuantizedTensor, index: Index, code: int) -> None",
+  define(module,
+         "set_code(tensor: QuantizedTensor | EncodedTensor, index: Index, code: int) -> None",
          "Changes one code in place, and checks that the dtype holds it.", set_code);
-  define(module, "flip_bit(tensor: QuantizedTensor, index: Index, bit: int) -> None",
+  define(module,
+         "flip_bit(tensor: QuantizedTensor | EncodedTensor, index: Index, bit: int) -> None",
          "Inverts one bit of one code in place. Bit 0 is the lowest.", flip_code_bit);
   define(module, "multiply(tensor: QuantizedLike, constant: float) -> QuantizedTensor",
          "Multiplies the real values by a constant. A positive one changes only the scale.",

@@ -48,6 +48,10 @@ void set_custom(nb::dict& fields, AnyTensor& tensor) {
   fields["params"] = to_python(tensor.params);
 }
 
+void set_custom(nb::dict& fields, EncodedTensor& tensor) {
+  fields["packed"] = array_of(std::move(tensor.packed));
+}
+
 void set_custom(nb::dict& fields, GraphNode& node) {
   nb::dict attributes;
   for (const auto& [name, attribute] : node.attributes) {

@@ -26,6 +26,7 @@ template <class T>
 void set_custom(nb::dict& /*fields*/, T& /*value*/) {}
 void set_custom(nb::dict& fields, ParsedTensor& parsed);
 void set_custom(nb::dict& fields, AnyTensor& tensor);
+void set_custom(nb::dict& fields, EncodedTensor& tensor);
 void set_custom(nb::dict& fields, GraphNode& node);
 void set_custom(nb::dict& fields, ModelTensor& tensor);
 void set_custom(nb::dict& fields, ModelLayer& layer);

@@ -14,6 +14,7 @@ constexpr std::pair<std::string_view, std::string_view> kCustomFields[] = {
     {"ParsedTensor::params", "params: Params | None"},
     {"ParsedTensor::dtype", "dtype: DType | None"},
     {"ModelTensor::params", "scales: int\n    params: Params | None"},
+    {"EncodedTensor::packed", "packed: NDArray[numpy.uint8]"},
     {"ModelLayer::weight", "weight: str | None"},
     {"ModelLayer::bias", "bias: str | None"},
     {"ModelDescription::evidence", ""},

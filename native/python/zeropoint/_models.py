@@ -3,11 +3,12 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from . import _litert, _onnxruntime, _pytorch
 from ._arrays import as_bytes, is_from
 from ._errors import Error
+from ._fields import PackingOptions
 from ._native import Model, open_bytes
 from ._runtime import Runtime, Source
 from ._types import Progress, Tensors
@@ -28,6 +29,8 @@ def _source_of(given: Any, example_inputs: object) -> Source:
         return Source(Path(given))
     if isinstance(given, bytes | bytearray | memoryview):
         return Source(bytes(given))
+    if is_from("torch.export", "ExportedProgram", given):
+        return Source(_pytorch.exported(given))
     if is_from("onnx", "ModelProto", given):
         return Source(given.SerializeToString())
     if isinstance(given, Mapping) and any(is_from("torch", "Tensor", x) for x in given.values()):
@@ -56,14 +59,16 @@ def open_model(
     *,
     external_data: Mapping[str, bytes] | None = None,
     on_progress: Progress | None = None,
+    **packing: Unpack[PackingOptions],
 ) -> Model:
-    """Opens a PyTorch, TorchScript, ONNX, TFLite, safetensors, .npy or .npz model.
+    """Opens a PyTorch, TorchScript, .pt2, ONNX, TFLite, GGUF, safetensors, .npy or .npz model.
 
     `source` is a path, bytes or an open file, which is read as data and never executed. Or it is a
     live PyTorch module or state dict, ONNX model or session, or LiteRT interpreter, which is
     copied. A module is traced on `example_inputs`, or else scripted.
 
-    An ONNX model's data files are looked for in `external_data`, by name, and then beside it.
+    An ONNX model's data files, and a GPTQ checkpoint's config.json, are looked for in
+    `external_data`, by name, and then beside it.
     """
     found = _source_of(source, example_inputs)
     path = found.content if isinstance(found.content, Path) else None
@@ -85,7 +90,7 @@ def open_model(
 
     content = _read(path) if path else as_bytes(found.content)
     try:
-        return open_bytes(content, read_external, found.notes, on_progress)
+        return open_bytes(content, read_external, found.notes, on_progress, packing)
     except Error as error:
         raise (Error(f"{path}: {error}") if path else error) from None
 

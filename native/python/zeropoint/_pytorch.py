@@ -34,6 +34,14 @@ def saved(state: object) -> bytes:
     return file.getvalue()
 
 
+def exported(program: Any) -> bytes:
+    import torch
+
+    file = io.BytesIO()
+    torch.export.save(program, file)
+    return file.getvalue()
+
+
 @contextmanager
 def _inference(module: Any) -> Iterator[None]:
     """In training, a run would change batch norms. On more threads, some results change."""

@@ -12,6 +12,7 @@ from ._fields import (
     CalibrationOptions,
     ConvGeometry,
     DynamicOptions,
+    EncodeOptions,
     InputOptions,
     LayerOptions,
     MatmulOptions,
@@ -81,6 +82,10 @@ class DequantizeOptions(CodesOptions, RuleOptions, OutOption):
 
 
 class DynamicQuantizeOptions(DynamicOptions, ShapeOption):
+    pass
+
+
+class FormatOptions(EncodeOptions, ShapeOption):
     pass
 
 

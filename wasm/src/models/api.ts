@@ -49,6 +49,10 @@ export interface Model extends Handle, Readonly<Models.ModelDescription> {
   codes(tensor: string): Data.QuantizedTensor;
   /** A tensor as float32, dequantized as its framework does if it has a scale. */
   values(tensor: string): Data.Tensor<Float32Array>;
+  /** The codes and scales of a tensor that has a `packing`. */
+  unpack(tensor: string): Models.UnpackedTensor;
+  /** One value of such a tensor: where its bits lie, and how they combine. */
+  explainDecode(tensor: string, index: Data.Index): Models.Decoding;
   /** Up to `count` elements as they are stored, codes or floats, from a flat position on. */
   elements(tensor: string, first: number, count: number): Float64Array;
 

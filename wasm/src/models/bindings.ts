@@ -14,6 +14,7 @@ export interface Host {
   /** Gives a file from `allocateFile`. */
   openExternal: Callback<[name: string]>;
   progress: Callback<[fraction: number]>;
+  packing: Models.PackingOptions;
 }
 
 export interface NativeTensor extends Data.Tensor {
@@ -27,6 +28,7 @@ export interface ModelBindings extends Pick<Bindings, "readTensor"> {
   bytesOf(file: Native): Uint8Array;
   open(file: Native, host: Host): Native;
 
+  openSlices(size: number, read: Callback<[number, Uint8Array]>, host: Host): Native;
   describe(model: Native): Models.ModelDescription;
   positionOfLayer(model: Native, layer: string): number;
   positionOfTensor(model: Native, tensor: string): number;
@@ -34,6 +36,8 @@ export interface ModelBindings extends Pick<Bindings, "readTensor"> {
   groupOf(model: Native, tensor: string, index: Data.Index): number;
   codes(model: Native, tensor: string): Data.QuantizedTensor;
   values(model: Native, tensor: string): Data.Tensor<Float32Array>;
+  unpackTensor(model: Native, tensor: string): Models.UnpackedTensor;
+  explainElement(model: Native, tensor: string, index: Data.Index): Models.Decoding;
   elements(model: Native, tensor: string, first: number, count: number): Float64Array;
   setCode(model: Native, tensor: string, index: Data.Index, code: number): Models.Change;
   setValue(model: Native, tensor: string, index: Data.Index, value: number): Models.Change;

@@ -92,6 +92,8 @@ function methodsOf(
     groupOf: (tensor, index) => model.call.groupOf(model.native, tensor, index),
     codes: (tensor) => model.call.codes(model.native, tensor),
     values: (tensor) => model.call.values(model.native, tensor),
+    unpack: (tensor) => model.call.unpackTensor(model.native, tensor),
+    explainDecode: (tensor, index) => model.call.explainElement(model.native, tensor, index),
     elements: (tensor, first, count) => model.call.elements(model.native, tensor, first, count),
 
     missingParameters: (layer, options) =>

@@ -1,13 +1,15 @@
 /** The entry point "zeropoint/models": a second WebAssembly module, which reads model files. */
 
 import type { Native } from "../bindings.js";
-import { compile, type Compiled, hasRelaxedSimd, start } from "../instance.js";
+import { PackingOptions } from "../fields.js";
 import { checked } from "../options.js";
 import type { Model } from "./api.js";
-import type { ModelBindings } from "./bindings.js";
+import type { Host, ModelBindings } from "./bindings.js";
 import { modelHandle } from "./handles.js";
 import { callback, copyIn, findExternal, inflate, inSteps, sizeOf } from "./host.js";
-import type { FileContent, OpenOptions } from "./types.js";
+import { instantiate } from "./module.js";
+import { slicesOf } from "./slices.js";
+import type { FileContent, FileSlices, OpenOptions } from "./types.js";
 
 export type * from "./api.js";
 export type * from "./types.js";
@@ -15,45 +17,50 @@ export type * from "./types.js";
 /** The part of the progress that stands for copying bytes; the rest is for parsing them. */
 const COPYING_SHARE = 0.8;
 
-let compiled: Compiled | undefined;
-
-function compileBest(): Promise<Compiled> {
-  return hasRelaxedSimd()
-    ? compile(
-        new URL("../zeropoint-models-relaxed.wasm", import.meta.url),
-        () => import("../zeropoint-models-relaxed.js"),
-      )
-    : compile(
-        new URL("../zeropoint-models.wasm", import.meta.url),
-        () => import("../zeropoint-models.js"),
-      );
-}
-
 /**
- * Opens a PyTorch, TorchScript, ONNX, TFLite, safetensors, .npy or .npz file, recognised by its
- * content. Each model has an instance of its own, so disposing of it gives all of its memory back.
+ * Opens a PyTorch, TorchScript, .pt2, ONNX, TFLite, GGUF, safetensors, .npy or .npz file, recognised
+ * by its content. Each model has an instance of its own, so disposing of it gives all of its memory
+ * back. In a worker, a large Blob of GGUF or safetensors is read in slices, as they are needed.
  */
-export async function openModel(content: FileContent, options?: OpenOptions): Promise<Model> {
-  const { onProgress, externalData = {} } = checked(options, ["onProgress", "externalData"]);
+export async function openModel(
+  content: FileContent | FileSlices,
+  options?: OpenOptions,
+): Promise<Model> {
+  const {
+    onProgress,
+    externalData = {},
+    ...packing
+  } = checked(options, ["onProgress", "externalData", ...PackingOptions]);
+  const slices = await slicesOf(content);
   const report = inSteps(onProgress);
-  const total = [content, ...Object.values(externalData)].reduce((sum, c) => sum + sizeOf(c), 0);
+  const total = [
+    ...(slices ? [] : [content as FileContent]),
+    ...Object.values(externalData),
+  ].reduce((sum, c) => sum + sizeOf(c), 0);
   let copied = 0;
   const onRead = (bytes: number) => report((COPYING_SHARE * (copied += bytes)) / total);
 
-  compiled ??= await compileBest();
-  const call = await start<ModelBindings>(compiled);
+  const call = await instantiate<ModelBindings>();
 
   // The files live as long as the instance, so nothing frees them one by one.
-  const file = await copyIn(call, content, onRead);
+  const file = slices ?? (await copyIn(call, content as FileContent, onRead));
   const externalFiles = new Map<string, Native>();
   for (const [name, data] of Object.entries(externalData)) {
     externalFiles.set(name, await copyIn(call, data, onRead));
   }
-  const model = call.open(file, {
+  const host: Host = {
+    packing,
     inflate: callback(inflate),
     openExternal: callback((name: string) => findExternal(externalFiles, name)),
     progress: callback((part: number) => report(COPYING_SHARE + (1 - COPYING_SHARE) * part)),
-  });
+  };
+  const model = slices
+    ? call.openSlices(
+        slices.size,
+        callback((offset, slice) => void slices.read(offset, slice)),
+        host,
+      )
+    : call.open(file as Native, host);
   report(1);
   return modelHandle(call, model);
 }

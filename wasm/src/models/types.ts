@@ -7,6 +7,12 @@ export type {
   ActivationRecord as Activation,
   Audit,
   BitFlip,
+  BitRun,
+  Decoding,
+  PackingOptions,
+  StoredField,
+  TensorPacking,
+  UnpackedTensor,
   CampaignReport,
   Change,
   Estimate,
@@ -53,13 +59,20 @@ export interface ModelDescription extends Fields.ModelDescription {
 /** A File is a Blob, and is read piece by piece. */
 export type FileContent = Uint8Array | ArrayBuffer | Blob;
 
+/** A file that is too large for memory. Of GGUF and safetensors, only what is needed is read. */
+export interface FileSlices {
+  size: number;
+  /** Fills `slice` from an offset on. It must not keep the slice. */
+  read(offset: number, slice: Uint8Array): unknown;
+}
+
 export interface ProgressOption {
   /** Is told, from 0 to 1, how far the work has come. What it throws ends the work. */
   onProgress?: (fraction: number) => void;
 }
 
-export interface OpenOptions extends ProgressOption {
-  /** The files that an ONNX model names for its data, by that name or by its last part. */
+export interface OpenOptions extends ProgressOption, Fields.PackingOptions {
+  /** An ONNX model's data files, by their names or last parts; or a GPTQ checkpoint's config.json. */
   externalData?: Readonly<Record<string, FileContent>>;
 }
 
