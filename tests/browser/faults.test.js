@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { describe, test } from "node:test";
-import { heldOut, pytorch } from "../js/digits.js";
+import { load } from "zeropoint";
+import { heldOut, pytorch, quantizeClassifier } from "../js/digits.js";
+import { downloadedBy } from "./modelView.js";
 import {
   enter,
   eventually,
@@ -166,6 +168,24 @@ describe("the Faults view", () => {
 
     await button(page, "bit 7 of layer 3, weight [1, 6]").click();
     await expectAccuracy(page, harmed);
+  });
+
+  test("gives the trials of the library's runFaultCampaign, at any width", async (t) => {
+    const zp = await load();
+    for (const bits of [8, 5, 2]) {
+      const page = await open(t, `#/faults?seed=3&trials=12&bits=${bits}`);
+      await eventually(() => findings(page), /^Of \d+ flips/);
+      const rows = String((await downloadedBy(page, "Save as CSV")).bytes)
+        .trim()
+        .split("\n");
+      const network = quantizeClassifier(zp, bits);
+      assert.deepEqual(
+        rows.slice(1).map((row) => row.split(",").map(Number).slice(5).toSpliced(4, 3)),
+        zp
+          .runFaultCampaign(network, heldOut, { seed: 3, trials: 12 })
+          .trials.map((it) => [it.bit, it.oldCode, it.newCode, it.accuracy.correct, it.changed]),
+      );
+    }
   });
 
   test("cancels a campaign, and runs the next", async (t) => {

@@ -188,6 +188,8 @@ def test_names_stay_text_in_csv():
         (DIGITS * np.nan, {}, "must be finite"),
         (SEVEN, {"target": "wieghts"}, "names nothing"),
         (SEVEN, {"bits": [8]}, "0 to 7"),
+        (SEVEN, {"weight_bits": 4}, "does not fit in 4 bits"),
+        (SEVEN, {"weight_bits": 9}, "from 2 to 8"),
         (SEVEN, {"trials": 0}, "at least one"),
         (SEVEN, {"bit_error_rate": 2}, "rate"),
         (SEVEN, {"bit_error_rate": 1, "trials": 10**6}, "limit"),

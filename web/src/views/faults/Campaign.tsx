@@ -1,4 +1,3 @@
-import type { FaultCampaign, FaultSummary } from "zeropoint";
 import { Results } from "../../components/Essay";
 import { indexOf, sizeOf } from "../../drawing/shape";
 import { TextField } from "../../form/Fields";
@@ -7,8 +6,8 @@ import { Progress } from "../../work/Progress";
 import { usePlannedWork } from "../../work/usePlannedWork";
 import { CampaignChart } from "./CampaignChart";
 import { saveCsv } from "./campaignCsv";
-import type { CampaignPlan } from "./campaignWorker";
-import { layerAt, weightLayers } from "./classifier";
+import type { CampaignPlan, Findings, Summary } from "./campaignWorker";
+import { weightLayers } from "./classifier";
 import type { FaultsForm } from "./fields";
 import { describePlace, type Flip } from "./flips";
 import { percent } from "./percent";
@@ -19,29 +18,25 @@ const MOST_WEIGHTS = Math.max(...weightLayers.map(({ shape }) => sizeOf(shape)))
 
 const spawn = () => new Worker(new URL("./campaignWorker.ts", import.meta.url), { type: "module" });
 
-function worstFlipOf({ layer, worstIndex, bit }: FaultSummary): Flip {
-  return { layer: layerAt(layer), index: worstIndex, bit };
-}
-
 export function Campaign({ form, onTry }: { form: FaultsForm; onTry(flip: Flip): void }) {
   const plan = useReading(form, (reader) => ({
     bits: readBits(reader),
     seed: wholeNumber(reader, "seed", 0, GREATEST_SEED),
     trials: wholeNumber(reader, "trials", 1, MOST_WEIGHTS),
   }));
-  const { work, outcome, interruption, start, onCancel } = usePlannedWork<
-    CampaignPlan,
-    FaultCampaign
-  >("The campaign", spawn, plan.value);
+  const { work, outcome, interruption, start, onCancel } = usePlannedWork<CampaignPlan, Findings>(
+    "The campaign",
+    spawn,
+    plan.value,
+  );
   const current = !plan.stale && outcome?.plan === plan.value ? outcome : undefined;
-  const tryWorst = (summary: FaultSummary) => onTry(worstFlipOf(summary));
 
   return (
     <>
       <div class="campaign-picture">
         {outcome && (
           <Results stale={!current}>
-            <CampaignChart campaign={outcome.result} onTry={tryWorst} />
+            <CampaignChart campaign={outcome.result} onTry={onTry} />
           </Results>
         )}
       </div>
@@ -56,7 +51,7 @@ export function Campaign({ form, onTry }: { form: FaultsForm; onTry(flip: Flip):
           </p>
         )}
         {current && work.progress === undefined && (
-          <Findings campaign={current.result} onTry={tryWorst} />
+          <Verdict campaign={current.result} onTry={onTry} />
         )}
       </div>
       <div class="campaign-controls">
@@ -75,36 +70,36 @@ export function Campaign({ form, onTry }: { form: FaultsForm; onTry(flip: Flip):
       </div>
       {outcome && (
         <Results stale={!current}>
-          <SummaryTable summaries={outcome.result.summaries} onTry={tryWorst} />
+          <SummaryTable summaries={outcome.result.summaries} onTry={onTry} />
         </Results>
       )}
     </>
   );
 }
 
-function Findings(props: { campaign: FaultCampaign; onTry(summary: FaultSummary): void }) {
-  const { trials, summaries, baseline } = props.campaign;
+function Verdict(props: { campaign: Findings; onTry(flip: Flip): void }) {
+  const { trials, baseline } = props.campaign;
   const harmless = trials.filter(({ changed }) => changed === 0).length;
-  const worst = summaries.reduce((a, b) => (b.worstAccuracy < a.worstAccuracy ? b : a));
+  const worst = trials.reduce((a, b) => (b.accuracy < a.accuracy ? b : a));
   return (
     <p class="findings" role="status">
       Of {trials.length.toLocaleString("en")} flips, {harmless.toLocaleString("en")} changed no
       answer at all.{" "}
-      {worst.worstAccuracy < baseline.fraction && (
+      {worst.accuracy < baseline && (
         <>
           The worst,{" "}
           <button type="button" onClick={() => props.onTry(worst)}>
-            bit {worst.bit} of {describePlace(worstFlipOf(worst))}
+            bit {worst.bit} of {describePlace(worst)}
           </button>
-          , took accuracy from {percent(baseline.fraction)} to{" "}
-          <b class="error">{percent(worst.worstAccuracy)}</b>.
+          , took accuracy from {percent(baseline)} to <b class="error">{percent(worst.accuracy)}</b>
+          .
         </>
       )}
     </p>
   );
 }
 
-function SummaryTable(props: { summaries: FaultSummary[]; onTry(summary: FaultSummary): void }) {
+function SummaryTable(props: { summaries: Summary[]; onTry(flip: Flip): void }) {
   return (
     <details class="fold">
       <summary>The same as a table</summary>
@@ -120,19 +115,19 @@ function SummaryTable(props: { summaries: FaultSummary[]; onTry(summary: FaultSu
         </thead>
         <tbody>
           {props.summaries.map((summary) => {
-            const flip = worstFlipOf(summary);
+            const flip = summary.worst;
             return (
-              <tr key={`${summary.layer} ${summary.bit}`}>
+              <tr key={`${flip.layer.number} ${flip.bit}`}>
                 <td>{flip.layer.number}</td>
-                <td>{summary.bit}</td>
+                <td>{flip.bit}</td>
                 <td>{summary.exhaustive ? `all ${summary.trials}` : summary.trials}</td>
                 <td>{percent(summary.meanAccuracy, 2)}</td>
-                <td>{percent(summary.worstAccuracy)}</td>
+                <td>{percent(flip.accuracy)}</td>
                 <td>
                   <button
                     type="button"
                     aria-label={`Flip bit ${flip.bit} of ${describePlace(flip)}`}
-                    onClick={() => props.onTry(summary)}
+                    onClick={() => props.onTry(flip)}
                   >
                     [{indexOf(flip.layer.shape, flip.index).join(", ")}]
                   </button>

@@ -1,7 +1,12 @@
 import { expose } from "comlink";
-import { type FaultCampaign, load } from "zeropoint";
+import { load, type QuantizedNetwork } from "zeropoint";
+import { type CampaignReport, openModel } from "zeropoint/models";
+import { withHandle } from "../../core";
+import { flatIndex } from "../../drawing/shape";
 import type { PlannedApi } from "../../work/usePlannedWork";
-import { heldOut, quantizeClassifier } from "./classifier";
+import { ENGINE, heldOut, layerAt, quantizeClassifier } from "./classifier";
+import { modelOf } from "./classifierModel";
+import type { Flip } from "./flips";
 
 export interface CampaignPlan {
   bits: number;
@@ -9,23 +14,72 @@ export interface CampaignPlan {
   trials: number;
 }
 
+export interface Trial extends Flip {
+  oldCode: number;
+  newCode: number;
+  accuracy: number;
+  /** The answers that are not those of the sound network. */
+  changed: number;
+}
+
+/** The trials of one bit position in one layer. */
+export interface Summary {
+  trials: number;
+  exhaustive: boolean;
+  meanAccuracy: number;
+  worst: Trial;
+}
+
+export interface Findings {
+  baseline: number;
+  trials: Trial[];
+  summaries: Summary[];
+}
+
 const TRIALS_BETWEEN_REPORTS = 100;
 
 const loading = load();
 
-const api: PlannedApi<CampaignPlan, FaultCampaign> = {
+function findingsOf(report: CampaignReport, network: QuantizedNetwork): Findings {
+  const trials = report.trials.map((trial): Trial => {
+    const layer = layerAt(parseInt(trial.tensor ?? ""));
+    const [index, bit] = [flatIndex(layer.shape, trial.index ?? []), trial.bit ?? 0];
+    const flipped = () => {
+      network.flipWeightBit(layer.position, index, bit);
+      return network.weight(layer.position).codes[index] ?? NaN;
+    };
+    return {
+      ...{ layer, index, bit, newCode: flipped(), oldCode: flipped() },
+      accuracy: trial.accuracy ?? NaN,
+      changed: trial.changedPredictions ?? NaN,
+    };
+  });
+  let end = 0;
+  const summaries = report.summary.map(({ trials: count, exhaustive, accuracy }) => ({
+    trials: count,
+    exhaustive,
+    meanAccuracy: accuracy?.mean ?? NaN,
+    worst: trials.slice(end, (end += count)).reduce((a, b) => (b.accuracy < a.accuracy ? b : a)),
+  }));
+  return { baseline: report.baselineAccuracy ?? NaN, trials, summaries };
+}
+
+const api: PlannedApi<CampaignPlan, Findings> = {
   async run({ bits, seed, trials }, report) {
     const zp = await loading;
-    const network = quantizeClassifier(zp, bits);
+    const { file, order } = withHandle(quantizeClassifier(zp, bits), modelOf);
+    const options = { like: ENGINE, order, labels: heldOut.labels, seed, trials, combine: 0 };
     let done = 0;
     const onProgress = (fraction: number) => {
       if (++done % TRIALS_BETWEEN_REPORTS === 0) report(fraction);
     };
-    try {
-      return zp.runFaultCampaign(network, heldOut, { seed, trials, onProgress });
-    } finally {
-      network.dispose();
-    }
+    const found = withHandle(await openModel(file), (model) =>
+      withHandle(model.campaign(heldOut.inputs, { ...options, weightBits: bits }), (campaign) => {
+        campaign.run({ onProgress });
+        return campaign.report();
+      }),
+    );
+    return withHandle(quantizeClassifier(zp, bits), (network) => findingsOf(found, network));
   },
 };
 

@@ -7,7 +7,7 @@ import file from "./digits.json";
 export const WIDTHS = [8, 7, 6, 5, 4, 3, 2];
 
 /** The PyTorch engine whose arithmetic is followed. Its result does not depend on the CPU. */
-const ENGINE = "qnnpack";
+export const ENGINE = "qnnpack";
 
 export const floatLayers = file.layers as FloatLayer[];
 
