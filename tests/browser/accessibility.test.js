@@ -11,6 +11,8 @@ const PAGES = {
   "#/model?sample=convnet": '[data-part="products"] tbody td',
   "#/model?sample=convnet&panel=audit": '[data-part="overflow"]',
   "#/faults?flips=3[1,6]:7&trials=8": '[data-part="campaign"] details',
+  "#/formats?format=q4_k": '[aria-label="Formats by error"]',
+  "#/model?sample=gguf": ".model-editor .steps",
   "#/speed?size=small&rounds=1": ".race-verdict",
   "#/lessons": "[data-lesson]",
   "#/lessons?lesson=zero-point&step=3": "[data-spotlit]",

@@ -218,4 +218,43 @@ export const COURSE = {
     shown: /is -23/,
     wrong: { 80: /adds the codes/, 105: /lacks its zero point/ },
   },
+
+  "small-floats": {
+    beats: [
+      // Eight marks from 0.25 to 0.5, and from 256 to 512
+      [/0\.03125 apart.*becomes 0\.3125/, /0\.3125/],
+      [/32 apart.*becomes 288.*about 4%.*4\.17%/, /288/],
+      [/0\.001953125 apart.*becomes 0\./, /subnormal/],
+      [/rounds to 480.*448/, /gives NaN/],
+    ],
+    answer: 22,
+    shown: /22/,
+    wrong: { 20: /mark below/, 21: /not every whole number/ },
+  },
+
+  blocks: {
+    beats: [
+      [/-0\.8, is divided.*about 0\.1\./, /0\.1/],
+      [/scale becomes 2\..*31 others become 0/, /code 0.*-16/],
+      [/does not notice/, /64 values in 36 bytes/],
+      [/18 bytes.*4\.5 bits/, /Your tensor/],
+    ],
+    // 1.4 / 0.5 is nearest to 3
+    answer: 11,
+    shown: /1\.5/,
+    wrong: { 3: /Now add 8/, 5: /positive scale/ },
+  },
+
+  // The block starts ba 09 34 15 af, has bf at byte 8, and 0b 63 at byte 16.
+  "k-block": {
+    beats: [
+      [/144 bytes hold 256 weights, at 4\.5/, /256 values in 144 bytes/],
+      [/Byte 16 is 0b.*weight 0: 11.*weight 32, whose code is 0/, /Value 32 has the code 0/],
+      [/here 47.*0\.000175.*0\.00821/, /47/],
+      [/63, and.*about 0\.08\..*0\.0103/, /0\.0103/],
+    ],
+    answer: 6,
+    shown: /Value 33 has the code 6/,
+    wrong: { 3: /lower bits/, 99: /whole byte/ },
+  },
 };

@@ -22,10 +22,19 @@ describe("the shell", () => {
       PAPER[theme],
     );
 
-  test("shows all six views and the lessons on a phone", async (t) => {
+  test("shows all seven views and the lessons on a phone", async (t) => {
     const page = await open(t, "", { viewport: PHONE });
     const links = page.getByRole("navigation", { name: "Views" }).getByRole("link");
-    const titles = ["Formula", "Tensor", "Matmul", "Model", "Faults", "Speed", "Lessons"];
+    const titles = [
+      "Formula",
+      "Tensor",
+      "Matmul",
+      "Formats",
+      "Model",
+      "Faults",
+      "Speed",
+      "Lessons",
+    ];
     assert.deepEqual(await textsOf(links), titles);
     for (const link of await links.all()) {
       const { x, y, width } = await link.boundingBox();

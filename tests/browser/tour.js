@@ -42,6 +42,10 @@ export const TOUR = [
     link: "#/faults?flips=3[1,6]:7",
     shows: { '[aria-label="held-out accuracy"]': "64.2%", '[data-part="campaign"]': /to 64\.2%/ },
   },
+  {
+    link: "#/formats?x=465&format=q4_k",
+    shows: { '[aria-label="Value in float8_e5m2"]': "448", ".block-cell p": /has the code 11/ },
+  },
   { link: "#/speed?size=small&rounds=1", shows: { ".race-verdict": /results are equal/ } },
   {
     link: "#/lessons?lesson=formula",

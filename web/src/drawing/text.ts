@@ -28,3 +28,8 @@ export function abbreviate(zp: Zeropoint, value: number, longest = 6): string {
 export function countOf(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+export function decibels(ratio: number | null): string {
+  if (ratio === null) return "–";
+  return Number.isFinite(ratio) ? `${ratio.toFixed(1)} dB` : ratio > 0 ? "no error" : "no signal";
+}

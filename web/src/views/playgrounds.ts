@@ -34,6 +34,12 @@ export const playgrounds: readonly View[] = [
     Component: lazyView(async () => (await import("./matmul/MatmulView")).MatmulView),
   },
   {
+    path: "formats",
+    title: "Formats",
+    summary: "FP8, MX, NF4 and GGUF’s blocks",
+    Component: lazyView(async () => (await import("./formats/FormatsView")).FormatsView),
+  },
+  {
     path: "model",
     title: "Model",
     summary: "Look inside a quantized file",

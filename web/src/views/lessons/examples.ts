@@ -138,3 +138,7 @@ export function dotProduct(
 export function realOf(zp: Zeropoint, code: number, options: ParamsOptions): number {
   return zp.dequantize([code], options)[0] ?? 0;
 }
+
+export function formatsScene(part: string, options: object, steps?: string[]): Scene {
+  return sceneMaker("formats", options)(part, { steps });
+}

@@ -1,4 +1,6 @@
 import type { ComponentChildren } from "preact";
+import type { ModelTensor } from "zeropoint/models";
+import { StepList } from "../../components/StepList";
 import { Value } from "../../components/Value";
 import { attempt, useCore } from "../../core";
 import { describeIndex, indexOf } from "../../drawing/shape";
@@ -23,6 +25,13 @@ interface ElementEditorProps {
   children?: ComponentChildren;
 }
 
+/** A packed code of 3, 5 or 6 bits is edited within a byte. */
+function codeDtypeOf({ dtype, packing }: ModelTensor): string {
+  if (!packing) return dtype;
+  const { codes, codeBits } = packing;
+  return `${codes.min < 0 ? "int" : "uint"}${[2, 4].includes(codeBits) ? codeBits : 8}`;
+}
+
 /** One stored element: what it stands for, and the means to change it. */
 export function ElementEditor({ form, stored, noun, field, pinned, children }: ElementEditorProps) {
   const zp = useCore();
@@ -30,7 +39,7 @@ export function ElementEditor({ form, stored, noun, field, pinned, children }: E
   const { tensor, near, changes, problem } = stored;
   if (!near || problem) return null;
 
-  const { flat, params } = near;
+  const { flat, params, decoding } = near;
   const index = indexOf(tensor.shape, flat);
   const name = describeIndex(tensor.shape, flat);
   const change = changes.get(flat);
@@ -39,7 +48,7 @@ export function ElementEditor({ form, stored, noun, field, pinned, children }: E
   // The link is ahead of the worker, and a second flip must build on the first.
   const pending = state.edits.findLast(isHere)?.code;
   const asCode = (code: number) =>
-    attempt(() => zp.fromCodes([code], params ?? { dtype: tensor.dtype }));
+    attempt(() => zp.fromCodes([code], params ?? { dtype: codeDtypeOf(tensor) }));
   const value = near.values.get(flat) ?? NaN;
   const wished = asCode(pending ?? change?.oldCode ?? value);
   const element = wished.ok ? wished : asCode(value);
@@ -49,7 +58,7 @@ export function ElementEditor({ form, stored, noun, field, pinned, children }: E
   const underRule = attempt(() => explain(model.like));
   const steps = underRule.ok ? underRule.value : explain();
   const resultOf = (id: string) => steps?.find((step) => step.id === id)?.result;
-  const real = params && resultOf("dequantize");
+  const real = decoding?.steps.at(-1)?.result ?? (params && resultOf("dequantize"));
 
   function setCode(next: number | undefined) {
     const others = state.edits.filter((edit) => !isHere(edit));
@@ -63,7 +72,13 @@ export function ElementEditor({ form, stored, noun, field, pinned, children }: E
       <div class="model-editor-fields">
         <TextField form={form} name={field} label={`${noun} at`} placeholder={index.join(", ")} />
         {single && !form.feedback[field]?.problem && (
-          <CodeEditor key={flat} tensor={single} code={code} onChange={setCode} />
+          <CodeEditor
+            key={flat}
+            tensor={single}
+            code={code}
+            width={tensor.packing?.codeBits}
+            onChange={setCode}
+          />
         )}
       </div>
       <div class="model-editor-result">
@@ -111,6 +126,7 @@ export function ElementEditor({ form, stored, noun, field, pinned, children }: E
           </div>
         )}
       </div>
+      {decoding && <StepList label={`Steps that decode ${name}`} steps={decoding.steps} />}
     </div>
   );
 }

@@ -3,6 +3,7 @@ import type { Source } from "./source";
 
 function describeSize(bytes: number): string {
   if (bytes < 1e3) return `${bytes} bytes`;
+  if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(1)} GB`;
   return bytes < 1e6 ? `${Math.round(bytes / 1e3)} KB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
@@ -24,7 +25,9 @@ export function FileBar(props: { source: Source | undefined; onFiles(files: File
         </p>
       )}
       <div>
-        <p class="note model-file-hint">Drop a PyTorch, ONNX, TFLite or safetensors file, or</p>
+        <p class="note model-file-hint">
+          Drop a PyTorch, ONNX, TFLite, GGUF or safetensors file, or
+        </p>
         <label class="model-file-button">
           Open your model
           <input

@@ -19,6 +19,8 @@ const FORMATS: Record<ModelFormat, string> = {
   pytorch: "Saved by PyTorch",
   "pytorch-legacy": "Saved by PyTorch, in its old format",
   torchscript: "TorchScript",
+  pt2: "Exported by PyTorch",
+  gguf: "GGUF",
   onnx: "ONNX",
   tflite: "TFLite",
   safetensors: "safetensors",

@@ -1,4 +1,4 @@
-import { useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Navigation } from "../../address/useAddress";
 import { Opening } from "../../components/Essay";
 import { messageOf } from "../../core";
@@ -6,13 +6,14 @@ import { type Patch, useForm } from "../../form/useForm";
 import { useReading } from "../../form/useReading";
 import { useWorker } from "../../work/useWorker";
 import { type Edit, readEdits, underOwnNames } from "./edits";
-import { type ModelField, type ModelForm, modelSpec } from "./fields";
+import { type ModelField, type ModelForm, modelSpec, PACKING_FIELDS } from "./fields";
 import { FileBar } from "./FileBar";
 import { Name } from "./Name";
+import { PackingFields } from "./PackingFields";
 import { Panels } from "./Panels";
 import { Problem } from "./Problem";
 import { type Connection, SessionContext, useAnswerFrom } from "./session";
-import { holdFiles, readSource } from "./source";
+import { holdFiles, identityOf, readSource } from "./source";
 import { DroppedEdits, WaitingEdits } from "./StrandedEdits";
 import { useFileDrop } from "./useFileDrop";
 import type { ModelWorker } from "./worker/model.worker";
@@ -36,6 +37,7 @@ export function ModelView(navigation: Navigation) {
   const [refused, setRefused] = useState<{ name: string; problem: string; beside: unknown }>();
   const [dropped, setDropped] = useState<{ by: string; fields: Patch<ModelField> }>();
   const [resumptions, setResumptions] = useState(0);
+  const [packedKey, setPackedKey] = useState<string | null>(null);
   const latestForm = useRef(form);
   latestForm.current = form;
 
@@ -109,9 +111,12 @@ export function ModelView(navigation: Navigation) {
         )}
       </div>
 
+      {(packedKey === source.value?.key ||
+        PACKING_FIELDS.some((name) => !form.isDefault(name))) && <PackingFields form={form} />}
       {shown && (
         <OpenedModel
-          key={shown.key}
+          key={identityOf(shown)}
+          onPacked={() => setPackedKey(shown.key)}
           form={form}
           navigation={navigation}
           connection={{
@@ -125,8 +130,14 @@ export function ModelView(navigation: Navigation) {
   );
 }
 
-function OpenedModel(props: { form: ModelForm; navigation: Navigation; connection: Connection }) {
-  const { form, navigation, connection } = props;
+function OpenedModel(props: {
+  form: ModelForm;
+  navigation: Navigation;
+  connection: Connection;
+  /** Says that the file has packings which leave something open. */
+  onPacked(): void;
+}) {
+  const { form, navigation, connection, onPacked } = props;
   const { value: model, problem } = useAnswerFrom(
     connection,
     (worker, state, report) => worker.open(state, report),
@@ -137,6 +148,9 @@ function OpenedModel(props: { form: ModelForm; navigation: Navigation; connectio
     [model],
   );
 
+  useEffect(() => {
+    if (model?.format !== "gguf" && model?.tensors.some(({ packing }) => packing)) onPacked();
+  }, [model]);
   const { source, edits: linked } = connection.state;
   const edits = useMemo(() => (model ? underOwnNames(linked, model) : linked), [linked, model]);
 

@@ -51,19 +51,24 @@ export function OpenInTensorView(props: {
   const zp = useCore();
   const { like } = useSession().model;
   const { problem, start } = useAction();
-  const open = () =>
+  const open = (view: "tensor" | "formats") =>
     start(
       (worker, state) => worker.excerpt(state, tensor),
-      (part) =>
+      (part) => {
+        const fields = tensorFields(zp, tensor, part, like);
         navigation.navigate(
-          { view: "tensor", fields: tensorFields(zp, tensor, part, like) },
+          { view, fields: view === "tensor" ? fields : { data: fields.data ?? "" } },
           { replace: false },
-        ),
+        );
+      },
     );
   return (
     <div class="model-buttons">
-      <button type="button" onClick={() => void open()}>
+      <button type="button" onClick={() => void open("tensor")}>
         {children}
+      </button>
+      <button type="button" onClick={() => void open("formats")}>
+        Rank the formats on it
       </button>
       <Problem>{problem}</Problem>
     </div>

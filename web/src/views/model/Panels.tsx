@@ -38,7 +38,9 @@ export function Panels({ form, navigation }: { form: ModelForm; navigation: Navi
   const { model, state } = useSession();
   const { layers } = model;
   const panels = (Object.keys(PANELS) as Panel[]).filter((panel) => {
-    if (panel === "quantize") return model.graph && model.tensors.every(({ scales }) => !scales);
+    if (panel === "quantize")
+      return model.graph && model.tensors.every(({ scales, packing }) => !scales && !packing);
+    if (WHOLE.includes(panel) && model.tensors.some(({ packing }) => packing)) return model.graph;
     return layers.length > 0 || (WHOLE.includes(panel) ? model.graph : panel !== "layer");
   });
   const wanted = useReading(form, (read) => read.choice("panel", Object.keys(PANELS))).value;

@@ -16,9 +16,13 @@ const overrides = {
 
 const ofLayer = { ...overrides, input: "", seed: "", cell: "", weight: "", got: "", node: "" };
 
+/** What a low-bit checkpoint does not record. */
+const packing = { gptq_version: "", gptq_wraps: "", block_size: "", quant_min: "", quant_max: "" };
+
 const defaults = {
   sample: "",
   file: "",
+  ...packing,
   layer: "",
   panel: "layer",
   like: "",
@@ -53,6 +57,7 @@ export type Override = keyof typeof overrides;
 export type ModelForm = Form<ModelField>;
 
 export const LAYER_FIELDS = Object.keys(ofLayer) as (keyof typeof ofLayer)[];
+export const PACKING_FIELDS = Object.keys(packing) as (keyof typeof packing)[];
 export const OVERRIDES = Object.keys(overrides) as Override[];
 
 /** The fields that can change the shape of a layer's output. */
@@ -74,6 +79,7 @@ export const modelSpec: FormSpec<ModelField> = {
     },
     { title: "Which bits matter?", fields: { sample: "digits", panel: "faults" } },
     { title: "Quantize a float model", fields: { sample: "digits-float", panel: "quantize" } },
+    { title: "A GGUF’s blocks", fields: { sample: "gguf", layer: "blk.0.ffn_down" } },
   ],
   consequences(patch): Patch<ModelField> {
     if ("file" in patch) return defaults;

@@ -5,6 +5,7 @@ export const SAMPLES = {
   mlp: "mlp.pt",
   digits: "digits.tflite",
   "digits-float": "digits-float.onnx",
+  gguf: "tiny.gguf",
 };
 
 export type Sample = keyof typeof SAMPLES;

@@ -1,5 +1,6 @@
 /** Where a model comes from: a sample of the site, or files that stay in this tab. */
 
+import type { PackingOptions } from "zeropoint/models";
 import { localToken } from "../../address/localData";
 import type { FieldReader } from "../../form/FieldReader";
 import type { ModelField } from "./fields";
@@ -12,9 +13,11 @@ export interface Source {
   /** A file, or a sample's address. */
   content: File | string;
   externalData: Record<string, File>;
+  /** What the user says of a low-bit checkpoint. */
+  packing?: PackingOptions;
 }
 
-const MODEL_EXTENSION = /\.(onnx|pth?|tflite|safetensors|np[yz])$/i;
+const MODEL_EXTENSION = /\.(onnx|pt[h2]?|gguf|tflite|safetensors|np[yz])$/i;
 
 /** A File is only a reference, so these cost little and outlive the view. */
 const dropped = new Map<string, Source>();
@@ -46,6 +49,22 @@ export function holdFiles(files: readonly File[]): Source | undefined {
 }
 
 export function readSource(read: FieldReader<ModelField>): Source {
+  const packing = {
+    gptqVersion: read.optionalNumber("gptq_version"),
+    gptqWraps: read.flag("gptq_wraps") || undefined,
+    blockSize: read.optionalNumber("block_size"),
+    quantMin: read.optionalNumber("quant_min"),
+    quantMax: read.optionalNumber("quant_max"),
+  };
+  return { ...readFiles(read), packing };
+}
+
+/** Equal for sources that open alike. */
+export function identityOf({ key, packing = {} }: Source): string {
+  return key + JSON.stringify(packing);
+}
+
+function readFiles(read: FieldReader<ModelField>): Source {
   if (!read.isBlank("file")) {
     return (
       dropped.get(read.text("file")) ??

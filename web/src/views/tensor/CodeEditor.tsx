@@ -8,11 +8,13 @@ interface CodeEditorProps {
   tensor: QuantizedTensor;
   /** The newest that was asked for, which a large tensor may not hold yet. */
   code: number;
+  /** The code's bits, where they are fewer than its dtype's. */
+  width?: number;
   onChange(code: number): void;
 }
 
 /** Sets one stored code, or flips one of its bits. Typing stores nothing until Enter, or leaving. */
-export function CodeEditor({ tensor, code, onChange }: CodeEditorProps) {
+export function CodeEditor({ tensor, code, width = 32, onChange }: CodeEditorProps) {
   const zp = useCore();
   const [text, setText] = useState<string>();
 
@@ -41,7 +43,7 @@ export function CodeEditor({ tensor, code, onChange }: CodeEditorProps) {
 
   const steps = zp.explainDequantize(code, { dtype: tensor.dtype, scale: 1 });
   const bits = steps.find(({ id }) => id === "bits")?.result.text ?? "";
-  const digits = bits.match(/[01]/g) ?? [];
+  const digits = bits.match(/[01]/g)?.slice(-width) ?? [];
   return (
     <>
       <div class="field">

@@ -1,5 +1,6 @@
 import type { Chapter } from "../script";
 import { audit } from "./audit";
+import { blocks } from "./blocks";
 import { calibration } from "./calibration";
 import { channels } from "./channels";
 import { edit } from "./edit";
@@ -8,10 +9,12 @@ import { faults } from "./faults";
 import { formula } from "./formula";
 import { frameworks } from "./frameworks";
 import { grid } from "./grid";
+import { kBlock } from "./kBlock";
 import { matmul } from "./matmul";
 import { outlier } from "./outlier";
 import { reduceRange } from "./reduceRange";
 import { rescale } from "./rescale";
+import { smallFloats } from "./smallFloats";
 import { weights } from "./weights";
 import { wholeModel } from "./wholeModel";
 import { zero } from "./zero";
@@ -37,6 +40,11 @@ export const chapters: readonly Chapter[] = [
     title: "Real models",
     summary: "Whole networks, and the files that they come in.",
     lessons: [weights, edit, faults, audit, wholeModel],
+  },
+  {
+    title: "Fewer bits",
+    summary: "The small floats and the blocks that language models are stored in.",
+    lessons: [smallFloats, blocks, kBlock],
   },
 ];
 

@@ -30,7 +30,7 @@ export function StoredGrid(
       {...{ sheet, shading, selected, overview }}
       kind={kindOf(tensor)}
       shape={tensor.shape}
-      digits={digitsOf(tensor.dtype)}
+      digits={digitsOf(tensor.packing ? "int8" : tensor.dtype)}
       valueAt={(flat) => near?.values.get(flat)}
       markOf={(flat) => (changes.has(flat) ? `changed from ${changes.get(flat)?.oldCode}` : "")}
     />

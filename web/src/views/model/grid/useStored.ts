@@ -21,8 +21,11 @@ export interface Stored {
   problem: string | undefined;
 }
 
-export function kindOf({ dtype }: { dtype: string }): Kind {
-  return dtype.includes("float") ? "real" : "integer";
+export function kindOf({
+  dtype,
+  packing,
+}: Pick<ModelTensor, "dtype"> & Partial<ModelTensor>): Kind {
+  return dtype.includes("float") && !packing ? "real" : "integer";
 }
 
 export function useStored(tensor: ModelTensor | undefined, selected: number): Stored | undefined {

@@ -101,7 +101,7 @@ export function LayerPanel({ form, layer, navigation }: LayerPanelProps) {
           part="scales"
           intro={<ScaleNote {...{ layer, stored }} />}
         >
-          <Channels layer={layer} stored={stored} />
+          {!stored.tensor.packing && <Channels layer={layer} stored={stored} />}
           <OpenInTensorView tensor={stored.tensor} navigation={navigation}>
             Open the weights in the Tensor view
           </OpenInTensorView>

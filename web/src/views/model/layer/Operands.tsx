@@ -26,6 +26,14 @@ export function Operands({ layer, drill, stored }: OperandsProps) {
   const { ran, traced, request, stale } = drill;
   const options = request?.options ?? {};
   const weights = useMemo(() => traced && new Set(traced.weights), [traced]);
+  if (stored?.tensor.packing) {
+    return (
+      <div class="model-packed">
+        <StoredParameters owner="Weight" stored={stored} />
+        <StoredGrid label="Weights" stored={stored} onSelect={drill.selectWeight} />
+      </div>
+    );
+  }
   const vacancy = drill.waits && <p class="model-vacancy">Appears once the layer can run</p>;
 
   return (

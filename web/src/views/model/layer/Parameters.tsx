@@ -87,6 +87,17 @@ function rough(value: number): string {
 export function StoredParameters({ owner, stored }: { owner: string; stored: Stored }) {
   const { tensor, summary } = stored;
   const group = summary?.blockSize ? "block" : "channel";
+  if (tensor.packing) {
+    const { scales, block } = tensor.packing;
+    const none = scales === 0 && <span class="muted">none</span>;
+    return (
+      <List
+        {...{ owner, dtype: tensor.dtype, shape: tensor.shape }}
+        scale={none || (scales === 1 ? "one for all" : `one for each ${describeShape(block)}`)}
+        zeroPoint={none || <span class="muted">see the steps</span>}
+      />
+    );
+  }
   function show(range: [number, number] | undefined) {
     if (summary === undefined) return null;
     if (!range) return tensor.dtype.includes("float") ? <span class="muted">none</span> : UNKNOWN;

@@ -1,4 +1,5 @@
 import type { ModelLayer } from "zeropoint/models";
+import { countOf } from "../../../drawing/text";
 import type { Stored } from "../grid/useStored";
 import { Name } from "../Name";
 import { useSession } from "../session";
@@ -8,6 +9,21 @@ import { Parameter } from "./Parameters";
 export function ScaleNote({ layer, stored }: { layer: ModelLayer; stored: Stored }) {
   const { framework } = useSession().model;
   const { tensor, summary } = stored;
+  if (tensor.packing) {
+    const { name, codeBits, scales, parts } = tensor.packing;
+    return (
+      <>
+        These are codes of {codeBits} bits with {countOf(scales, "scale")}, packed as {name} does
+        {parts.length > 0 && (
+          <>
+            , in <Name>{parts.join(", ")}</Name>
+          </>
+        )}
+        . The steps above say where each number of the chosen weight lies. The{" "}
+        <a href="#/formats">Formats view</a> takes a block apart.
+      </>
+    );
+  }
   if (tensor.scales === 0) {
     return tensor.dtype.includes("float") ? (
       <>

@@ -62,7 +62,7 @@ export function TensorsPanel({ form, navigation }: { form: ModelForm; navigation
                 </th>
                 <td class={kindOf(tensor)}>{tensor.dtype}</td>
                 <td class="model-shape">{describeShape(tensor.shape)}</td>
-                <td>{tensor.scales || "–"}</td>
+                <td>{(tensor.packing ?? tensor).scales || "–"}</td>
               </tr>
             ))}
           </tbody>

@@ -3,7 +3,7 @@ import type { QuantizeModelOptions, QuantizeModelReport } from "zeropoint/models
 import { derivedName, download } from "../../../components/download";
 import { Section } from "../../../components/Essay";
 import { useCore } from "../../../core";
-import { countOf } from "../../../drawing/text";
+import { countOf, decibels } from "../../../drawing/text";
 import type { FieldReader } from "../../../form/FieldReader";
 import { SelectField, SwitchField } from "../../../form/Fields";
 import { useReading } from "../../../form/useReading";
@@ -12,7 +12,7 @@ import { Notes } from "../Notes";
 import { Problem } from "../Problem";
 import { readSamples, SampleFile, sampleFile } from "../SampleFiles";
 import { useAction, useSession } from "../session";
-import { decibels, Ranking } from "./Ranking";
+import { Ranking } from "./Ranking";
 import "../faults/faults.css";
 
 /** What no link can hold. It outlives a look at another panel. */

@@ -1,17 +1,13 @@
-import type { LayerError } from "zeropoint/models";
+import type { LayerScore } from "zeropoint/models";
 import { Pager, usePage } from "../../../components/Pager";
+import { decibels } from "../../../drawing/text";
 import { Name } from "../Name";
 import "./ranking.css";
 
 const LAYERS_PER_PAGE = 25;
 
-export function decibels(ratio: number | null): string {
-  if (ratio === null) return "–";
-  return Number.isFinite(ratio) ? `${ratio.toFixed(1)} dB` : ratio > 0 ? "no error" : "no signal";
-}
-
 interface RankingProps {
-  layers: LayerError[];
+  layers: LayerScore[];
   skip: readonly string[];
   onToggle(layer: string): void;
 }

@@ -1,7 +1,7 @@
 import { type Change, type Graph, type Model, openModel } from "zeropoint/models";
 import { type Edit, formatEdits } from "../edits";
 import { fetchSample } from "../samples";
-import type { Source } from "../source";
+import { identityOf, type Source } from "../source";
 
 /** Every job names the model that it means, so a new worker can take over after a cancel. */
 export interface ModelState {
@@ -24,10 +24,13 @@ export class OpenModel {
   ) {}
 
   static async open(source: Source, onProgress?: (fraction: number) => void): Promise<OpenModel> {
-    const { key, content, externalData } = source;
+    const { content, externalData, packing } = source;
     const file = typeof content === "string" ? await fetchSample(content) : content;
     try {
-      return new OpenModel(key, await openModel(file, { externalData, onProgress }));
+      return new OpenModel(
+        identityOf(source),
+        await openModel(file, { ...packing, externalData, onProgress }),
+      );
     } catch (error) {
       if (!(error instanceof DOMException && /^Not(Readable|Found)Error$/.test(error.name)))
         throw error;

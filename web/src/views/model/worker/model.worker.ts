@@ -10,6 +10,7 @@ import type {
   Sink,
 } from "zeropoint/models";
 import type { ReportProgress } from "../../../work/useWorker";
+import { identityOf } from "../source";
 import { advanceCampaign, startCampaign } from "./campaigns";
 import { layOut } from "./layout";
 import { type ModelState, OpenModel } from "./OpenModel";
@@ -28,7 +29,7 @@ function enter<Result>(
   report?: ReportProgress,
 ): Promise<Result> {
   const result = queue.then(async () => {
-    if (current?.key !== source.key) {
+    if (current?.key !== identityOf(source)) {
       const opened = await OpenModel.open(source, report);
       current?.model.dispose();
       current = opened;

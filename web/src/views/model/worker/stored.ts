@@ -1,7 +1,7 @@
 /** Parts of a stored tensor. The page is never sent more of one than it draws. */
 
 import type { Params } from "zeropoint";
-import type { Model, ModelTensor } from "zeropoint/models";
+import type { Decoding, Model, ModelTensor } from "zeropoint/models";
 import { clamp } from "../../../drawing/scales";
 import { sequence, sizeOf } from "../../../drawing/shape";
 import { flatAt, placeOf, type Thumbnail, thumbnailOf, wholeSheet } from "../grid/sheet";
@@ -26,6 +26,7 @@ export interface Neighbourhood {
   values: Map<number, number>;
   /** Of this element alone. */
   params: Params | null;
+  decoding: Decoding | null;
 }
 
 /** The leading part of a tensor: all of it, unless it is very large. */
@@ -78,7 +79,7 @@ export function thumbnail(
 
 export function neighbourhood(
   model: Model,
-  { name, shape }: ModelTensor,
+  { name, shape, packing }: ModelTensor,
   flat: number,
 ): Neighbourhood {
   const sheet = wholeSheet(shape);
@@ -97,6 +98,7 @@ export function neighbourhood(
   return {
     flat,
     values,
+    decoding: packing && model.explainDecode(name, flat),
     params: params && {
       ...params,
       scale: own(params.scale),
@@ -126,12 +128,17 @@ export function channels(
   };
 }
 
-export function excerpt(model: Model, { name, shape: whole }: ModelTensor): Excerpt {
+/** A packed tensor is decoded whole, so its excerpt has real values. */
+export function excerpt(model: Model, { name, shape: whole, packing }: ModelTensor): Excerpt {
   const shape = whole.map((length, axis) => {
     const fitting = Math.floor(MOST_EXCERPT_VALUES / sizeOf(whole.slice(axis + 1)));
     return clamp(fitting, 1, length);
   });
   const size = sizeOf(shape);
+  if (packing) {
+    const elements = Float64Array.from(model.values(name).values.subarray(0, size));
+    return { shape, elements, params: null };
+  }
   const params = paramsOf(model, name);
   // The leading elements have the leading scales, however they are grouped.
   const part = (numbers: number | number[]) =>
