@@ -83,10 +83,10 @@ void write_catalogue(Writer& writer) {
                           Variant, Slip, SlipResult, Closest, Refusal, Diagnosis, LayerReport,
                           Accuracy, FaultTrial, FaultSummary, FaultCampaign>();
   writer.template results<FormatRule, NumberFormat, EncodedTensor, UnpackedTensor, BitRun,
-                          StoredField, Decoding, FormatError>();
+                          StoredField, Decoding, FormatScore>();
   writer.template results<TensorPacking, ModelTensor, ActivationRecord, WindowRecord, OutputClamp,
                           ModelLayer, Evidence, ModelDescription, LayerRun, Change, LayerAudit,
-                          Verdict, Audit, PortCost, OutputMove, ExportReport, LayerError,
+                          Verdict, Audit, PortCost, OutputMove, ExportReport, LayerScore,
                           QuantizeModelReport>();
   writer.template results<GraphValue, GraphNode, Graph, AnyTensor, LayerTime, RunProfile, RunResult,
                           Difference, DumpComparison>();

@@ -109,11 +109,11 @@ ZEROPOINT_TABLE(SessionOptions,
     FIELD(saturate_pairs).flag("", "Saturate pairs of products, as x86 without VNNI does"),
     FIELD(until).flag("LAYER", "Stop there, and give that layer's output"),
     FIELD(threads).flag(),
-    FIELD(checks_usual_engine),
+    FIELD(check_usual_engine),
     FIELD(max_bytes).flag("N", "Refuse a run that needs more memory (default 2^31)"),
     FIELD(max_operations).flag("N", "Refuse a run that needs more operations (default 2^37)"),
     FIELD(kernel),
-    FIELD(times_layers).flag("", "Give the time of each layer in a warm run"));
+    FIELD(time_layers).flag("", "Give the time of each layer in a warm run"));
 
 ZEROPOINT_TABLE(OperatorOptions,
     FIELD(like).flag("ENGINE", "As for run; by default tflite, which is TFLite Micro"),

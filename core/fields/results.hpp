@@ -133,7 +133,7 @@ ZEROPOINT_TABLE(UnpackedTensor,
 ZEROPOINT_TABLE(BitRun, FIELD(byte), FIELD(first_bit), FIELD(count));
 ZEROPOINT_TABLE(StoredField, FIELD(id), FIELD(tensor), FIELD(bits), FIELD(pattern), FIELD(value));
 ZEROPOINT_TABLE(Decoding, FIELD(code), FIELD(value), FIELD(fields), FIELD(steps));
-ZEROPOINT_TABLE(FormatError, FIELD(format), FIELD(bits_per_value), FIELD(error), FIELD(note));
+ZEROPOINT_TABLE(FormatScore, FIELD(format), FIELD(bits_per_value), FIELD(error), FIELD(note));
 
 // Model files
 
@@ -198,7 +198,7 @@ ZEROPOINT_TABLE(OutputMove,
 ZEROPOINT_TABLE(ExportReport,
     FIELD(arrays), FIELD(notes), FIELD(engine), FIELD(port_costs), FIELD(output_moves));
 
-ZEROPOINT_TABLE(LayerError,
+ZEROPOINT_TABLE(LayerScore,
     FIELD(name), FIELD(op), FIELD(is_skipped), FIELD(sqnr_db), FIELD(alone_sqnr_db), FIELD(rank));
 
 ZEROPOINT_TABLE(QuantizeModelReport,

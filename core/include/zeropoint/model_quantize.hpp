@@ -39,7 +39,7 @@ struct QuantizeModelOptions {
 };
 
 /// What quantizing costs at one layer with weights. A higher SQNR is better.
-struct LayerError {
+struct LayerScore {
   std::string name = {};
   std::string op = {};
   bool is_skipped = false;
@@ -58,7 +58,7 @@ struct QuantizeModelReport {
   /// Of the outputs of the file that was written.
   std::optional<double> output_sqnr_db = {};
   /// In the order in which they run.
-  std::vector<LayerError> layers = {};
+  std::vector<LayerScore> layers = {};
   std::vector<std::string> notes = {};
 };
 

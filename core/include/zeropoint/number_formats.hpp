@@ -157,7 +157,7 @@ Diagnosis diagnose_encode(Context& context, const Tensor<float>& tensor,
                           const EncodeOptions& options, const Tensor<double>& expected);
 
 /// What one format makes of a tensor.
-struct FormatError {
+struct FormatScore {
   std::string format = {};
   double bits_per_value = 0;
   ErrorStatistics error = {};
@@ -166,6 +166,6 @@ struct FormatError {
 };
 
 /// Tries each format that can be encoded, under its default rule. The least error comes first.
-std::vector<FormatError> rank_formats(Context& context, const Tensor<float>& tensor);
+std::vector<FormatScore> rank_formats(Context& context, const Tensor<float>& tensor);
 
 }  // namespace zeropoint

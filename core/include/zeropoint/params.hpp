@@ -79,6 +79,9 @@ class Params {
   /// Throws unless the axis and the count of scales fit a tensor of this shape.
   void check_fits(const Shape& shape) const;
 
+  /// Checks that, and gives the same parameters with their axis counted from the start.
+  Params fitted_to(const Shape& shape) &&;
+
   /// The group of the element at a row-major position.
   std::size_t group_of(const Shape& shape, std::size_t flat) const;
 

@@ -36,14 +36,14 @@ struct SessionOptions {
   int threads = 1;
   /// Also runs the engine that most users of the format have, for a note if its outputs differ.
   /// Unset means only where `like` is empty.
-  std::optional<bool> checks_usual_engine = {};
+  std::optional<bool> check_usual_engine = {};
   /// A run that would need more memory, or more multiplications and comparisons, is refused.
   double max_bytes = 0x1p31;
   double max_operations = 0x1p37;
   /// As in ContextOptions. Every kernel gives the same bits.
   std::string kernel = {};
   /// Gives each result a profile.
-  bool times_layers = false;
+  bool time_layers = false;
 };
 
 /// The time of one layer, with any transposition that it needed.
@@ -75,7 +75,7 @@ struct RunResult {
   std::vector<std::string> notes = {};
   /// All the layers that `exact` is false for, in the order in which they ran.
   std::vector<std::string> inexact_layers = {};
-  /// Set where SessionOptions::times_layers is.
+  /// Set where SessionOptions::time_layers is.
   std::optional<RunProfile> profile = {};
 };
 

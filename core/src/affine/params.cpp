@@ -117,6 +117,14 @@ ParamsOptions Params::options() const {
           .float_zero_point = float_zero_point_};
 }
 
+Params Params::fitted_to(const Shape& shape) && {
+  check_fits(shape);
+  if (axis_) {
+    axis_ = static_cast<int>(resolve_axis(*axis_, shape));
+  }
+  return std::move(*this);
+}
+
 void Params::check_fits(const Shape& shape) const {
   const std::size_t needed = Groups(shape, axis_, block_size_).count();
   if (axis_ && scales_.size() != needed) {

@@ -7,17 +7,6 @@
 namespace zeropoint {
 namespace {
 
-Params fitted(Params params, const Shape& shape) {
-  params.check_fits(shape);
-  const int axis = params.axis().value_or(0);
-  if (axis >= 0) {
-    return params;
-  }
-  ParamsOptions options = params.options();
-  options.axis = static_cast<int>(affine::resolve_axis(axis, shape));
-  return Params(std::move(options));
-}
-
 // Checks before anything is allocated for the shape.
 Shape filled_by(std::size_t size, Shape shape) {
   check_size(size, shape, "the data");
@@ -43,7 +32,7 @@ void copy_checked(const Source& source, QuantizedTensor& target) {
 }  // namespace
 
 QuantizedTensor::QuantizedTensor(Params params, Shape shape)
-    : params_(fitted(std::move(params), shape)),
+    : params_(std::move(params).fitted_to(shape)),
       shape_(std::move(shape)),
       size_(element_count(shape_)),
       bytes_(size_ * (bits_of(storage_of(params_.dtype())) / 8)) {}

@@ -62,9 +62,9 @@ Tensor<float> with_whole_blocks(const Tensor<float>& tensor, std::size_t row, st
   return padded;
 }
 
-FormatError try_format(Context& context, const Tensor<float>& tensor, const Format& format,
+FormatScore try_format(Context& context, const Tensor<float>& tensor, const Format& format,
                        float largest) {
-  FormatError result{.format = std::string(format.name),
+  FormatScore result{.format = std::string(format.name),
                      .bits_per_value = number_format(format.name).bits_per_value};
   EncodeOptions options{.format = result.format};
   if (format.block_size == 0 && format.code.bits <= 8) {
@@ -152,20 +152,20 @@ Diagnosis diagnose_encode(Context& context, const Tensor<float>& tensor,
   return diagnosis;
 }
 
-std::vector<FormatError> rank_formats(Context& context, const Tensor<float>& tensor) {
+std::vector<FormatScore> rank_formats(Context& context, const Tensor<float>& tensor) {
   check_size(tensor.values.size(), tensor.shape, "the tensor");
   const float largest = numbers::largest_magnitude(tensor.values, nullptr);
   if (tensor.values.empty() || !std::isfinite(largest)) {
     fail("the tensor has ", tensor.values.empty() ? "no values" : format_number(largest),
          ", so its error cannot be measured");
   }
-  std::vector<FormatError> ranking;
+  std::vector<FormatScore> ranking;
   for (const numbers::Format& format : numbers::all_formats()) {
     if (!format.recipes.empty()) {
       ranking.push_back(numbers::try_format(context, tensor, format, largest));
     }
   }
-  std::stable_sort(ranking.begin(), ranking.end(), [](const FormatError& a, const FormatError& b) {
+  std::stable_sort(ranking.begin(), ranking.end(), [](const FormatScore& a, const FormatScore& b) {
     return a.error.rms != b.error.rms ? a.error.rms < b.error.rms
                                       : a.bits_per_value < b.bits_per_value;
   });

@@ -105,8 +105,8 @@ class Explanation {
                             : element.is_whole() ? steps::integer(role.symbol, field.value)
                                                  : steps::real(role.symbol, field.value);
     decoding.steps.push_back(
-        make_step(role.id, role.title, "", {}, number,
-                  concat(role.sentence, role.sentence.empty() ? "" : " ", where_it_lies(field))));
+        make_step(role.id, role.title, "", {}, number, std::string(role.sentence)));
+    decoding.steps.back().note = where_it_lies(field);
     results_.push_back(number);
     if (is_code) {
       decoding.code = element.code_of(pattern);

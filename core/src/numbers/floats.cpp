@@ -16,16 +16,15 @@ Step overflow_step(const Quantity& value, const Cast& done, const SmallFloat& fo
           ? std::string("Infinity is")
           : concat("Rounding gives ", static_cast<float>(done.rounded * done.spacing),
                    ", which is");
-  Step step = steps::make_step(
-      "overflow", "Overflow", "", {}, steps::float32("v", result),
-      concat(beyond, " beyond the largest value, ", format.largest(), ". ",
-             std::isfinite(result) ? "The cast saturates, so that is what is stored."
-             : std::isinf(result)  ? "The cast does not saturate, so it gives infinity."
-                                   : "The cast does not saturate, and gives NaN."));
+  Step step =
+      steps::make_step("overflow", "Overflow", "", {}, steps::float32("v", result),
+                       std::isfinite(result) ? "The cast saturates, so the largest value is stored."
+                       : std::isinf(result)  ? "The cast does not saturate, so it gives infinity."
+                                             : "The cast does not saturate, and gives NaN.");
   step.event = std::isnan(result) ? "nan" : "clamped";
+  step.note = concat(beyond, " beyond the largest value, ", format.largest(), ".");
   if (std::isnan(result) && format.specials != Specials::ieee) {
-    step.note = concat(format.name, " has no infinity. A rule that saturates gives ",
-                       std::copysign(format.largest(), static_cast<float>(value.value)), ".");
+    step.note += concat(" ", format.name, " has no infinity.");
   }
   return step;
 }

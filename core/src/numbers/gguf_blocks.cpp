@@ -6,7 +6,7 @@ namespace {
 // clang-format off
 constexpr Role kSubScale = {"sub_scale", "S", "The sub-block's scale", "It is a small integer, in units of d."};
 constexpr Role kSignedSubScale = {"signed_sub_scale", "S_0", "Give it its sign", "It is stored with a bias."};
-constexpr Role kBlockMinimum = {"block_minimum", "d_min", "The scale of the minimums"};
+constexpr Role kBlockMinimum = {"block_minimum", "d_min", "The scale of the minimums", "All sub-blocks share it."};
 constexpr Role kSubMinimum = {"sub_minimum", "M", "The sub-block's minimum", "It is a small integer, in units of the scale of the minimums."};
 // clang-format on
 

@@ -21,7 +21,7 @@ struct Session::State {
         plan = std::make_shared<Plan>(*context, program, engine, inputs, options);
       }
     }
-    seconds.assign(options.times_layers ? program->graph.nodes.size() : 0, 0);
+    seconds.assign(options.time_layers ? program->graph.nodes.size() : 0, 0);
     plan->run(*context, inputs, into, keeps_all, seconds, on_progress);
     result.like = engine.name;
     result.exact = plan->is_exact;
@@ -40,13 +40,13 @@ struct Session::State {
       plan->copy_value(value, into, program->graph.values[value].name, result.outputs[output]);
     }
     report_costs(result);
-    if (!engine.usual.empty() && options.checks_usual_engine.value_or(options.like.empty())) {
+    if (!engine.usual.empty() && options.check_usual_engine.value_or(options.like.empty())) {
       check_usual_engine(given, result);
     }
   }
 
   void report_costs(RunResult& result) const {
-    if (!options.times_layers) {
+    if (!options.time_layers) {
       result.profile.reset();
       return;
     }

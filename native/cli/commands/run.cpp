@@ -58,17 +58,17 @@ void run_whole_model(Invocation& invocation) {
   const Model model = open_model_argument(invocation);
   const bool compares = arguments.has("--expect") || arguments.has("--against");
   auto options =
-      read_flags(arguments, SessionOptions{.checks_usual_engine = !arguments.has("--against")});
+      read_flags(arguments, SessionOptions{.check_usual_engine = !arguments.has("--against")});
   Session session = model.session(options);
   const Graph graph = model.graph_as_run(options);
 
   const std::vector<AnyTensor> inputs = read_model_inputs(arguments, "INPUT", graph);
 
   if (!compares && !arguments.has("--dump") && !arguments.has("--trace")) {
-    invocation.result(options.times_layers ? quickest_run(session, inputs) : session.run(inputs));
+    invocation.result(options.time_layers ? quickest_run(session, inputs) : session.run(inputs));
     return;
   }
-  arguments.refuse({"--times-layers"},
+  arguments.refuse({"--time-layers"},
                    "times a plain run, and this one keeps every tensor; ask for them apart");
 
   const Recording recording = session.record(inputs);

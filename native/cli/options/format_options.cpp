@@ -1,6 +1,7 @@
 #include "options/format_options.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <zeropoint/number_formats.hpp>
 
 #include "io/values.hpp"
@@ -43,7 +44,9 @@ void flip_bits(Arguments& arguments, EncodedTensor& tensor) {
 }
 
 void report_scales(Report& report, const EncodedTensor& tensor, const UnpackedTensor& unpacked) {
-  report.values("scale", unpacked.scale);
+  if (tensor.block_size > 0 || tensor.tensor_scale) {
+    report.values("scale", unpacked.scale);
+  }
   if (tensor.tensor_scale && tensor.block_size > 0) {
     report.values("tensor_scale", {{}, {static_cast<float>(*tensor.tensor_scale)}});
   }
@@ -56,6 +59,21 @@ void report_scales(Report& report, const EncodedTensor& tensor, const UnpackedTe
   if (unpacked.offset) {
     report.values("offset", *unpacked.offset);
   }
+}
+
+/// Unlike an integer code, a small float can turn a number into NaN or infinity.
+void report_error_or_loss(Invocation& invocation, const Tensor<float>& original,
+                          const Tensor<float>& restored) {
+  std::size_t lost = 0;
+  for (std::size_t flat = 0; flat < original.values.size(); ++flat) {
+    lost += std::isfinite(original.values[flat]) && !std::isfinite(restored.values[flat]) ? 1 : 0;
+  }
+  if (lost == 0) {
+    return report_error(invocation, original, restored);
+  }
+  invocation.report().error({HUGE_VAL, HUGE_VAL, -HUGE_VAL, 0});
+  invocation.note("Values that became NaN or infinite: " + std::to_string(lost) + " of " +
+                  std::to_string(restored.values.size()) + ". --steps shows why.");
 }
 
 /// In the narrowest type that holds them, which is what -o saves.
@@ -134,7 +152,7 @@ void encode_in_format(Invocation& invocation) {
   }
   const Tensor<float> restored = decode(invocation.context(), encoded);
   report.values("dequantized", restored);
-  report_error(invocation, tensor, restored);
+  report_error_or_loss(invocation, tensor, restored);
   StepSelection(invocation, tensor.shape).report_steps(report, [&](std::size_t flat) {
     return arguments.has("--flip") ? explain_decode(encoded, flat).steps
                                    : explain_encode(tensor, options, flat);

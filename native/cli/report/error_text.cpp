@@ -39,13 +39,13 @@ std::string format_layer_errors(const QuantizeModelReport& report) {
   if (!report.output_sqnr_db) {
     return text;
   }
-  std::vector<LayerError> layers = report.layers;
-  std::stable_sort(layers.begin(), layers.end(), [](const LayerError& a, const LayerError& b) {
+  std::vector<LayerScore> layers = report.layers;
+  std::stable_sort(layers.begin(), layers.end(), [](const LayerScore& a, const LayerScore& b) {
     return a.rank.value_or(SIZE_MAX) < b.rank.value_or(SIZE_MAX);
   });
   std::vector<Cells> rows = {
       {"layer", "the outputs, with it alone quantized", "its own, with all before it"}};
-  for (const LayerError& each : layers) {
+  for (const LayerScore& each : layers) {
     rows.push_back({printable(each.name),
                     each.is_skipped ? "in floats" : decibels(each.alone_sqnr_db),
                     decibels(each.sqnr_db)});

@@ -84,7 +84,7 @@ class JsonReport final : public Report {
   void formats(std::span<const NumberFormat> formats) override {
     field("formats") = to_json(formats);
   }
-  void ranking(std::span<const FormatError> ranking) override {
+  void ranking(std::span<const FormatScore> ranking) override {
     field("ranking") = to_json(ranking);
   }
 

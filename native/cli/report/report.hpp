@@ -81,7 +81,7 @@ class Report {
   virtual void diagnosis(const Diagnosis& diagnosis) = 0;
 
   virtual void formats(std::span<const NumberFormat> formats) = 0;
-  virtual void ranking(std::span<const FormatError> ranking) = 0;
+  virtual void ranking(std::span<const FormatScore> ranking) = 0;
   virtual void model(const Model& model, const ModelSelection& selection) = 0;
   virtual void graph(const Graph& graph) = 0;
   virtual void run(const RunResult& run) = 0;

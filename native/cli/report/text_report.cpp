@@ -161,9 +161,9 @@ class TextReport final : public Report {
     sections_ += format_table(rows, "lrrll");
   }
 
-  void ranking(std::span<const FormatError> ranking) override {
+  void ranking(std::span<const FormatScore> ranking) override {
     std::vector<Cells> rows = {{"format", "bits", "SQNR dB", "RMS error", "max error", ""}};
-    for (const FormatError& each : ranking) {
+    for (const FormatScore& each : ranking) {
       rows.push_back({each.format, format_number(each.bits_per_value),
                       format_roughly(each.error.sqnr_db), format_roughly(each.error.rms),
                       format_roughly(each.error.max_abs), each.note});

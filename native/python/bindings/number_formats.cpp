@@ -164,7 +164,7 @@ void define_number_formats(nb::module_& module) {
          "**options: Unpack[FormatOptions]) -> Diagnosis",
          "Which of the format's rules gave this? `expected` holds codes, or else decoded values.",
          diagnose_encoding);
-  define(module, "rank_formats(values: TensorLike) -> list[FormatError]",
+  define(module, "rank_formats(values: TensorLike) -> list[FormatScore]",
          "Tries each format that can be encoded. The least error comes first.", rank_on_values);
 }
 

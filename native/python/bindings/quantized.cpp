@@ -67,18 +67,6 @@ bool are_equal_tensors(const Quantized& tensor, nb::handle given) {
              0;
 }
 
-/// With its axis counted from the start, as the core's tensors have it.
-Params fitted(Params params, const Shape& shape) {
-  params.check_fits(shape);
-  const int axis = params.axis().value_or(0);
-  if (axis >= 0) {
-    return params;
-  }
-  ParamsOptions options = params.options();
-  options.axis = axis + static_cast<int>(shape.size());
-  return Params(std::move(options));
-}
-
 void assign_codes(Quantized& tensor, nb::handle given) {
   const QuantizedTensor checked = tensor_of_codes(tensor.params(), Array(given, "codes"));
   if (checked.shape() != tensor.shape()) {
@@ -92,7 +80,7 @@ void assign_codes(Quantized& tensor, nb::handle given) {
 }  // namespace
 
 Quantized::Quantized(Params params, Shape shape, nb::handle out)
-    : Params(fitted(std::move(params), shape)), shape_(std::move(shape)) {
+    : Params(std::move(params).fitted_to(shape)), shape_(std::move(shape)) {
   const Output output(out, shape_, numpy_type_of(dtype()));
   data_ = output.data();
   owner_ = output.owner();

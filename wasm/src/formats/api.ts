@@ -7,7 +7,7 @@ export type {
   BitRun,
   Decoding,
   EncodedTensor,
-  FormatError,
+  FormatScore,
   FormatRule,
   NumberFormat,
   StoredField,
@@ -48,5 +48,5 @@ export interface Formats {
     options: EncodeOptions,
   ): Fields.Diagnosis;
   /** Tries each format that can be encoded. The least error comes first. */
-  rankFormats(values: TensorLike): Fields.FormatError[];
+  rankFormats(values: TensorLike): Fields.FormatScore[];
 }

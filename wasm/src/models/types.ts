@@ -31,7 +31,7 @@ export type {
   RunResult,
   SessionOptions,
   ExportFormat,
-  LayerError,
+  LayerScore,
   OutputMove,
   PortCost,
   QuantizeModelOptions,

@@ -11,10 +11,10 @@ namespace {
 
 // clang-format off
 constexpr numbers::Role kNestedLevel = {"sub_scale", "S", "The block's scale, quantized", "Its byte picks one of 256 levels."};
-constexpr numbers::Role kNestedScale = {"block_scale", "d", "The scale of the scales"};
+constexpr numbers::Role kNestedScale = {"block_scale", "d", "The scale of the scales", "A run of blocks shares it."};
 constexpr numbers::Role kNestedProduct = {"nested_product", "s_0", "Dequantize the scale", "The scales were quantized too."};
 constexpr numbers::Role kNestedOffset = {"nested_offset", "a", "The mean of the scales", "It was taken away before they were quantized."};
-constexpr numbers::Role kRowMaximum = {"block_scale", "a", "The row's largest magnitude"};
+constexpr numbers::Role kRowMaximum = {"block_scale", "a", "The row's largest magnitude", "It has the code 127."};
 constexpr numbers::Role kRowScale = {"scale", "s", "The scale", "This is one step. The library multiplies in another order."};
 constexpr numbers::Role kRowProduct = {"product", "p", "Scale it", "The division by 127 is still to come."};
 // clang-format on

@@ -59,7 +59,8 @@ Found read_integers(Packer& packer, const Weight& weight, std::size_t codes) {
                                return down_column(row, group % row, group / row, bits);
                              });
   } else {
-    static constexpr numbers::Role kSigned = {"stored_zero_point", "z_0", "The signed zero point"};
+    static constexpr numbers::Role kSigned = {"stored_zero_point", "z_0", "The signed zero point",
+                                              "Unlike the codes, it was not raised."};
     const std::size_t stored = packer.add_term(encoding, kSigned, *zeros);
     encoding.compute(numbers::kZeroPoint, stored, Operation::add,
                      encoding.constant(numbers::kFixed, 1U << (bits - 1)));

@@ -48,10 +48,12 @@ Found read_awq(Packer& packer, std::size_t codes, std::size_t scales, std::size_
 }
 
 /// What the configuration beside the file says, if there is one.
-std::optional<int> configured_version(const OpenOptions& options, std::string& source) {
+std::optional<int> configured_version(const OpenOptions& options, Contents& contents,
+                                      std::string& source) {
   for (const char* const name : {"quantize_config.json", "config.json"}) {
+    std::optional<FileBytes> file;
     try {
-      const Json whole = parse_object(options.open_external(name).content, name);
+      const Json whole = parse_object(file.emplace(options.open_external(name)).content, name);
       const Json& nested = member(whole, "quantization_config");
       const Json& config = nested.is_null() ? whole : nested;
       const Json& stated = member(config, "checkpoint_format");
@@ -60,7 +62,11 @@ std::optional<int> configured_version(const OpenOptions& options, std::string& s
         source = name;
         return format == "gptq_v2" ? 2 : 1;
       }
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the note then says what was guessed
+    } catch (const Error& error) {
+      if (file) {
+        contents.note_once(
+            concat("The configuration beside the file was left out: ", error.what(), "."));
+      }
     }
   }
   return std::nullopt;
@@ -93,7 +99,7 @@ int QweightReader::version(Packer& packer, std::size_t zeros, unsigned bits) {
   }
   std::string source;
   const unsigned middle = 1U << (bits - 1);
-  const std::optional<int> configured = configured_version(options_, source);
+  const std::optional<int> configured = configured_version(options_, packer.contents, source);
   const bool looks_first = starts_with_only(packer.contents, zeros, bits, middle - 1);
   const bool looks_second = starts_with_only(packer.contents, zeros, bits, middle);
   const int chosen = configured.value_or(looks_second ? 2 : 1);

@@ -227,7 +227,7 @@ class Quantizer {
                                        session(), is_tensorrt, report_.notes);
     if (ranked_on_ > 0) {
       const std::vector<std::vector<float>> outputs = measure_together(reference, whole);
-      for (LayerError& layer : report_.layers) {
+      for (LayerScore& layer : report_.layers) {
         if (!layer.is_skipped) {
           layer.alone_sqnr_db = measure_outputs(quantized({layer.name}, false), outputs);
         }
@@ -283,11 +283,11 @@ class Quantizer {
       }
     }
     for (const std::string& name : options_.skip) {
-      const auto has_name = [&](const LayerError& layer) { return layer.name == name; };
+      const auto has_name = [&](const LayerScore& layer) { return layer.name == name; };
       if (std::none_of(report_.layers.begin(), report_.layers.end(), has_name)) {
         std::vector<std::string> names;
         names.reserve(report_.layers.size());
-        for (const LayerError& layer : report_.layers) {
+        for (const LayerScore& layer : report_.layers) {
           names.push_back(layer.name);
         }
         fail("cannot skip \"", name, "\": the layers with weights are ", join_some(names, 30));
@@ -336,13 +336,13 @@ class Quantizer {
   }
 
   void rank_layers() {
-    std::vector<LayerError*> ranked;
-    for (LayerError& layer : report_.layers) {
+    std::vector<LayerScore*> ranked;
+    for (LayerScore& layer : report_.layers) {
       if (layer.alone_sqnr_db && !std::isnan(*layer.alone_sqnr_db)) {
         ranked.push_back(&layer);
       }
     }
-    std::stable_sort(ranked.begin(), ranked.end(), [](const LayerError* a, const LayerError* b) {
+    std::stable_sort(ranked.begin(), ranked.end(), [](const LayerScore* a, const LayerScore* b) {
       return a->alone_sqnr_db < b->alone_sqnr_db;
     });
     for (std::size_t position = 0; position < ranked.size(); ++position) {
