@@ -16,6 +16,7 @@ import safetensors.torch
 import torch
 from onnx import helper, numpy_helper
 
+from bench.low_bit import gguf, write_large_gguf
 from tests.frameworks.models.live_torch import quantized_googlenet
 from tests.frameworks.models.truth import BINARY
 
@@ -69,6 +70,7 @@ def _cases() -> Iterator[Case]:
         safetensors.torch.load_file,
     )
     yield "npz", lambda path: _save_npz(arrays, path), lambda path: dict(np.load(path))
+    yield "GGUF, 128,000 tokens", write_large_gguf, gguf.GGUFReader
 
 
 def _inspect(path: Path) -> tuple[float, float]:

@@ -85,7 +85,7 @@ Contender* make_session(const char* model, const char* inputs, const char* like,
                          .saturate_pairs = saturates != 0,
                          .threads = static_cast<int>(threads),
                          .kernel = kernel,
-                         .times_layers = is_profiled != 0});
+                         .time_layers = is_profiled != 0});
 }
 
 /// Of the last run. `values` may be null, to ask only for their count.

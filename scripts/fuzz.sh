@@ -2,7 +2,8 @@
 # libFuzzer on every parser, under ASan and UBSan.
 
 # Each is PARSER:PROGRAM. A parser has its own folder of inputs, which tests/fuzz/seeds.js starts.
-FUZZED=(tensor:tensor arrays:model legacy:model onnx:model tflite:model pickle:archive torchscript:archive)
+FUZZED=(tensor:tensor arrays:model legacy:model onnx:model tflite:model gguf:model packings:model
+  pickle:archive torchscript:archive pt2:archive)
 
 # Builds the targets named in build/sanitized.
 build_sanitized() {

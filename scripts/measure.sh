@@ -24,12 +24,18 @@ run_benchmarks() {
     say "Leaving out the peers, which are compared only on Linux on x86-64"
     return
   fi
-  need gnu_time frameworks onednn
+  need gnu_time frameworks onednn low_bit
   build_python
   say "Time and memory at ten times the size"
   node bench/scaling.js
   say "Opening large model files"
   python_with_package -m bench.models
+  say "Low-bit formats, beside their own libraries"
+  python_with_package -m bench.low_bit
+  need chromium
+  python_with_package -m bench.low_bit build/large.gguf
+  node bench/page/largeGguf.js build/large.gguf
+  rm build/large.gguf
   need_npm_packages bench/wasm
   configure_peers
   compile build/peers zeropoint_peers
@@ -40,7 +46,7 @@ run_benchmarks() {
 
 compare_with_frameworks() {
   build_all
-  need frameworks newer_pytorch
+  need frameworks newer_pytorch low_bit
   build_python
   build_native zeropoint_compare
   build_wasm zeropoint_compare
@@ -53,7 +59,7 @@ compare_with_frameworks() {
   run_as_wasm zeropoint_compare build/live/*.json >build/live/wasm.md ||
     die "WebAssembly differs from a framework: see build/live/wasm.md"
   rm build/live/*.json
-  say "Comparing model files: GoogLeNet, all-MiniLM-L6-v2 (a download of 90 MB) and others"
+  say "Comparing model files: GoogLeNet, all-MiniLM-L6-v2, SmolLM2 (downloads of 360 MB) and others"
   python_with_package -m tests.frameworks.models.live | tee build/live/models.md
   need chromium
   say "Running the page's PyTorch snippets"

@@ -231,6 +231,26 @@ get_newer_pytorch() {
   conda_prefix pytorch-2.14 pytorch-cpu=2.14.1 numpy
 }
 
+# Installs what the arguments name for the frameworks' Python into $TOOLCHAIN/$1, with nothing else.
+pip_folder() {
+  local folder=$TOOLCHAIN/$1 pins=$2
+  shift 2
+  if [[ ! -f $folder/.pins || $(<"$folder/.pins") != "$pins" ]]; then
+    say "Installing from PyPI into ${folder#"$PWD"/}: $*"
+    rm -rf "$folder"
+    BUILD_CUDA_EXT=0 "$FRAMEWORKS_PYTHON" -m pip install --quiet --root-user-action ignore --no-deps \
+      --no-build-isolation --target "$folder" "$@" && echo "$pins" >"$folder/.pins"
+  fi
+}
+
+# The libraries that own the low-bit formats. They go after `frameworks`.
+get_low_bit() {
+  wanted="micromamba, mamba or conda, for llama.cpp and the low-bit libraries"
+  local pins=tests/frameworks/requirements-low-bit.txt
+  conda_prefix llama.cpp 'llama.cpp=9222=cpu*' && pip_folder low-bit "$(<"$pins")" -r "$pins" &&
+    pip_folder torchao-0.18 0.18.0 torchao==0.18.0
+}
+
 get_onednn() {
   wanted="micromamba, mamba or conda, for the pinned PyTorch and oneDNN"
   conda_prefix onednn 'onednn=3.13.4=omp*'

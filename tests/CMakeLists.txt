@@ -48,7 +48,7 @@ if(ZEROPOINT_SANITIZE)
 endif()
 
 zeropoint_add_tests(zeropoint_formats_cases
-  io/*_test.cpp model/*_test.cpp support/model_exercise.cpp support/zip_builder.cpp)
+  io/*_test.cpp model/*_test.cpp numbers/*_test.cpp support/model_exercise.cpp support/zip_builder.cpp)
 target_link_libraries(zeropoint_formats_cases PUBLIC zeropoint::formats)
 
 add_executable(zeropoint_tests)

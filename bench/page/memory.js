@@ -47,7 +47,7 @@ function wasmInUse() {
 
 /** Goes round the views, using examples, steps, cells, sliders, switches and fields in each. */
 async function interact(count) {
-  const VIEWS = ["formula", "tensor", "matmul", "model", "faults", "speed", "lessons"];
+  const VIEWS = ["formula", "tensor", "matmul", "formats", "model", "faults", "speed", "lessons"];
   const PER_VISIT = 50;
   const pause = (time) => new Promise((resolve) => setTimeout(resolve, time));
   const click = (control) => control.click();

@@ -23,7 +23,7 @@ export async function measureRows(host, ort, read) {
     const expected = new Float32Array(await read(`${name}.expected`));
     // ONNX Runtime Web rounds otherwise than the native engine that we follow, so it is no reference.
     requireExact(runs.zeropoint(), expected, name);
-    const { kernel } = model.session({ timesLayers: true }).run({ shape: SHAPE, values }).profile;
+    const { kernel } = model.session({ timeLayers: true }).run({ shape: SHAPE, values }).profile;
     rows.push({
       case: `wasm model ${host}`,
       shape: name,

@@ -55,6 +55,6 @@ test("where a framework parts from its rule, a note says so, and only there", ()
   }
 });
 
-test("float8 is refused by name", () => {
-  refuses("quantize 448,464 --dtype float8_e4m3fn", /floating-point codes are not supported/);
+test("float8 is no dtype, and the error says what it is", () => {
+  refuses("quantize 448,464 --dtype float8_e4m3fn", /a small float is a number format/);
 });

@@ -19,16 +19,16 @@ test("the sample reads its seven, with every tensor as in each engine", (context
   }
 });
 
-test("--times-layers lists each layer, and leaves the outputs as they are", (context) => {
+test("--time-layers lists each layer, and leaves the outputs as they are", (context) => {
   const cwd = folderWithSamples(context);
-  const { outputs, profile } = json(`${SEVEN} --times-layers --threads 2`, { cwd });
+  const { outputs, profile } = json(`${SEVEN} --time-layers --threads 2`, { cwd });
   assert.deepEqual(outputs, json(SEVEN, { cwd }).outputs);
   assert.deepEqual(
     profile.layers.map(({ layer, op }) => [layer, op]),
     json("inspect digits.tflite", { cwd }).graph.nodes.map(({ name, op }) => [name, op]),
   );
-  assert.match(text(`${SEVEN} --times-layers`, { cwd }), /^ +4_add +add +\d+\.\d +\d+\.\d$/m);
-  refuses(`${SEVEN} --times-layers --against litert`, /times a plain run/, { cwd });
+  assert.match(text(`${SEVEN} --time-layers`, { cwd }), /^ +4_add +add +\d+\.\d +\d+\.\d$/m);
+  refuses(`${SEVEN} --time-layers --against litert`, /times a plain run/, { cwd });
 });
 
 test("another engine's dump fails the run, and that engine is named", (context) => {

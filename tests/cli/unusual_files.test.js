@@ -99,10 +99,6 @@ test("a pickled FX module's layer has its own name, and the one of its place in 
   assert.deepEqual(under("0._modules.0"), under("0"));
 });
 
-test("PT2E's operators leave the verdict unknown", () => {
-  assert.match(json("audit decomposed.pt", { cwd }).summary, /unknown: fc could not be examined/);
-});
-
 test("ONNX that PyTorch wrote is audited by PyTorch's idea of reduce_range", () => {
   for (const name of ["reduced.pt", "reduced.onnx"]) {
     const { reduce_range: finding, evidence } = json(`audit ${name}`, { cwd });

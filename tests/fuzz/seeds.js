@@ -33,15 +33,22 @@ const texts = [
 ];
 texts.forEach((text, index) => write("tensor", `text-${index}`, text));
 
+const lowBit = new Map(filesIn("low_bit", (file) => !/^formats|\.truth$/.test(file)));
+
 for (const [name, content] of [
   ...filesIn("models", (file) => !/\.(json|data)$/.test(file)),
   ...filesIn("unusual", (file) => !file.endsWith(".json")),
   ...filesIn("graphs", (file) => !file.endsWith(".safetensors")),
+  ...lowBit,
+  ...filesIn("pt2e", (file) => !file.endsWith(".truth")),
 ]) {
   const extension = name.split(".").pop();
   if (content.toString("latin1", 0, 2) !== "PK") {
+    const isPacked = extension === "safetensors" && lowBit.has(name);
     write(
-      { pt: "legacy", npy: "arrays", safetensors: "arrays" }[extension] ?? extension,
+      isPacked
+        ? "packings"
+        : ({ pt: "legacy", npy: "arrays", safetensors: "arrays" }[extension] ?? extension),
       name,
       content,
     );
@@ -49,10 +56,14 @@ for (const [name, content] of [
     continue;
   }
   if (extension === "npz" || content.length < 3000) write("arrays", name, content);
-  if (extension === "pt") {
+  if (extension === "pt" || extension === "pt2") {
     const entries = Object.entries(unzipSync(content));
     const parts = entries.flatMap(([entry, data]) => [Buffer.from(`@@entry ${entry}\n`), data]);
     const hasCode = entries.some(([entry]) => entry.endsWith(".py"));
-    write(hasCode ? "torchscript" : "pickle", name, Buffer.concat(parts));
+    write(
+      extension === "pt2" ? "pt2" : hasCode ? "torchscript" : "pickle",
+      name,
+      Buffer.concat(parts),
+    );
   }
 }

@@ -70,7 +70,7 @@ TEST_CASE("a safetensors header is checked against its data") {
   check_refused(safetensors("{\"a\":" + std::string(100000, '[')), "nested");
   check_refused(safetensors("{\"a\":}"), "not valid JSON");
   check_refused(test::little_endian_bytes(200'000'000, 8) + "{}", "the limit is");
-  check_refused(safetensors(R"({"a":{"dtype":"F8_E4M3","shape":[1],"data_offsets":[0,1]}})", "x"),
+  check_refused(safetensors(R"({"a":{"dtype":"F6_E2M3","shape":[1],"data_offsets":[0,1]}})", "x"),
                 "is not supported");
 }
 

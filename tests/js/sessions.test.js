@@ -34,7 +34,7 @@ for (const [like, file, dtype] of [
 test("a session runs on the kernel that it is given, and can time its layers", async (t) => {
   const model = await open(t, "web/public/samples/digits.tflite");
   const run = (options) => disposing(t, model.session({ like: "litert", ...options })).run(seven);
-  const { outputs, profile } = run({ kernel: "scalar", timesLayers: true });
+  const { outputs, profile } = run({ kernel: "scalar", timeLayers: true });
   assert.equal(profile.kernel, "scalar");
   assert.equal(profile.layers[4].layer, "4_add");
   assert.deepEqual(run({}).outputs, outputs);

@@ -144,5 +144,5 @@ def test_a_run_that_is_not_exact_warns():
 
 
 def test_the_time_of_each_layer(digits):
-    profile = digits.session(like="litert", times_layers=True).run(SEVEN).profile
+    profile = digits.session(like="litert", time_layers=True).run(SEVEN).profile
     assert [each.layer for each in profile.layers] == [n.name for n in digits.graph_as_run().nodes]

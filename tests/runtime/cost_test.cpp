@@ -65,7 +65,7 @@ TEST_CASE("a profile has each layer in its turn, and an arena near what is alive
   const GraphBuilder graph = image_network(random, "uint8", 16, 20);
   CHECK_FALSE(graph.session({}).run(graph.inputs).profile);
   const RunProfile profile =
-      graph.session({.times_layers = true}).run(graph.inputs).profile.value_or(RunProfile{});
+      graph.session({.time_layers = true}).run(graph.inputs).profile.value_or(RunProfile{});
   REQUIRE_EQ(profile.layers.size(), 21);
   CHECK_EQ(profile.layers.front().op, "conv2d");
   CHECK_EQ(profile.layers.back().op, "linear");

@@ -48,6 +48,11 @@ Codes codes_of(ConstCodeSpan codes) {
   return codes.visit([&](const auto* first) { return Codes(first, first + codes.size()); });
 }
 
+std::vector<std::uint32_t> bits_with_one_nan(Floats values) {
+  std::replace_if(values.begin(), values.end(), [](float value) { return std::isnan(value); }, NAN);
+  return bits_of(values);
+}
+
 std::vector<std::uint32_t> bits_of(std::span<const float> values) {
   std::vector<std::uint32_t> bits(values.size());
   if (!values.empty()) {

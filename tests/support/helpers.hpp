@@ -32,6 +32,8 @@ Codes codes_of(ConstCodeSpan codes);
 
 /// For comparing floats to the bit.
 std::vector<std::uint32_t> bits_of(std::span<const float> values);
+/// The same, where libraries differ on the sign and the payload of NaN.
+std::vector<std::uint32_t> bits_with_one_nan(Floats values);
 
 inline Tensor<float> row(Floats values) { return {{values.size()}, std::move(values)}; }
 

@@ -89,7 +89,14 @@ bool exercise_model(const std::string& file) {
   });
   for (const ModelTensor& tensor : description.tensors) {
     succeeds([&] { model.values(tensor.name); });
-    if (is_small(tensor) && tensor.params) {
+    if (tensor.packing) {
+      succeeds([&] { model.unpack(tensor.name); });
+      succeeds([&] {
+        const std::size_t count = std::max<std::size_t>(element_count(tensor.shape), 1);
+        model.explain_decode(tensor.name, unflatten_index(tensor.shape, choice % count));
+      });
+    }
+    if (tensor.params || tensor.packing) {
       succeeds([&] { model.flip_bit(tensor.name, Shape(tensor.shape.size()), 0); });
     }
   }

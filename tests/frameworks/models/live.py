@@ -21,6 +21,7 @@ _SCRIPTS = (
     "live_ports",
     "live_faults",
     "live_quantizer",
+    "live_low_bit",
 )
 
 

@@ -27,7 +27,7 @@ def checks(folder: Path) -> Iterator[Outcome]:
         kinds: dict[str, zp.FaultOptions] = {
             "weights": {"target": "weights"},
             "float biases": {"target": "biases"},
-            "its stored scale and zero point": {"target": "quant.scale,quant.zero_point"},
+            "stored scale and zero point": {"target": "quant.scale,quant.zero_point"},
             "weights, at a bit error rate of 1e-6": {"bit_error_rate": 1e-6, "trials": 10},
         }
         for kind, own in kinds.items():

@@ -49,13 +49,17 @@ def quantize(
     return model
 
 
-def rewrite(path: Path, change: Callable[[str, bytes], bytes | None]) -> None:
+def rewrite(path: Path, change: Callable[[str, bytes], bytes | None], stored: bool = False) -> None:
     """Passes each entry of an archive through `change`, which drops it by returning None."""
     with zipfile.ZipFile(io.BytesIO(path.read_bytes())) as old, zipfile.ZipFile(path, "w") as new:
         for entry in old.infolist():
             content = change(entry.filename.partition("/")[2], old.read(entry))
             if content is not None:
-                new.writestr(zipfile.ZipInfo(entry.filename), content, entry.compress_type)
+                new.writestr(
+                    zipfile.ZipInfo(entry.filename),
+                    content,
+                    zipfile.ZIP_STORED if stored else entry.compress_type,
+                )
 
 
 def save_script(module: Any, path: Path) -> None:

@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
-import torch.ao.quantization.fx._decomposed  # registers the decomposed operators
 from ai_edge_litert import schema_py_generated as schema
 from onnx import helper, numpy_helper
 from torch import nn
@@ -263,17 +262,6 @@ def exported_files() -> None:
     model = quantize(layers, images, "fbgemm")
     save_script(torch.jit.trace(model, images), _FOLDER / "reduced.pt")
     torch.onnx.export(model, (images,), _FOLDER / "reduced.onnx", dynamo=False)
-
-    class Decomposed(nn.Module):
-        def __init__(self) -> None:
-            super().__init__()
-            self.fc = nn.Linear(3, 2)
-
-        def forward(self, x: torch.Tensor) -> Any:
-            ops, grid = torch.ops.quantized_decomposed, (0.1, 0, -128, 127, torch.int8)
-            return self.fc(ops.dequantize_per_tensor(ops.quantize_per_tensor(x, *grid), *grid))
-
-    save_script(torch.jit.trace(Decomposed(), torch.randn(1, 3)), _FOLDER / "decomposed.pt")
 
 
 def main() -> None:

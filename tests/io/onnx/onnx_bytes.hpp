@@ -18,7 +18,7 @@ enum Type : std::uint8_t {
   kInt8 = 3,
   kInt16 = 5,
   kInt32 = 6,
-  kFloat8 = 17
+  kComplex64 = 14
 };
 
 inline std::string varint(std::int64_t number) {

@@ -82,10 +82,10 @@ TEST_CASE("ONNX's lists are read packed, unpacked or in pieces") {
 TEST_CASE("ONNX tensors of other types are listed, with the reason that they cannot be read") {
   const std::string sparse = part(1, tensor("s", kFloat, {0}, "")) + repeated(3, {4, 5});
   const Model opened =
-      open_model(model(initializer("e", kFloat8, {2}, part(9, "ab")) + part(15, sparse)));
-  CHECK_EQ(opened.tensor("e").dtype, "float8e4m3fn");
+      open_model(model(initializer("e", kComplex64, {1}, part(9, "abcdefgh")) + part(15, sparse)));
+  CHECK_EQ(opened.tensor("e").dtype, "complex64");
   CHECK_EQ(opened.tensor("s").shape, Shape{4, 5});
-  CHECK_REFUSED("cannot read the tensor \"e\": its type is float8e4m3fn", opened.values("e"));
+  CHECK_REFUSED("cannot read the tensor \"e\": its type is complex64", opened.values("e"));
   CHECK_REFUSED("cannot read the tensor \"s\": it is sparse", opened.values("s"));
 }
 
