@@ -21,7 +21,7 @@ const site = await serveSite();
 const browser = await launchChromium();
 try {
   const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
-  await page.goto(`${site.address}#/model`);
+  await page.goto(`${site.address}#/model?sample=mlp`);
   await page.getByRole("region", { name: "Layers" }).waitFor();
   const [worker] = page.workers();
   await worker.evaluate(countSlices);

@@ -88,6 +88,7 @@ test("a GGUF's bad tensors are named, and its others open", (context) => {
     assert.match(notes, reason);
   }
   assert.match(text("inspect m.gguf --layer good --trace 0,0", options), /bits 0 to 3 of byte 2/);
+  refuses("run m.gguf 1", /only decoded/, options);
   text("edit m.gguf --set good.weight[0,16]=15 -o edited.gguf", options);
   const edited = readFileSync(join(options.cwd, "edited.gguf"));
   const changed = [...edited.keys()].filter((at) => edited[at] !== file[at]);

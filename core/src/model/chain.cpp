@@ -303,6 +303,12 @@ Graph chain_of(const Model& model, std::string_view order) {
   if (stored.empty()) {
     fail("this ", model.description().format, " file has neither a graph nor any layers");
   }
+  const std::vector<ModelTensor>& tensors = model.description().tensors;
+  if (order.empty() && std::any_of(tensors.begin(), tensors.end(), [](const ModelTensor& tensor) {
+        return tensor.packing.has_value();
+      })) {
+    fail("the file has no graph, and its low-bit weights are only decoded, so it cannot be run");
+  }
   std::vector<std::string_view> items = order.empty() ? stored : split_at(order, ",\r\n");
   std::erase(items, "");
   if (items.empty()) {
