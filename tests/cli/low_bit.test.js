@@ -36,7 +36,7 @@ test("a cast shows its codes, its steps and the rules that give a result", () =>
     "pytorch-2.14",
     "onnxruntime",
   ]);
-  assert.deepEqual(json("dequantize 42 --format float8_e4m3fn --flip 0:7").values, [-0.3125]);
+  assert.deepEqual(json("dequantize 42 --format float8_e4m3fn --flip 0:7").values, -0.3125);
 });
 
 test("--expect tells the two MXFP4s apart by a tie", () => {
@@ -137,6 +137,45 @@ test("GPTQ's version is a note, an option, or in the configuration beside the fi
   refuses("inspect gptq.safetensors --gptq-version 3", /1 or 2/, { cwd });
 });
 
+/** One array of a model's dequantized export, and the notes. */
+function dequantized(context, tensors, name, beside = {}) {
+  const cwd = folderWith(context, { "m.safetensors": safetensors(tensors), ...beside });
+  const { notes } = json("export m.safetensors --dequantize -o w.json", { cwd });
+  return {
+    values: JSON.parse(readFileSync(join(cwd, "w.json"), "utf8"))[name],
+    notes: notes.join(),
+  };
+}
+
+test("GPTQ's last group may be short", (context) => {
+  // 96 inputs in two groups are 64 and 32, unless something says 48. Each code is its zero point + 1.
+  const tensors = {
+    "fc.qweight": [[12, 8], new Int32Array(96).fill(0x55555555)],
+    "fc.qzeros": [[2, 1], new Int32Array(2).fill(0x33333333)],
+    "fc.scales": [[2, 8], new Float32Array(16).fill(1).fill(2, 8)],
+  };
+  const guessed = dequantized(context, tensors, "fc.weight");
+  assert.equal(guessed.values[0].indexOf(2), 64);
+  assert.match(guessed.notes, /taken to be 64/);
+  const config = { "config.json": JSON.stringify({ bits: 4, group_size: 48 }) };
+  assert.equal(dequantized(context, tensors, "fc.weight", config).values[0].indexOf(2), 48);
+});
+
+test("FP8 under any name is scaled, and a mere namesake is left alone", (context) => {
+  // 0x38 is 1 in float8_e4m3fn.
+  const experts = {
+    up_proj: [[2, 1, 2], new Uint8ClampedArray(4).fill(0x38)],
+    up_proj_scale_inv: [[2, 1, 1], Float32Array.of(3, 5)],
+  };
+  assert.deepEqual(dequantized(context, experts, "up_proj").values, [[[3, 3]], [[5, 5]]]);
+  const floats = [[1, 2], Float32Array.of(1, 2)];
+  const namesakes = { "f.weight": floats, "f.weight.quant_map": floats, "a.qweight": floats };
+  const { notes } = json("inspect m.safetensors", {
+    cwd: folderWith(context, { "m.safetensors": safetensors(namesakes) }),
+  });
+  assert.doesNotMatch(notes.join(), /Cannot read/);
+});
+
 test("a PT2E model audits and exports like any other", (context) => {
   const options = { cwd: folderWith(context) };
   const model = (name) => join(root, "tests/fixtures/pt2e", name);
@@ -144,11 +183,17 @@ test("a PT2E model audits and exports like any other", (context) => {
   assert.equal(finding, "likely");
   assert.doesNotMatch(summary, /unknown|Not safe/);
   assert.match(json(`audit ${model("dynamic.pt2")}`).summary, /unknown: fc could not be examined/);
+  hasFields(json(`audit ${model("xnnpack.pt2")}`), {
+    weight_quant_min: -127,
+    weight_quant_max: 127,
+  });
   const { layers } = json(`inspect ${model("xnnpack.pt2")}`);
   assert.deepEqual(
     layers.filter(({ form }) => form === "requantized").map(({ name }) => name),
     ["conv", "depthwise", "fc"],
   );
-  text(`export ${model("xnnpack.pt2")} -o m.onnx`, options);
+  // PyTorch takes a code beyond the range that its call states.
+  text(`edit ${model("xnnpack.pt2")} --set fc.weight[0,0]=-128 -o m.pt2`, options);
+  text("export m.pt2 -o m.onnx", options);
   assert.equal(json("inspect m.onnx", options).format, "onnx");
 });

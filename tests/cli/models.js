@@ -27,6 +27,7 @@ export const quoted = (word) => `'${String(word).replaceAll("'", `'\\''`)}'`;
 const SAFETENSORS_TYPES = {
   Int8Array: "I8",
   Uint8Array: "U8",
+  Uint8ClampedArray: "F8_E4M3",
   Int32Array: "I32",
   Float32Array: "F32",
 };

@@ -1,3 +1,6 @@
+import importlib
+import io
+
 import numpy as np
 import pytest
 import torch
@@ -59,3 +62,49 @@ def test_a_live_exported_program_opens():
     module = torch.nn.Sequential(torch.nn.Linear(3, 2))
     model = zp.open_model(torch.export.export(module, (torch.ones(1, 3),)))
     np.testing.assert_array_equal(model.values("0.weight"), module[0].weight.detach().numpy())
+
+
+class Decomposed(torch.nn.Module):
+    """What PT2E makes of a Linear, whose float weight stays behind."""
+
+    def __init__(self):
+        super().__init__()
+        self.fc = torch.nn.Linear(2, 2)
+        self.register_buffer("codes", torch.tensor([[1, -2], [3, 7]], dtype=torch.int8))
+
+    def forward(self, x):
+        ops, grid = torch.ops.quantized_decomposed, (0.25, 0, -128, 127, torch.int8)
+        x = ops.dequantize_per_tensor(ops.quantize_per_tensor(x, *grid), *grid)
+        weight = ops.dequantize_per_tensor(self.codes, 0.5, 0, -8, 7, torch.int8)
+        return torch.nn.functional.linear(x, weight, self.fc.bias)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_linear_that_became_addmm_keeps_its_codes_and_their_range():
+    importlib.import_module("torch.ao.quantization.fx._decomposed")
+    module, x = Decomposed(), torch.tensor([[1.0, -0.75]])
+    model = zp.open_model(torch.export.export(module, (x,)).run_decompositions())
+    np.testing.assert_array_equal(model.session().run(x)[0], module(x).detach().numpy())
+    assert [model.tensor(layer.weight).name for layer in model.layers] == ["codes"]
+    assert "fc.weight" not in [tensor.name for tensor in model.tensors]
+    assert (model.audit().weight_range.min, model.audit().weight_range.max) == (-8, 7)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_fake_quantizer_that_is_idle_gives_no_codes():
+    quantization = torch.ao.quantization
+    net = torch.nn.Sequential(torch.nn.Linear(3, 2))
+    net.qconfig = quantization.get_default_qat_qconfig("x86")
+    quantization.prepare_qat(net, inplace=True)
+
+    def check(words):
+        file = io.BytesIO()
+        torch.save(net.state_dict(), file)
+        model = zp.open_model(file.getvalue())
+        assert words in " ".join(model.notes)
+        np.testing.assert_array_equal(model.values("0.weight"), net[0].weight.detach().numpy())
+
+    check("has not run")
+    net(torch.ones(1, 3))
+    net.apply(quantization.disable_fake_quant)
+    check("switched off")

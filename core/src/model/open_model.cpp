@@ -84,10 +84,12 @@ void drop_invalid(ActivationRecord& record, std::string_view role, const ModelLa
 /// A layer can run only on a weight that has the right axes, and its parameters.
 void demote_unrunnable(ModelLayer& layer, const ModelDescription& description) {
   const ModelTensor* weight = layer.weight ? &description.tensors.at(*layer.weight) : nullptr;
-  if (weight != nullptr && weight->packing) {
-    layer.obstacle = concat("its ", weight->dtype, " weights are only decoded");
-  } else if (layer.form == LayerForm::listed) {
+  const bool is_packed = weight != nullptr && weight->packing;
+  if (layer.form == LayerForm::listed && !is_packed) {
     return;
+  }
+  if (is_packed) {
+    layer.obstacle = concat("its ", weight->dtype, " weights are only decoded");
   } else if (weight == nullptr) {
     layer.obstacle = "its weight is not in the file";
   } else if (weight->shape.size() != (layer.op == "conv2d" ? 4U : 2U)) {

@@ -15,7 +15,7 @@ using steps::make_step;
 std::string place_text(const BitRun& run) {
   const int end = run.first_bit + run.count;
   const std::size_t last = run.byte + static_cast<std::size_t>((end - 1) / 8);
-  const std::string bytes =
+  std::string bytes =
       last == run.byte ? concat("byte ", run.byte)
                        : concat("bytes ", run.byte, last == run.byte + 1 ? " and " : " to ", last);
   if (run.first_bit == 0 && run.count % 8 == 0) {

@@ -69,11 +69,13 @@ constexpr Place one_to_a_byte(unsigned sub_block) {
 /// Q4_K and Q5_K fit eight scales and eight minimums of 6 bits into 12 bytes. The first four of
 /// each have a byte of their own, whose spare bits are the top of the last four.
 template <unsigned Start, unsigned Nibble>
-constexpr Place in_twelve_bytes(unsigned sub_block) {
+constexpr Place in_twelve_bytes(unsigned number) {
+  const std::uint64_t sub_block = number;
   if (sub_block < 4) {
     return {{8 * (Start + sub_block), 6}};
   }
-  return {{8 * (8 + sub_block) + 4 * Nibble, 4}, {8 * (Start + sub_block - 4) + 6, 2}};
+  return {{8 * (8 + sub_block) + std::uint64_t{4} * Nibble, 4},
+          {8 * (Start + sub_block - 4) + 6, 2}};
 }
 
 constexpr Place q3_scale(unsigned sub_block) {
@@ -119,7 +121,7 @@ void gather(const std::uint8_t* block, std::uint8_t* codes) {
   constexpr unsigned kMask = (1U << Field.width) - 1;
 #pragma GCC unroll 32
   for (unsigned first = 0; first < Count; first += Field.run) {
-    const unsigned stripe = first / Field.run;
+    const std::size_t stripe = first / Field.run;
     const std::uint8_t* const bytes = block + Field.start + stripe / kStripes * Field.run;
     for (unsigned at = 0; at < Field.run; ++at) {
       const auto field = static_cast<std::uint8_t>(

@@ -20,7 +20,7 @@ bool saturates(const SmallFloat& format, Overflow overflow) {
 /// Without its sign.
 std::uint32_t nan_code(const SmallFloat& format, CastRule rule) {
   if (format.specials == Specials::ieee && rule.has_quiet_nan) {
-    return format.largest_code() + 1 + (1U << (format.mantissa_bits - 1));
+    return format.largest_code() + 1 + (1U << format.mantissa_bits) / 2;
   }
   return format.specials == Specials::negative_zero ? format.sign_bit() : format.sign_bit() - 1;
 }

@@ -64,6 +64,20 @@ Change apply(Model& model, const std::string& option, const std::string& word) {
                         is_wide ? static_cast<std::int64_t>(edit.number) : as_integer(edit.number));
 }
 
+void note_tied_layers(Invocation& invocation, const Model& model, const ModelTensor& changed) {
+  const auto position = static_cast<std::size_t>(&changed - model.description().tensors.data());
+  std::string names;
+  std::size_t count = 0;
+  for (const ModelLayer& layer : model.description().layers) {
+    if (layer.weight == position || layer.bias == position) {
+      names.append(count++ > 0 ? ", " : "").append(layer.name);
+    }
+  }
+  if (count > 1) {
+    invocation.note("The layers " + names + " share " + changed.name + ", so all of them change.");
+  }
+}
+
 void run_edit(Invocation& invocation) {
   const Arguments& arguments = invocation.arguments();
   const std::string& output = arguments.text("--output");
@@ -72,6 +86,7 @@ void run_edit(Invocation& invocation) {
   for (const Arguments::Given& given : arguments.in_order({"--set", "--flip"})) {
     changes.push_back(naming(given.name + " " + given.word,
                              [&] { return apply(model, given.name, given.word); }));
+    note_tied_layers(invocation, model, model.tensor(changes.back().tensor));
     const std::optional<TensorPacking>& packing = model.tensor(changes.back().tensor).packing;
     for (const std::string& other : changes.back().shared_with) {
       if (!packing || std::count(packing->parts.begin(), packing->parts.end(), other) == 0) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <numeric>
+#include <zeropoint/error.hpp>
 
 #include "command.hpp"
 #include "invocation.hpp"

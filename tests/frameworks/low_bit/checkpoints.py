@@ -214,6 +214,7 @@ def torchao(folder: Path, shape: tuple[int, int]) -> Iterator[Checkpoint]:
     every = newer | {
         "affine": quantized(ao.Int8WeightOnlyConfig(group_size=32), torch.float32),
         "dynamic": quantized(ao.Int8DynamicActivationInt8WeightConfig()),
+        "float_zeros": quantized(ao.Int8DynamicActivationInt4WeightConfig(), torch.float32),
         "mxfp4": MXTensor.to_mx(floats(), torch.float4_e2m1fn_x2),
         "mxfp6": MXTensor.to_mx(floats(), "fp6_e3m2"),
         "mxfp8": MXTensor.to_mx(floats(torch.float32), torch.float8_e4m3fn),

@@ -33,6 +33,40 @@ bool starts_a_word(const Telltale& telltale, std::string_view prefix) {
   return telltale.weight.empty() ? !prefix.empty() : prefix.empty() || prefix.ends_with('.');
 }
 
+/// Whether an ordinary tensor merely has such a name.
+bool is_namesake(const Telltale& telltale, const ModelTensor& tensor, const ModelTensor* weight) {
+  if (telltale.read == read_mx_blocks) {
+    return tensor.dtype != "uint8" || tensor.shape.size() < 3 || tensor.shape.back() != 16;
+  }
+  if (telltale.ending == ".quant_map") {
+    return weight != nullptr && weight->dtype != "uint8" &&
+           (weight->shape.empty() || weight->shape.back() != 1);
+  }
+  return (telltale.read == nullptr || telltale.read == read_compressed) &&
+         tensor.dtype.find("int") == std::string::npos;
+}
+
+/// These come last, since FP8 may also be another packing's codes or scales.
+void read_float8_matrices(Contents& contents, const PackingOptions& options,
+                          const Siblings& siblings, std::size_t count) {
+  std::set<std::size_t> parts;
+  for (const auto& [position, packed] : contents.packed) {
+    for (const PackedPart& part : packed.parts) {
+      parts.insert(part.tensor);
+    }
+  }
+  for (std::size_t position = 0; position < count; ++position) {
+    const ModelTensor tensor = contents.description.tensors[position];
+    const std::string_view last = std::string_view(tensor.name).substr(tensor.name.rfind('.') + 1);
+    if (tensor.dtype.starts_with("float8_e") && tensor.shape.size() > 1 &&
+        last.find("scale") == std::string_view::npos && !parts.contains(position) &&
+        contents.placements[position].obstacle.empty() && siblings.find(tensor.name) == position) {
+      add_weight(contents, options, siblings, tensor.name,
+                 [&](Packer& packer) { return read_float8(packer, {siblings, tensor.name}); });
+    }
+  }
+}
+
 /// An export keeps the parts beside the codes that it has taken out of them.
 bool is_unpacked_already(const Contents& contents, const Siblings& siblings,
                          const Telltale& telltale, const std::string& name) {
@@ -70,10 +104,9 @@ void read_packings(Contents& contents, const OpenOptions& options,
       const Weight weight{siblings,
                           tensor.name.substr(0, tensor.name.size() - telltale.ending.size())};
       const std::string name = concat(weight.prefix, telltale.weight);
-      const bool is_namesake =
-          telltale.read == read_mx_blocks &&
-          (tensor.dtype != "uint8" || tensor.shape.size() < 3 || tensor.shape.back() != 16);
-      if (starts_a_word(telltale, weight.prefix) && !is_namesake &&
+      const std::optional<std::size_t> there = siblings.find(name);
+      if (starts_a_word(telltale, weight.prefix) &&
+          !is_namesake(telltale, tensor, there ? &contents.description.tensors[*there] : nullptr) &&
           !is_unpacked_already(contents, siblings, telltale, name) && done.insert(name).second) {
         add_weight(contents, options.packing, siblings, name, [&](Packer& packer) {
           return telltale.read != nullptr ? telltale.read(packer, weight)
@@ -81,13 +114,13 @@ void read_packings(Contents& contents, const OpenOptions& options,
         });
       }
     }
-    if (tensor.dtype.starts_with("float8_e") && tensor.shape.size() > 1 &&
-        (tensor.name == "weight" || tensor.name.ends_with(".weight")) &&
-        siblings.find(tensor.name) == position && done.insert(tensor.name).second) {
-      const Weight weight{siblings, tensor.name.substr(0, tensor.name.rfind("weight"))};
-      add_weight(contents, options.packing, siblings, tensor.name,
-                 [&](Packer& packer) { return read_float8(packer, weight); });
-    }
+  }
+  read_float8_matrices(contents, options.packing, siblings, count);
+  if (!contents.graph && siblings.find("_frozen_param0")) {
+    contents.note_once(
+        "This looks like the state dict of a PT2E model. That computes with the _frozen_param "
+        "tensors, and not with the float weights. Its graph has the rest: save it with "
+        "torch.export.save.");
   }
   read_fake_quantized(contents, options.packing);
   add_small_floats(contents);

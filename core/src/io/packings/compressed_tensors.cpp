@@ -143,16 +143,20 @@ Found read_mx_blocks(Packer& packer, const Weight& weight) {
 }
 
 Found read_float8(Packer& packer, const Weight& weight) {
-  const std::size_t codes = weight.require("weight");
+  const std::size_t codes = weight.require("");
   const ModelTensor stored = packer.tensor(codes);
   std::optional<std::size_t> scales;
   // In spite of its name, the second is multiplied by too.
-  for (const char* const name : {"weight_scale", "weight_scale_inv", "scale_weight"}) {
-    scales = scales ? scales : weight.find(name);
+  for (const char* const ending : {"_scale", "_scale_inv"}) {
+    scales = scales ? scales : weight.find(ending);
+  }
+  if (!scales && weight.prefix.ends_with("weight")) {
+    scales = weight.siblings.find_whole(weight.prefix.substr(0, weight.prefix.rfind("weight")) +
+                                        "scale_weight");
   }
   if (!scales) {
     packer.contents.note_once(
-        concat("A weight of ", stored.dtype, " has no weight_scale or weight_scale_inv beside it, ",
+        concat("A matrix of ", stored.dtype, " has no NAME_scale or NAME_scale_inv beside it, ",
                "so its values are those that are stored. Its scale may be in another file."));
     return {"plain", stored.dtype, packer.elements_as_codes(codes, {})};
   }

@@ -38,6 +38,15 @@ void add_codes(Contents& contents, const PackingOptions& options, const Weight& 
       element_count(shape) > max_tensor_bytes / sizeof(double)) {
     fail("it is ", stored.dtype, " ", shape);
   }
+  if (weight.siblings.number(weight.prefix + "weight_fake_quant.fake_quant_enabled") == 0) {
+    fail("its fake quantizer is switched off");
+  }
+  if (const auto least = weight.find("weight_fake_quant.activation_post_process.min_val")) {
+    if (const std::vector<double> seen = contents.numbers(*least);
+        seen.empty() || std::isinf(seen[0])) {
+      fail("its observer has not run yet");
+    }
+  }
   const bool is_unsigned = options.quant_max.value_or(0) > INT8_MAX;
   ParamsOptions stated{
       .dtype = is_unsigned ? DType::uint8 : DType::int8,
@@ -47,6 +56,9 @@ void add_codes(Contents& contents, const PackingOptions& options, const Weight& 
       .quant_max = options.quant_max};
   if (const std::size_t count = stated.scale.values.size(); count > 1) {
     stated.axis = count == shape[0] ? 0 : 1;
+    if (shape[0] == shape[1]) {
+      contents.note_once("A square weight's scales are taken to run along its first axis.");
+    }
   }
   const Params params(stated);
   params.check_fits(shape);
@@ -80,7 +92,9 @@ void add_codes(Contents& contents, const PackingOptions& options, const Weight& 
       "file does not record their range, which is taken to be ",
       params.clamp_range(), "; the options quant_min and quant_max set it."));
   if (!factors.empty()) {
-    contents.note_once("Its batch norms are folded in first, with the usual eps of 1e-5.");
+    contents.note_once(
+        "A fused batch norm's weight / sqrt(running_var + 1e-5) is multiplied into those codes. "
+        "The layer's bias and its bn tensors are as stored, with nothing folded.");
   }
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/sizes.hpp"
 #include "io/json.hpp"
 #include "io/packings/packer.hpp"
 #include "io/packings/words.hpp"
@@ -47,31 +48,6 @@ Found read_awq(Packer& packer, std::size_t codes, std::size_t scales, std::size_
   return {"awq", "uint4", std::move(encoding)};
 }
 
-/// What the configuration beside the file says, if there is one.
-std::optional<int> configured_version(const OpenOptions& options, Contents& contents,
-                                      std::string& source) {
-  for (const char* const name : {"quantize_config.json", "config.json"}) {
-    std::optional<FileBytes> file;
-    try {
-      const Json whole = parse_object(file.emplace(options.open_external(name)).content, name);
-      const Json& nested = member(whole, "quantization_config");
-      const Json& config = nested.is_null() ? whole : nested;
-      const Json& stated = member(config, "checkpoint_format");
-      const std::string_view format = text_in(stated.is_null() ? member(config, "format") : stated);
-      if (config.contains("bits") && is_one_of(format, {"", "gptq", "gptq_v2"})) {
-        source = name;
-        return format == "gptq_v2" ? 2 : 1;
-      }
-    } catch (const Error& error) {
-      if (file) {
-        contents.note_once(
-            concat("The configuration beside the file was left out: ", error.what(), "."));
-      }
-    }
-  }
-  return std::nullopt;
-}
-
 /// Whether every field of the first words is `wanted`.
 bool starts_with_only(const Contents& contents, std::size_t zeros, unsigned bits, unsigned wanted) {
   const Shape& shape = contents.description.tensors[zeros].shape;
@@ -90,6 +66,56 @@ bool starts_with_only(const Contents& contents, std::size_t zeros, unsigned bits
 
 }  // namespace
 
+const QweightReader::Configuration& QweightReader::configuration(Contents& contents) {
+  if (configuration_) {
+    return *configuration_;
+  }
+  for (const char* const name : {"quantize_config.json", "config.json"}) {
+    std::optional<FileBytes> file;
+    try {
+      const Json whole = parse_object(file.emplace(options_.open_external(name)).content, name);
+      const Json& nested = member(whole, "quantization_config");
+      const Json& config = nested.is_null() ? whole : nested;
+      const Json& stated = member(config, "checkpoint_format");
+      const std::string_view format = text_in(stated.is_null() ? member(config, "format") : stated);
+      if (config.contains("bits") && is_one_of(format, {"", "gptq", "gptq_v2"})) {
+        const std::int64_t size = integer_in(member(config, "group_size")).value_or(0);
+        return configuration_.emplace(
+            Configuration{name, format == "gptq_v2" ? 2 : 1,
+                          static_cast<std::size_t>(std::clamp<std::int64_t>(size, 0, INT32_MAX))});
+      }
+    } catch (const Error& error) {
+      if (file) {
+        contents.note_once(
+            concat("The configuration beside the file was left out: ", error.what(), "."));
+      }
+    }
+  }
+  return configuration_.emplace(Configuration{});
+}
+
+Tiles QweightReader::groups_of(Packer& packer, const Weight& weight, const Shape& shape,
+                               std::size_t count) {
+  const std::optional<std::size_t> order = weight.find("g_idx");
+  const std::vector<double> groups =
+      order ? packer.contents.numbers(*order) : std::vector<double>();
+  const std::size_t stated =
+      order ? static_cast<std::size_t>(std::count(groups.begin(), groups.end(), 0))
+      : options_.packing.block_size > 0 ? 0
+                                        : configuration(packer.contents).group_size;
+  Tiles tiles = Tiles::along_rows(shape, stated > 0 && divide_up(shape[1], stated) == count
+                                             ? stated
+                                             : packer.group_length(shape[1], count, true));
+  if (order) {
+    tiles.assign_columns(groups);
+  } else {
+    packer.contents.note_once(
+        "Where a GPTQ layer has no g_idx, neighbouring inputs are taken to share a scale. That is "
+        "wrong for a model that was made with desc_act.");
+  }
+  return tiles;
+}
+
 int QweightReader::version(Packer& packer, std::size_t zeros, unsigned bits) {
   if (!version_) {
     version_ = options_.packing.gptq_version;
@@ -97,9 +123,8 @@ int QweightReader::version(Packer& packer, std::size_t zeros, unsigned bits) {
   if (version_) {
     return *version_;
   }
-  std::string source;
   const unsigned middle = 1U << (bits - 1);
-  const std::optional<int> configured = configured_version(options_, packer.contents, source);
+  const std::optional<int> configured = configuration(packer.contents).version;
   const bool looks_first = starts_with_only(packer.contents, zeros, bits, middle - 1);
   const bool looks_second = starts_with_only(packer.contents, zeros, bits, middle);
   const int chosen = configured.value_or(looks_second ? 2 : 1);
@@ -107,7 +132,7 @@ int QweightReader::version(Packer& packer, std::size_t zeros, unsigned bits) {
       "The file does not record its version of GPTQ. It is read as version ", chosen,
       chosen == 1 ? ", which stores each zero point less 1"
                   : ", which stores zero points as they are",
-      configured                    ? concat(", as ", source, " says.")
+      configured ? concat(", as ", configuration(packer.contents).source, " says.")
       : looks_first || looks_second ? ", since its zero points are then those of a symmetric model."
                                     : ": that is a guess, and with the other every value is one "
                                       "step off. Its config.json beside it would settle that.",
@@ -136,14 +161,7 @@ Found QweightReader::read(Packer& packer, const Weight& weight) {
   }
   const std::size_t inputs = rows * kWordBits / bits;
   const Shape shape = {outputs, inputs};
-  Tiles tiles = Tiles::along_rows(shape, packer.group_length(inputs, groups));
-  if (const std::optional<std::size_t> order = weight.find("g_idx")) {
-    tiles.assign_columns(packer.contents.numbers(*order));
-  } else {
-    packer.contents.note_once(
-        "Where a GPTQ layer has no g_idx, neighbouring inputs are taken to share a scale. That is "
-        "wrong for a model that was made with desc_act.");
-  }
+  Tiles tiles = groups_of(packer, weight, shape, groups);
   Encoding encoding(shape, std::move(tiles), Element::natural(bits), packer.part(codes),
                     [=, width = columns](std::size_t flat) {
                       return down_column(width, flat / inputs, flat % inputs, bits);

@@ -102,18 +102,26 @@ std::size_t Packer::add_term(Encoding& encoding, const numbers::Role& role, std:
   return encoding.stored_by_group(role, element, part(position), numbers::in_order(element.bits));
 }
 
-std::size_t Packer::group_length(std::size_t row, std::size_t count) const {
+std::size_t Packer::group_length(std::size_t row, std::size_t count, bool may_be_short) {
   if (count > 1 && options.block_size > 0 && divide_up(row, options.block_size) == count) {
     return options.block_size;
   }
-  if (count > 0 && row >= count && row % count == 0) {
-    return row / count;
-  }
-  const std::optional<std::size_t> power = power_for(row, count);
-  if (!power) {
+  const std::size_t even = count > 0 && row % count == 0 ? row / count : 0;
+  const std::size_t power = power_for(row, count).value_or(0);
+  if (even == 0 && power == 0) {
     fail("a length of ", row, " does not fill ", count_of(count, "block"));
   }
-  return *power;
+  const std::size_t length = even == 0 || (may_be_short && power != 0) ? power : even;
+  if (options.block_size > 0 && count > 1 && length > 1) {
+    contents.note_once(concat("Where a block_size of ", options.block_size,
+                              " does not fit the number of scales, it is left out."));
+  }
+  if (power != 0 && power != even) {
+    contents.note_once(concat("The file does not say how many of ", row, " values share each of ",
+                              count, " scales. It is taken to be ", length,
+                              ", and the option block_size says otherwise."));
+  }
+  return length;
 }
 
 Tiles Packer::tiles_for(const Shape& shape, std::size_t scales) {
@@ -127,22 +135,11 @@ Tiles Packer::tiles_for(const Shape& shape, std::size_t scales) {
   if (counts.size() != shape.size()) {
     fail("its scales have the shape ", counts, ", which does not fit ", shape);
   }
-  Shape block;
+  // Groups along a row fill it, but tiles that span rows may be cut short at the edges.
+  const bool spans_rows = shape.size() > 1 && counts.end()[-2] < shape.end()[-2];
+  Shape block(shape.size());
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    block.push_back(group_length(shape[axis], counts[axis]));
-  }
-  // Groups along a row must fill it, but tiles that span rows may be cut short at the edges.
-  const bool spans_rows = shape.size() > 1 && block.end()[-2] > 1;
-  for (std::size_t axis = 0; spans_rows && axis < shape.size(); ++axis) {
-    const std::optional<std::size_t> power = power_for(shape[axis], counts[axis]);
-    if (power && *power != block[axis] && block[axis] != options.block_size) {
-      contents.note_once(
-          concat("The file does not give the size of its tiles of scales. They are "
-                 "taken to be ",
-                 *power, " long, though ", block[axis],
-                 " would fit too: the option block_size says otherwise."));
-      block[axis] = *power;
-    }
+    block[axis] = group_length(shape[axis], counts[axis], spans_rows);
   }
   return {shape, std::move(block)};
 }

@@ -49,8 +49,9 @@ class Packer {
 
   /// The groups that a tensor of scales implies for `shape`.
   Tiles tiles_for(const Shape& shape, std::size_t scales);
-  /// The length of each of `count` groups in a row.
-  std::size_t group_length(std::size_t row, std::size_t count) const;
+  /// The length of each of `count` groups in a row, with a note where several fit. A library whose
+  /// last group `may_be_short` most likely used a power of two.
+  std::size_t group_length(std::size_t row, std::size_t count, bool may_be_short = false);
 
   /// Turns the tensor at `target` into the packed one, or else adds one of this name.
   void finish(std::optional<std::size_t> target, const std::string& name, std::string_view packing,
@@ -99,15 +100,25 @@ class QweightReader {
   Found read(Packer& packer, const Weight& weight);
 
  private:
+  /// What the JSON beside the file says.
+  struct Configuration {
+    std::string_view source = {};
+    std::optional<int> version = {};
+    std::size_t group_size = 0;
+  };
+
+  const Configuration& configuration(Contents& contents);
   int version(Packer& packer, std::size_t zeros, unsigned bits);
+  Tiles groups_of(Packer& packer, const Weight& weight, const Shape& shape, std::size_t count);
 
   const OpenOptions& options_;
+  std::optional<Configuration> configuration_;
   std::optional<int> version_;
 };
 
 /// compressed-tensors' `weight_packed`.
 Found read_compressed(Packer& packer, const Weight& weight);
-/// A `weight` of FP8 with its scales.
+/// A matrix of FP8 with its scales. The prefix is its own name.
 Found read_float8(Packer& packer, const Weight& weight);
 Found read_modelopt(Packer& packer, const Weight& weight);
 /// gpt-oss's NAME_blocks and NAME_scales, whose prefix is NAME.
@@ -128,6 +139,8 @@ struct TorchaoTensor {
   /// For an MXTensor, such as "fp6_e2m3".
   std::string element = {};
   bool has_swizzled_scales = false;
+  /// Its zero points are added to the real values.
+  bool has_real_zero_points = false;
 };
 
 Found read_torchao(Packer& packer, const Weight& weight, const TorchaoTensor& described);

@@ -23,8 +23,8 @@ Found read_affine(Packer& packer, const Weight& weight, const TorchaoTensor& des
                                           ? Tiles(stored.shape, described.block)
                                           : packer.tiles_for(stored.shape, scales));
   if (const std::optional<std::size_t> zeros = weight.find("zero_point")) {
-    if (!packer.element_of(*zeros).is_whole()) {
-      fail("its zero points are floats, as those of tinygemm");
+    if (described.has_real_zero_points) {
+      fail("its zero points are real values, as those of tinygemm");
     }
     packer.add_term(encoding, numbers::kZeroPoint, *zeros);
   } else if (described.type == "IntxUnpackedToInt8Tensor") {

@@ -300,7 +300,11 @@ class ExportedGraph {
         built.nodes.size() > nodes_before && !built.nodes.back().obstacle.empty();
     if (built.nodes.size() > nodes_before && !names.empty()) {
       const std::string_view path = name.starts_with("ops.") ? "" : module_path(node);
-      built.nodes.back().name = (path.empty() ? names.front() : path).substr(0, max_name_bytes);
+      // A module may pad or transpose first, and its name belongs to its main call.
+      const bool is_preparation =
+          is_one_of(name, {"torch.pad", "torch.permute", "torch.t", "torch.view"});
+      built.nodes.back().name =
+          (path.empty() || is_preparation ? names.front() : path).substr(0, max_name_bytes);
     }
     for (std::size_t position = 0; position < names.size(); ++position) {
       keep(names[position],

@@ -68,6 +68,10 @@ class LayerFinder {
         node.inputs.size() > 2) {
       layer.clamp = clamp;
       describe_weighted(node, layer);
+    } else if (is_one_of(node.op, {"matmul", "gather"}) || !node.obstacle.empty()) {
+      for (const std::optional<Edge>& edge : node.inputs) {
+        layer.weight = layer.weight ? layer.weight : codes_behind(edge);
+      }
     }
     return layer.weight || layer.output.scale ? std::optional(layer) : std::nullopt;
   }
@@ -87,6 +91,16 @@ class LayerFinder {
 
   std::optional<std::size_t> tensor_at(std::optional<Edge> edge) const {
     return edge ? graph_.values[*edge].tensor : std::nullopt;
+  }
+
+  /// The stored matrix of codes that an operand is dequantized from, and maybe transposed.
+  std::optional<std::size_t> codes_behind(std::optional<Edge> edge) const {
+    const Built* const transpose = producer(edge, "transpose");
+    const Built* const dequantize =
+        producer(transpose != nullptr ? transpose->inputs[0] : edge, "dequantize");
+    const std::optional<std::size_t> tensor =
+        dequantize != nullptr ? tensor_at(dequantize->inputs[0]) : std::nullopt;
+    return tensor && description_.tensors[*tensor].shape.size() > 1 ? tensor : std::nullopt;
   }
 
   ActivationRecord record_of(std::optional<Edge> edge) const {
@@ -123,7 +137,10 @@ class LayerFinder {
       return;
     }
     const ModelTensor& weight = description_.tensors[*layer.weight];
-    layer.source_op = concat("aten::", node.op);
+    layer.source_op = concat("aten::", node.op.substr(0, node.op.find('2')),
+                             node.op == "linear"        ? ""
+                             : weight.shape.size() == 3 ? "1d"
+                                                        : "2d");
     layer.form = dequantize == nullptr ? LayerForm::floating : LayerForm::requantized;
     if (node.op != "linear") {
       const std::string padding = attribute_of<std::string>(node, "padding").value_or("");
@@ -183,15 +200,13 @@ void set_unused_floats_aside(const GraphBuilder& graph, Contents& contents) {
       used.insert(edge ? graph.values[*edge].tensor.value_or(SIZE_MAX) : SIZE_MAX);
     }
   }
-  std::set<std::string> wanted;
-  for (const ModelLayer& layer : description.layers) {
-    if (layer.weight && description.tensors[*layer.weight].params) {
-      wanted.insert(layer.name + ".weight");
-    }
-  }
-  for (std::size_t position = 0; position < description.tensors.size(); ++position) {
+  used.erase(SIZE_MAX);
+  // Code that could not be followed uses nothing.
+  for (std::size_t position = 0; !used.empty() && position < description.tensors.size();
+       ++position) {
     ModelTensor& tensor = description.tensors[position];
-    if (!used.contains(position) && !tensor.params && wanted.contains(tensor.name)) {
+    if (!used.contains(position) && tensor.dtype.find("float") != std::string::npos &&
+        tensor.name.ends_with(".weight")) {
       tensor.name += "_float";
       contents.note_once(
           "The file still has the float weights, which the model does not use. Each is listed as "

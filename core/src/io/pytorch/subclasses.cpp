@@ -42,6 +42,9 @@ std::optional<packings::TorchaoTensor> as_torchao_tensor(const Node& node,
                                                                  : 0);
       }
     }
+    constexpr int kFloatDomain = 2;  // ZeroPointDomain
+    found.has_real_zero_points |=
+        state_member(*subclass, "zero_point_domain").argument(0).integer == kFloatDomain;
     if (const Node& inner = state_member(*subclass, wrapped); is_torchao_call(inner)) {
       subclass = &inner;
       found.prefix += concat(wrapped, ".");

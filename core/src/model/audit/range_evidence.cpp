@@ -106,26 +106,31 @@ void judge_by_usual_zero_point(const std::vector<Calibrated>& outputs, Audit& au
 }
 
 /// PT2E's calls state their range, and clamp to it.
-bool judge_by_stated_ranges(const std::vector<LayerFacts>& layers, Audit& audit) {
+bool judge_by_stated_ranges(const ModelDescription& model, const std::vector<LayerFacts>& layers,
+                            Audit& audit) {
+  const auto widen = [](Range& range, Range other) {
+    range = {std::min(range.min, other.min), std::max(range.max, other.max)};
+  };
   Range widest = {INT32_MAX, INT32_MIN};
+  Range weights = widest;
   for (const LayerFacts& facts : layers) {
     const std::optional<Range>& range = facts.record->input.range;
-    if (!range) {
+    const std::optional<Params>& params = model.tensors[facts.record->weight.value_or(0)].params;
+    if (!range || !params) {
       return false;
     }
-    widest = {std::min(widest.min, range->min), std::max(widest.max, range->max)};
+    widen(widest, *range);
+    widen(weights, params->clamp_range());
   }
   conclude(audit, widest.max - widest.min <= INT8_MAX ? "likely" : "no", true,
            concat("The graph clamps the inputs of its layers to ", widest, "."));
   audit.activation_range = widest;
+  audit.weight_range = weights;
   return true;
 }
 
 void judge_activations(const ModelDescription& model, const std::vector<LayerFacts>& layers,
                        Audit& audit) {
-  if (judge_by_stated_ranges(layers, audit)) {
-    return;
-  }
   const std::vector<Calibrated> outputs = calibrated_outputs(model);
   if (!judge_by_high_zero_point(outputs, audit) && !judge_by_statement(layers, audit) &&
       !judge_by_input_range(outputs, audit)) {
@@ -154,7 +159,7 @@ Range usual_range_around(Range codes, DType dtype, const CalibrationRule& rule) 
 void judge_range(const ModelDescription& model, const std::vector<LayerFacts>& layers,
                  Audit& audit) {
   audit.reduce_range = "unknown";
-  if (layers.empty()) {
+  if (layers.empty() || judge_by_stated_ranges(model, layers, audit)) {
     return;
   }
   const DType dtype = layers.front().weight_dtype;

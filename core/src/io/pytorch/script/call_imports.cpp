@@ -33,6 +33,27 @@ void of_linear(Call& call) {
   call.flag("keep_dims", true);
 }
 
+/// bias + x × w, which is what a Linear becomes when a graph is decomposed.
+void of_addmm(Call& call) {
+  if (call.number(3, "beta", 1) != 1 || call.number(4, "alpha", 1) != 1) {
+    fail("it scales its terms");
+  }
+  GraphBuilder& built = call.tracer.built;
+  const Edge bias = call.tracer.tensor(call.arguments.get(0));
+  const Edge input = call.tracer.tensor(call.arguments.get(1));
+  const Edge matrix = call.tracer.tensor(call.arguments.get(2));
+  call.output = value_like(built.values[input]);
+  // The transposition comes just before its use.
+  const GraphBuilder::Node* const last = built.nodes.empty() ? nullptr : &built.nodes.back();
+  if (last != nullptr && last->op == "transpose" && last->obstacle.empty() &&
+      last->outputs == std::vector{matrix} && built.values[bias].shape.size() == 1 &&
+      (last->attributes.empty() || last->attributes == Attributes{{"axes", Integers{1, 0}}})) {
+    call.node = {"linear", {input, last->inputs[0], bias}, {{"keep_dims", true}}};
+  } else {
+    call.node.inputs = {built.add({"matmul", {input, matrix}}, call.output), bias};
+  }
+}
+
 void of_convolution(Call& call) {
   (call.is_quantized ? import_packed : import_float_convolution)(call);
 }
@@ -331,7 +352,7 @@ constexpr CallRow kOtherRows[] = {
     {"mul mul_relu mul_scalar mul_scalar_relu neg", "mul", import_arithmetic},
     {"sub rsub", "sub", import_arithmetic}, {"div floor_divide floordiv", "div", import_arithmetic},
     {"pow", "pow", import_arithmetic},
-    {"cat cat_relu", "concat", of_joining}, {"stack", "stack", of_joining},
+    {"addmm", "add", of_addmm}, {"cat cat_relu", "concat", of_joining}, {"stack", "stack", of_joining},
 };
 constexpr CallRow kDecomposedRow = {"", "", import_decomposed};
 // clang-format on

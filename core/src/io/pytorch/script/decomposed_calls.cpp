@@ -130,7 +130,10 @@ void import_dequantize(Call& call, const Grid& grid) {
   const std::optional<ParamsOptions> stated = stated_params(call, grid.dtype);
   call.output = plain_value("float32");
   if (const std::optional<std::size_t> tensor = built.values[edge].tensor; stated && tensor) {
-    give_to_constant(call, *tensor, *stated);
+    ParamsOptions ranged = *stated;
+    ranged.quant_min = grid.range.min;
+    ranged.quant_max = grid.range.max;
+    give_to_constant(call, *tensor, ranged);
     call.output.shape = built.values[edge].shape;
   } else if (stated && !stated->axis) {
     const GraphValue wanted = codes_under(Params(*stated));
