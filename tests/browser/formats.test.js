@@ -33,6 +33,12 @@ describe("the Formats view", () => {
     await eventually(() => field(page, "x").inputValue(), "80");
     await expectText(valueIn(page, "float4_e2m1fn"), "6");
 
+    await field(page, "x").fill("0");
+    await bitOf(page, "float8_e5m2", 7).click();
+    await expectText(valueIn(page, "float8_e5m2"), "-0");
+    await expectText(valueIn(page, "float8_e5m2fnuz"), "0");
+
+    await page.getByRole("button", { name: "float8_e4m3fn", exact: true }).click();
     await field(page, "x").fill("");
     await field(page, "x").pressSequentially("-4.65e2");
     await expectText(valueIn(page, "float8_e4m3fn"), /^nan$/i);

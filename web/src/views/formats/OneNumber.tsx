@@ -47,6 +47,8 @@ function readNumber(read: FieldReader<FormatsField>, formats: Formats) {
 export function OneNumber({ form, formats }: { form: FormatsForm; formats: Formats }) {
   const zp = useCore();
   const { value: number, stale } = useReading(form, (read) => readNumber(read, formats));
+  // Here the sign of a zero is a bit that can be clicked.
+  const textOf = (value: number) => (Object.is(value, -0) ? "-0" : zp.formatNumber(value));
   const choose = (float: string) => (float === form.values.float ? {} : { float });
 
   return (
@@ -78,12 +80,18 @@ export function OneNumber({ form, formats }: { form: FormatsForm; formats: Forma
                     onFlip={(bit) => {
                       const flipped = { ...encoded, packed: encoded.packed.slice() };
                       formats.flipBit(flipped, 0, bit);
-                      const x = zp.formatNumber(formats.explainDecode(flipped, 0).value);
-                      form.set({ x, ...choose(format.name) });
+                      form.set({
+                        x: textOf(formats.explainDecode(flipped, 0).value),
+                        ...choose(format.name),
+                      });
                     }}
                   />
                   <output aria-label={`Value in ${format.name}`}>
-                    <Value value={value} kind={Number.isFinite(value) ? "real" : "error"} />
+                    <Value
+                      value={value}
+                      text={textOf(value)}
+                      kind={Number.isFinite(value) ? "real" : "error"}
+                    />
                   </output>
                   <Strip formats={formats} format={format} x={number.x} value={value} />
                 </li>

@@ -40,7 +40,7 @@ export const kBlock: Lesson = {
           text: prose`Byte ${plain(first.byte)} is ${code(first.hex)}. Its lower four bits, the second
             digit, are the code of weight 0: ${integer(first.code)}. Its upper four do not belong to
             weight 1, but to weight ${plain(partner.cell)}, whose code is ${integer(partner.code)}.
-            One vector instruction can then split 32 bytes into two whole sub-blocks.`,
+            A mask and a shift then split 32 bytes into two whole sub-blocks.`,
           scene: partner.scene("bytes"),
         },
         {
