@@ -17,20 +17,17 @@ using steps::make_step;
 /// Where this would be infinite, ggml's codes are undefined, and the stored scale is 0 anyway.
 float finite_or_zero(float reciprocal) { return std::isfinite(reciprocal) ? reciprocal : 0; }
 
-/// Stores the scale. `pattern` and `operands` say how it came about.
-void keep_scale(Block& block, float scale, const std::string& pattern,
-                std::vector<Quantity> operands, const char* reason) {
-  block.scale = cast(scale, kFloat16).code;
-  if (Steps* const told = block.steps) {
-    told->push_back(make_step("exact_scale", "Choose the scale", pattern, std::move(operands),
-                              float32("d", scale), reason));
-    told->push_back(make_step("scale", "Store the scale", "float16({0})", {told->back().result},
-                              float32("s", kFloat16.value_of(block.scale)),
-                              "The codes are chosen with d, and read back with this."));
-    if (std::isinf(told->back().result.value)) {
-      told->back().event = "clamped";
-      told->back().note = "It is too large for a float16, so the block is lost.";
-    }
+/// The steps to the stored scale. `pattern` and `operands` say how the exact one came about.
+void tell_scale(Steps& told, const std::string& pattern, std::vector<Quantity> operands,
+                float scale, std::uint32_t stored, const char* reason) {
+  told.push_back(make_step("exact_scale", "Choose the scale", pattern, std::move(operands),
+                           float32("d", scale), reason));
+  told.push_back(make_step("scale", "Store the scale", "float16({0})", {told.back().result},
+                           float32("s", kFloat16.value_of(stored)),
+                           "The codes are chosen with d, and read back with this."));
+  if (std::isinf(told.back().result.value)) {
+    told.back().event = "clamped";
+    told.back().note = "It is too large for a float16, so the block is lost.";
   }
 }
 
@@ -71,14 +68,14 @@ void quantize_around_zero(Block& block) {
     extreme = std::fabs(value) > std::fabs(extreme) ? value : extreme;
   }
   const float scale = extreme / -half;
-  if (block.steps != nullptr) {
-    block.steps->push_back(make_step("max", "The extreme value", "", {}, float32("a", extreme),
-                                     "It is the first of the largest magnitude, with its sign."));
+  block.scale = cast(scale, kFloat16).code;
+  if (Steps* const told = block.steps) {
+    told->push_back(make_step("max", "The extreme value", "", {}, float32("a", extreme),
+                              "It is the first of the largest magnitude, with its sign."));
+    tell_scale(*told, concat("{0} / −", half), {float32("a", extreme)}, scale, block.scale,
+               "The codes reach one step further below the zero point than above it, so the scale "
+               "takes the sign that puts the extreme value there.");
   }
-  keep_scale(block, scale, concat("{0} / −", half),
-             block.steps != nullptr ? std::vector{float32("a", extreme)} : std::vector<Quantity>(),
-             "The codes reach one step further below the zero point than above it, so the scale "
-             "takes the sign that puts the extreme value there.");
   const float reciprocal = finite_or_zero(1 / scale);
   for (std::size_t at = 0; at < block.values.size(); ++at) {
     const float count = block.values[at] * reciprocal;
@@ -94,17 +91,17 @@ void quantize_from_minimum(Block& block) {
   const float least = *std::min_element(block.values.begin(), block.values.end());
   const float greatest = *std::max_element(block.values.begin(), block.values.end());
   const float scale = (greatest - least) / static_cast<float>(top);
+  block.scale = cast(scale, kFloat16).code;
   block.offset = cast(least, kFloat16).code;
-  std::vector<Quantity> ends;
   if (Steps* const told = block.steps) {
-    ends = {float32("m", least), float32("max", greatest)};
+    const std::vector ends = {float32("m", least), float32("max", greatest)};
     told->push_back(make_step("min", "The least value", "", {}, ends[0],
                               "It gets the code 0, and is stored as a float16."));
     told->push_back(make_step("max", "The greatest value", "", {}, ends[1],
                               concat("It gets the code ", top, ".")));
+    tell_scale(*told, concat("({1} − {0}) / ", top), ends, scale, block.scale,
+               "The grid spans just the block, and need not hold zero.");
   }
-  keep_scale(block, scale, concat("({1} − {0}) / ", top), std::move(ends),
-             "The grid spans just the block, and need not hold zero.");
   const float reciprocal = finite_or_zero(1 / scale);
   for (std::size_t at = 0; at < block.values.size(); ++at) {
     const float count = (block.values[at] - least) * reciprocal;
@@ -118,9 +115,11 @@ void quantize_from_minimum(Block& block) {
 void quantize_to_bytes(Block& block) {
   const float largest = largest_magnitude(block.values, block.steps);
   const float scale = largest / INT8_MAX;
-  keep_scale(block, scale, "{0} / 127",
-             block.steps != nullptr ? std::vector{float32("a", largest)} : std::vector<Quantity>(),
-             "The largest magnitude gets the code 127 or −127.");
+  block.scale = cast(scale, kFloat16).code;
+  if (Steps* const told = block.steps) {
+    tell_scale(*told, "{0} / 127", {float32("a", largest)}, scale, block.scale,
+               "The largest magnitude gets the code 127 or −127.");
+  }
   const float reciprocal = finite_or_zero(1 / scale);
   for (std::size_t at = 0; at < block.values.size(); ++at) {
     const float count = block.values[at] * reciprocal;

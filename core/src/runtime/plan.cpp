@@ -5,6 +5,7 @@
 #include <map>
 #include <zeropoint/interruption.hpp>
 
+#include "base/word_list.hpp"
 #include "runtime/given_tensors.hpp"
 
 namespace zeropoint::runtime {
@@ -181,9 +182,7 @@ void Plan::prepare_tasks(Context& context, double max_operations) {
     });
     const ops::Setup setup = setup_of(context, task, engine);
     const TypeRules& type = engine.on(deciding_type(&setup.input(), setup.output));
-    const bool is_unmodelled =
-        setup.output.params &&
-        concat(" ", type.unmodelled, " ").find(concat(" ", node.op, " ")) != std::string::npos;
+    const bool is_unmodelled = setup.output.params && is_listed(node.op, type.unmodelled);
     if (const std::string_view doubt =
             !type.doubt.empty() ? type.doubt
             : is_unmodelled     ? "no formula is known that gives this engine's every code"

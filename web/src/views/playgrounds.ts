@@ -37,7 +37,7 @@ export const playgrounds: readonly View[] = [
     path: "formats",
     title: "Formats",
     summary: "FP8, MX, NF4 and GGUF’s blocks",
-    Component: lazyView(async () => (await import("./formats/FormatsView")).FormatsView),
+    Component: lazyView(async () => (await import("./formats/FormatsView")).loadFormatsView()),
   },
   {
     path: "model",

@@ -102,21 +102,23 @@ void add_codes(Contents& contents, const PackingOptions& options, const Weight& 
 
 void read_fake_quantized(Contents& contents, const PackingOptions& options) {
   constexpr std::string_view kEnding = "weight_fake_quant.scale";
-  const Siblings siblings(contents);
   // A graph refers to the floats.
-  for (std::size_t position = 0, count = contents.graph ? 0 : contents.placements.size();
-       position < count; ++position) {
-    const std::string name = contents.description.tensors[position].name;
-    const Weight weight{siblings, name.substr(0, name.rfind(kEnding))};
-    const std::optional<std::size_t> real = name.ends_with(kEnding) &&
-                                                    siblings.find(name) == position &&
-                                                    !siblings.find(weight.prefix + "weight_float")
-                                                ? siblings.find(weight.prefix + "weight")
-                                                : std::nullopt;
+  if (contents.graph) {
+    return;
+  }
+  const Siblings siblings(contents);
+  for (std::size_t position = 0, count = contents.placements.size(); position < count; ++position) {
+    const std::string& name = contents.description.tensors[position].name;
+    if (!name.ends_with(kEnding) || siblings.find(name) != position) {
+      continue;
+    }
+    const Weight weight{siblings, name.substr(0, name.size() - kEnding.size())};
+    const std::optional<std::size_t> real = siblings.find(weight.prefix + "weight");
+    if (!real || siblings.find(weight.prefix + "weight_float")) {
+      continue;
+    }
     try {
-      if (real) {
-        add_codes(contents, options, weight, *real);
-      }
+      add_codes(contents, options, weight, *real);
     } catch (const Error& error) {
       contents.note_once(concat("The codes of ", quote(weight.prefix + "weight"),
                                 " were left out: ", error.what(), "."));

@@ -21,8 +21,9 @@ constexpr numbers::Role kWrappedZeroPoint = {"zero_point", "z", "Wrap it", "A ze
 /// The scales lie as [G, N], and groups count as [N, G].
 void add_scales_by_input(Packer& packer, Encoding& encoding, std::size_t scales) {
   const Element element = packer.element_of(scales);
-  const auto locate = [counts = encoding.groups.counts(), bits = element.bits](std::size_t group) {
-    return numbers::in_order(bits)(group % counts[1] * counts[0] + group / counts[1]);
+  const auto locate = [counts = encoding.groups.counts(),
+                       stored = numbers::in_order(element.bits)](std::size_t group) {
+    return stored(group % counts[1] * counts[0] + group / counts[1]);
   };
   encoding.stored_by_group(numbers::kScale, element, packer.part(scales), locate);
   encoding.scale_codes(numbers::kValue, packer.narrow_type_of(scales));

@@ -197,13 +197,16 @@ void set_unused_floats_aside(const GraphBuilder& graph, Contents& contents) {
   std::set<std::size_t> used;
   for (const Built& node : graph.nodes) {
     for (const std::optional<Edge>& edge : node.inputs) {
-      used.insert(edge ? graph.values[*edge].tensor.value_or(SIZE_MAX) : SIZE_MAX);
+      if (const auto tensor = edge ? graph.values[*edge].tensor : std::nullopt) {
+        used.insert(*tensor);
+      }
     }
   }
-  used.erase(SIZE_MAX);
   // Code that could not be followed uses nothing.
-  for (std::size_t position = 0; !used.empty() && position < description.tensors.size();
-       ++position) {
+  if (used.empty()) {
+    return;
+  }
+  for (std::size_t position = 0; position < description.tensors.size(); ++position) {
     ModelTensor& tensor = description.tensors[position];
     if (!used.contains(position) && tensor.dtype.find("float") != std::string::npos &&
         tensor.name.ends_with(".weight")) {

@@ -3,17 +3,16 @@
 #include <algorithm>
 
 #include "base/message.hpp"
+#include "base/word_list.hpp"
 #include "model/export/probes.hpp"
 
 namespace zeropoint::model::exports {
 namespace {
 
 bool is_function_of_one_element(const GraphNode& node) {
-  constexpr std::string_view kNames =
-      " quantize dequantize cast relu clamp leaky_relu hard_swish hard_sigmoid sigmoid tanh gelu "
-      "erf "
-      "exp log sqrt add_scalar mul_scalar batch_norm ";
-  return kNames.find(concat(" ", node.op, " ")) != std::string_view::npos;
+  return is_listed(node.op,
+                   "quantize dequantize cast relu clamp leaky_relu hard_swish hard_sigmoid sigmoid "
+                   "tanh gelu erf exp log sqrt add_scalar mul_scalar batch_norm");
 }
 
 ops::Port by_rows(Context& context, const ChainRun& chain, const runtime::Task& task,

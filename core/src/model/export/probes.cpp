@@ -6,6 +6,7 @@
 #include <zeropoint/interruption.hpp>
 
 #include "base/message.hpp"
+#include "base/word_list.hpp"
 #include "ops/strides.hpp"
 
 namespace zeropoint::model::exports {
@@ -68,10 +69,9 @@ std::vector<std::int64_t> sources_of(Context& context, Probe& probe) {
 }  // namespace
 
 bool only_moves_elements(const GraphNode& node) {
-  constexpr std::string_view kNames =
-      " identity reshape flatten squeeze unsqueeze expand transpose slice strided_slice split "
-      "gather pad resize_nearest ";
-  return kNames.find(concat(" ", node.op, " ")) != std::string_view::npos;
+  return is_listed(node.op,
+                   "identity reshape flatten squeeze unsqueeze expand transpose slice "
+                   "strided_slice split gather pad resize_nearest");
 }
 
 Moves probe_moves(Context& context, const ChainRun& chain, const runtime::Task& task) {

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "base/message.hpp"
+#include "base/word_list.hpp"
 #include "io/strings.hpp"
 #include "model/model_state.hpp"
 
@@ -17,13 +18,11 @@ constexpr std::array<std::string_view, 5> kKindNames = {"weights", "biases", "sc
 /// What a constant is to the node that takes it, if it is either.
 std::optional<SiteKind> role_of(const GraphNode& node, std::size_t operand,
                                 const ops::Operand& constant) {
-  const auto is_one_of = [&](std::string_view names) {
-    return names.find(concat(" ", node.op, " ")) != std::string_view::npos;
-  };
-  if (is_one_of(" linear matmul conv2d conv_transpose2d batch_norm layer_norm ") && operand <= 2) {
+  if (is_listed(node.op, "linear matmul conv2d conv_transpose2d batch_norm layer_norm") &&
+      operand <= 2) {
     return operand == 2 ? SiteKind::biases : SiteKind::weights;
   }
-  if (constant.params || (is_one_of(" dequantize gather ") && operand == 0)) {
+  if (constant.params || (is_listed(node.op, "dequantize gather") && operand == 0)) {
     return constant.type == ValueType::int32 || constant.type == ValueType::int64
                ? (constant.params ? std::optional(SiteKind::biases) : std::nullopt)
                : SiteKind::weights;

@@ -6,6 +6,7 @@
 
 #include "base/buffer.hpp"
 #include "base/message.hpp"
+#include "base/word_list.hpp"
 #include "model/export/probes.hpp"
 #include "model/qdq/float_graph.hpp"
 
@@ -18,10 +19,9 @@ bool keeps_params(const GraphNode& node) {
 
 /// Those that runtimes have integer kernels for.
 bool has_own_params(const GraphNode& node) {
-  constexpr std::string_view kNames =
-      " add mul concat average_pool adaptive_average_pool relu clamp leaky_relu sigmoid "
-      "hard_sigmoid hard_swish ";
-  return kNames.find(concat(" ", node.op, " ")) != std::string_view::npos;
+  return is_listed(node.op,
+                   "add mul concat average_pool adaptive_average_pool relu clamp leaky_relu "
+                   "sigmoid hard_sigmoid hard_swish");
 }
 
 /// The axis of a weight that its outputs lie along.

@@ -67,19 +67,21 @@ function findingsOf(report: CampaignReport, network: QuantizedNetwork): Findings
 const api: PlannedApi<CampaignPlan, Findings> = {
   async run({ bits, seed, trials }, report) {
     const zp = await loading;
-    const { file, order } = withHandle(quantizeClassifier(zp, bits), modelOf);
-    const options = { like: ENGINE, order, labels: heldOut.labels, seed, trials, combine: 0 };
     let done = 0;
     const onProgress = (fraction: number) => {
       if (++done % TRIALS_BETWEEN_REPORTS === 0) report(fraction);
     };
-    const found = withHandle(await openModel(file), (model) =>
-      withHandle(model.campaign(heldOut.inputs, { ...options, weightBits: bits }), (campaign) => {
-        campaign.run({ onProgress });
-        return campaign.report();
-      }),
-    );
-    return withHandle(quantizeClassifier(zp, bits), (network) => findingsOf(found, network));
+    const options = { like: ENGINE, labels: heldOut.labels, seed, trials, combine: 0, onProgress };
+    const network = quantizeClassifier(zp, bits);
+    try {
+      const { file, order } = modelOf(network);
+      const found = withHandle(await openModel(file), (model) =>
+        model.faults(heldOut.inputs, { ...options, order, weightBits: bits }),
+      );
+      return findingsOf(found, network);
+    } finally {
+      network.dispose();
+    }
   },
 };
 

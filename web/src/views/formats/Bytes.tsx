@@ -17,7 +17,9 @@ function usersOf(decodings: readonly Decoding[], length: number) {
   decodings.forEach((decoding, flat) =>
     forEachBit(decoding, (position, isCode) => {
       const byte = bytes[position >> 3];
-      if (byte) byte.holdsCodes = byte.users.add(flat) && isCode;
+      if (!byte) return;
+      byte.users.add(flat);
+      byte.holdsCodes = isCode;
     }),
   );
   return bytes.map(({ users, holdsCodes }) => ({ users: [...users], holdsCodes }));

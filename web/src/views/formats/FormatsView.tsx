@@ -1,10 +1,7 @@
 import "./formats.css";
-import { useEffect, useState } from "preact/hooks";
 import type { Formats } from "zeropoint/formats";
 import type { Navigation } from "../../address/useAddress";
-import { DeadEnd } from "../../components/DeadEnd";
 import { Opening, Section } from "../../components/Essay";
-import { messageOf } from "../../core";
 import { useForm } from "../../form/useForm";
 import { Block } from "./Block";
 import { formatsSpec } from "./fields";
@@ -12,24 +9,13 @@ import { sharedFormats } from "./library";
 import { OneNumber } from "./OneNumber";
 import { Ranking } from "./Ranking";
 
-export function FormatsView(navigation: Navigation) {
-  const form = useForm(formatsSpec, navigation);
-  const [{ formats, problem }, setLoaded] = useState<{ formats?: Formats; problem?: string }>({});
-  useEffect(() => {
-    sharedFormats().then(
-      (loaded) => setLoaded({ formats: loaded }),
-      (error: unknown) => setLoaded({ problem: messageOf(error) }),
-    );
-  }, []);
+export async function loadFormatsView() {
+  const formats = await sharedFormats();
+  return (navigation: Navigation) => <FormatsView navigation={navigation} formats={formats} />;
+}
 
-  if (problem) {
-    return (
-      <DeadEnd title="The formats did not load">
-        Reload the page to try again. The browser said: {problem}
-      </DeadEnd>
-    );
-  }
-  if (!formats) return <p role="status">Loading…</p>;
+function FormatsView({ navigation, formats }: { navigation: Navigation; formats: Formats }) {
+  const form = useForm(formatsSpec, navigation);
   return (
     <div class="formats">
       <Opening form={form} title="Fewer bits: small floats and blocks">

@@ -62,7 +62,7 @@ export function RankingChart({ ranking }: { ranking: readonly FormatScore[] }) {
         {best.map(({ format, bits, ratio }) => {
           labelTop = Math.min(y(ratio) - 3, labelTop - LABEL_HEIGHT);
           return (
-            <text key={format} class={"name"} x={x(bits) - 7} y={labelTop}>
+            <text key={format} class="name" x={x(bits) - 7} y={labelTop}>
               {format}
             </text>
           );

@@ -27,7 +27,7 @@ export function toFields(options: object): Fields {
   return Object.fromEntries(given.map(([key, value]) => [nameOf(key), textOf(value)]));
 }
 
-function finderOf(steps: readonly Step[]) {
+export function finderOf(steps: readonly Step[]) {
   const step = (id: string) => {
     const found = steps.find((candidate) => candidate.id === id);
     if (!found) throw new Error(`The core returned no “${id}” step.`);

@@ -8,6 +8,7 @@ import { Picture } from "./grid/Picture";
 import { kindOf } from "./grid/useStored";
 import { titleOfOperator } from "./layer/anatomy";
 import { Name } from "./Name";
+import { Notes } from "./Notes";
 import { useAnswer, useSession } from "./session";
 import { useSearch } from "./useSearch";
 import "./flow.css";
@@ -107,11 +108,7 @@ export function LayerFlow({ selected, onSelect }: LayerFlowProps) {
       {notes.length > 0 && (
         <details class="fold">
           <summary>{countOf(notes.length, "note")} on reading this file</summary>
-          <ul class="note model-notes" tabindex={0} aria-label="Notes">
-            {notes.map((note, position) => (
-              <li key={position}>{note}</li>
-            ))}
-          </ul>
+          <Notes notes={notes} label="Notes" />
         </details>
       )}
     </section>

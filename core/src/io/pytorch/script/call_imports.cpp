@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/message.hpp"
+#include "base/word_list.hpp"
 #include "io/pytorch/script/call.hpp"
 #include "io/pytorch/script/operator_tables.hpp"
 #include "io/strings.hpp"
@@ -358,9 +359,8 @@ constexpr CallRow kDecomposedRow = {"", "", import_decomposed};
 // clang-format on
 
 const CallRow* row_among(std::span<const CallRow> rows, std::string_view op) {
-  const auto found = std::find_if(rows.begin(), rows.end(), [&](const CallRow& row) {
-    return concat(" ", row.names, " ").find(concat(" ", op, " ")) != std::string::npos;
-  });
+  const auto found = std::find_if(rows.begin(), rows.end(),
+                                  [&](const CallRow& row) { return is_listed(op, row.names); });
   return found == rows.end() ? nullptr : &*found;
 }
 

@@ -1,6 +1,6 @@
 import { sharedFormats } from "../../formats/library";
 import { bytesOf, sampleBlock } from "../../formats/readBlock";
-import { formatsScene } from "../examples";
+import { finderOf, formatsScene } from "../examples";
 import { code, integer, plain, prose, real, roughly } from "../prose";
 import type { Lesson } from "../script";
 
@@ -19,7 +19,7 @@ export const kBlock: Lesson = {
       return {
         ...{ ...rest, cell, byte },
         hex: (tensor.packed[byte] ?? 0).toString(16).padStart(2, "0"),
-        after: (id: string) => steps.find((step) => step.id === id)?.result.value ?? NaN,
+        after: finderOf(steps).after,
         scene: (part: string, ...ids: string[]) => formatsScene(part, { format, cell }, ids),
       };
     };

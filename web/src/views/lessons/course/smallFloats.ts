@@ -1,5 +1,5 @@
 import { sharedFormats } from "../../formats/library";
-import { formatsScene } from "../examples";
+import { finderOf, formatsScene } from "../examples";
 import { code, plain, prose, real, roughly } from "../prose";
 import type { Lesson } from "../script";
 
@@ -12,8 +12,7 @@ export const smallFloats: Lesson = {
   async write() {
     const formats = await sharedFormats();
     const cast = (x: number, like = "") => {
-      const steps = formats.explainEncode([x], 0, { format, like });
-      const after = (id: string) => steps.find((step) => step.id === id)?.result.value ?? NaN;
+      const { after } = finderOf(formats.explainEncode([x], 0, { format, like }));
       const scene = (...ids: string[]) => formatsScene("number", { x }, ids);
       return { x, spacing: after("spacing"), value: after("dequantize"), after, scene };
     };
